@@ -1,0 +1,1 @@
+"""What every model shares: random streams, the Model protocol, specs, records and errors."""

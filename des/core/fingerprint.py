@@ -1,0 +1,77 @@
+"""Telling one version of a user's code or data from another, so that a saved result is never resumed wrongly."""
+
+import functools
+import hashlib
+import inspect
+import json
+from collections.abc import Iterator, Mapping
+from types import CodeType
+from typing import Any
+
+import joblib
+import numpy as np
+
+
+def as_json(value: Any) -> Any:
+    """`value` as JSON data. Code and other objects become a name with a hash of their contents."""
+    return _plain(value, frozenset())
+
+
+def _plain(value: Any, seen: frozenset[int]) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, float) and not np.isfinite(value):
+        return str(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if id(value) in seen:
+        return "..."
+    seen |= {id(value)}
+    if hasattr(value, "as_json") and not inspect.isclass(value):
+        return value.as_json()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item, seen) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item, seen) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted((_plain(item, seen) for item in value), key=repr)
+    digest = hashlib.sha256(json.dumps(_plain(_contents(value), seen)).encode()).hexdigest()[:16]
+    return {"python": getattr(value, "__name__", type(value).__name__), "hash": digest}
+
+
+def _contents(value: Any) -> Any:
+    if isinstance(value, CodeType):
+        return [value.co_code.hex(), value.co_consts, value.co_names]
+    if inspect.isfunction(value):
+        cells = [cell.cell_contents for cell in value.__closure__ or ()]
+        used = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
+        own = {name: item for name, item in used.items() if _belongs(item, value.__module__)}
+        return [value.__code__, value.__defaults__, value.__kwdefaults__, cells, own]
+    if inspect.ismethod(value):
+        return [value.__func__, value.__self__]
+    if isinstance(value, functools.partial):
+        return [value.func, value.args, value.keywords]
+    if inspect.isclass(value):
+        kinds = (str, int, float, tuple, list)
+        members = vars(value).items()
+        return {n: m for n, m in members if inspect.isfunction(m) or (isinstance(m, kinds) and not n.startswith("__"))}
+    if callable(value) and getattr(value, "__dict__", None) is not None:
+        return getattr(value, "__wrapped__", None) or [type(value), vars(value)]
+    try:
+        return joblib.hash(value)
+    except Exception:  # an open file or a lock has no contents that decide a figure
+        return type(value).__name__
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
+
+
+def _belongs(item: Any, module: str) -> bool:
+    """Data counts, and so does code from the same module. Libraries do not."""
+    if inspect.ismodule(item):
+        return False
+    return not callable(item) or getattr(item, "__module__", None) == module

@@ -1,0 +1,49 @@
+"""Setting dotted keys, such as `players.pacing` or `prizes.Chicago.value`, in a game's data."""
+
+import re
+from collections.abc import MutableMapping, MutableSequence
+from typing import Any
+
+from des.core.errors import InputError, suggest
+
+_PART = re.compile(r'"([^"]*)"|([^.]+)')
+
+
+def split_key(key: str) -> list[str]:
+    """The parts of a key. Double quotes protect a name that has a dot in it."""
+    parts = [quoted or bare.strip() for quoted, bare in _PART.findall(key)]
+    if not parts:
+        raise InputError("a key is empty. Write KEY=VALUE, such as days=14.")
+    return parts
+
+
+def set_key(data: MutableMapping[str, Any], key: str, value: Any) -> None:
+    """Set `key` in place, making the tables on the way. None removes it."""
+    *path, last = split_key(key)
+    node: Any = data
+    for part in path:
+        place = _place(node, part, key)
+        if isinstance(node, MutableMapping) and not isinstance(node.get(place), MutableMapping | MutableSequence):
+            node[place] = {}
+        node = node[place]
+    place = _place(node, last, key)
+    if value is not None:
+        node[place] = value
+    elif isinstance(node, MutableSequence) or place in node:
+        del node[place]
+
+
+def _place(node: Any, part: str, key: str) -> Any:
+    """The index that `part` names. Lists go by their items' names, or by position from 1."""
+    if isinstance(node, MutableMapping):
+        return next((known for known in node if str(known) == part), part)
+    if not isinstance(node, MutableSequence):
+        raise InputError(f'there is no "{part}" inside a single value.', key)
+    names = [item.get("name") for item in node if isinstance(item, MutableMapping)]
+    if part in names:
+        return names.index(part)
+    if part.isdecimal() and 1 <= int(part) <= len(node):
+        return int(part) - 1
+    raise InputError(
+        f'there is no "{part}". {suggest(part, filter(None, names) if names else range(1, len(node) + 1))}', key
+    )

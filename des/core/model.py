@@ -1,0 +1,66 @@
+"""The Model protocol: all that an experiment knows of a game."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol, Self, runtime_checkable
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from des.core.records import Replay
+
+
+@dataclass(frozen=True)
+class Table:
+    """One table's cells for each run of a batch."""
+
+    labels: dict[str, list[Any]]
+    """Columns that are the same in every run, such as the seat. The first names the rows."""
+    columns: dict[str, np.ndarray]
+    """Arrays of shape (rows, runs). A boolean one is summarised as a chance."""
+    per: dict[str, str] = field(default_factory=dict)
+    """Columns that hold totals, each with the column that it is to be divided by."""
+    shares: frozenset[str] = frozenset()
+    """Those of `per` whose ratio counts the members of a whole."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The figures of consecutive runs."""
+
+    metrics: dict[str, np.ndarray]
+    """One value a run, NaN where a run has none."""
+    tables: dict[str, Table] = field(default_factory=dict)
+    chances: frozenset[str] = frozenset()
+    """The metrics that are yes or no."""
+
+
+Simulator = Callable[[int, range], Batch]
+"""Plays the given run numbers under a seed. A run's figures depend on the seed and its number alone."""
+
+
+@runtime_checkable
+class Model(Protocol):
+    """A description of something to simulate. It must be immutable and survive cloudpickle."""
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def engines(self) -> tuple[str, ...]:
+        """The engines that can play it, fastest first."""
+
+    @property
+    def chunk_runs(self) -> int:
+        """The most runs to play at a go: a fraction of a second's work, in a few tens of megabytes."""
+
+    def simulator(self, engine: str) -> Simulator: ...
+
+    def replay(self, seed: int, run: int) -> "Replay":
+        """One run again, with its event log."""
+
+    def vary(self, changes: Mapping[str, Any]) -> Self:
+        """A copy with some dotted keys set. Raises InputError for a wrong key or value."""
+
+    def describe(self) -> dict[str, Any]:
+        """Everything that decides its figures, as JSON data."""

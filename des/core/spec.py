@@ -1,0 +1,167 @@
+"""Frozen, validated specs whose errors name the key and the mend."""
+
+import re
+from collections.abc import Mapping, MutableMapping
+from typing import Annotated, Any, ClassVar, NoReturn, Self, TypeVar
+
+import numpy as np
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from des.core.errors import InputError, suggest
+from des.core.fingerprint import as_json
+from des.core.keys import set_key, split_key
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class FrozenDict(dict[K, V]):
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("a spec cannot be changed. Make a copy with game.vary({key: value}).")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(tuple(self.items()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrozenDict, (dict(self),)
+
+
+def _number(value: Any) -> Any:
+    if isinstance(value, bool | np.bool_):
+        raise ValueError("must be a number, not true or false.")
+    if isinstance(value, str):
+        raise ValueError(f'must be a number, but is the text "{value}". Write digits alone, such as 1500 or 0.25.')
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _word(value: Any) -> Any:
+    return re.sub(r"[\s_]+", "-", value.strip().casefold()) if isinstance(value, str) else value
+
+
+def _name(value: str) -> str:
+    if not value.strip():
+        raise ValueError("a name cannot be empty.")
+    if re.search(r"[\x00-\x1f\x7f-\x9f]", value):
+        raise ValueError("a name cannot hold line breaks, tabs or other control characters.")
+    return value
+
+
+Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_number)]
+Whole = Annotated[int, BeforeValidator(_number)]
+Chance = Annotated[Number, Field(ge=0, le=1)]
+Name = Annotated[str, Field(max_length=200), AfterValidator(_name)]
+FrozenMap = Annotated[dict[K, V], AfterValidator(FrozenDict)]
+AnyCase = BeforeValidator(_word)
+"""Lets a choice such as "not-this-round" be typed in any case, with spaces or underscores."""
+
+
+class Spec(BaseModel):
+    """A table of a game file. A validator raises InputError with a key relative to its own table."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def __init__(self, /, **data: Any) -> None:
+        try:
+            super().__init__(**data)
+        except ValidationError as error:
+            # A misspelt key also makes the right one missing, and the misspelling is the cause.
+            first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+            raise _explain(first, type(self), data) from None
+
+
+class Game(Spec):
+    """A whole game file. Subclasses add the rest of the Model protocol."""
+
+    replaces: ClassVar[dict[str, tuple[str, ...]]] = {}
+    """Keys that exclude others: setting one through `vary` drops those."""
+
+    @classmethod
+    def apply(cls, data: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
+        """Set dotted keys in a game's raw data."""
+        for key, value in changes.items():
+            for rival in cls.replaces.get(".".join(split_key(key)[:2]), ()):
+                if value is not None and rival not in changes:
+                    set_key(data, rival, None)
+            set_key(data, key, value)
+
+    def vary(self, changes: Mapping[str, Any]) -> Self:
+        """A copy with some dotted keys set, as `--set` does. None removes a key."""
+        data = _as_data(self, given_only=True)
+        self.apply(data, _as_data(changes, given_only=True))
+        return type(self)(**data)
+
+    def describe(self) -> dict[str, Any]:
+        return as_json(_as_data(self, given_only=False))
+
+
+def _as_data(value: Any, *, given_only: bool) -> Any:
+    if isinstance(value, Spec):
+        value = {
+            key: item for key, item in value if item is not None and (key in value.model_fields_set or not given_only)
+        }
+    if isinstance(value, Mapping):
+        return {key: _as_data(item, given_only=given_only) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_data(item, given_only=given_only) for item in value]
+    return value
+
+
+_SHAPES = {
+    "dict_type": "a table of key = value",
+    "model_type": "a table of key = value",
+    "tuple_type": "a list in square brackets",
+    "string_type": "text in quotes",
+    "int_from_float": "a whole number",
+    "int_type": "a whole number",
+    "int_parsing": "a whole number",
+    "float_type": "a number",
+    "finite_number": "a finite number",
+    "bool_type": "true or false",
+    "bool_parsing": "true or false",
+    "callable_type": "a Python function",
+}
+_BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
+
+
+def _explain(fault: ErrorDetails, spec: type[Spec], data: Any) -> InputError:
+    key, kind, context = _key(fault["loc"], data), fault["type"], fault.get("ctx", {})
+    given = repr(fault["input"])[:60]
+    cause = context.get("error")
+    if isinstance(cause, InputError):
+        return InputError(cause.problem, ".".join(filter(None, [key, cause.key])))
+    if cause is not None:
+        problem = str(cause)
+    elif kind == "extra_forbidden":
+        problem = f"unknown key. {suggest(fault['loc'][-1], spec.model_fields)}"
+    elif kind == "missing":
+        problem = "is missing. Add it."
+    elif kind == "literal_error":
+        problem = f"must be {context['expected']}, not {given}."
+    elif kind in ("too_long", "string_too_long"):
+        problem = f"is too long: the limit is {context['max_length']:,}."
+    elif kind == "too_short":
+        problem = f"needs at least {context['min_length']} entry."
+    elif bound := next((name for name in _BOUNDS if name in context), None):
+        problem = f"must be {_BOUNDS[bound]} {context[bound]:,.15g}, not {given}."
+    elif kind in _SHAPES:
+        problem = f"must be {_SHAPES[kind]}, not {given}."
+    else:
+        problem = f"{fault['msg']}, not {given}."
+    return InputError(problem, key)
+
+
+def _key(location: tuple[int | str, ...], node: Any) -> str:
+    """The key as `--set` takes it: items of a list go by name, or by position from 1."""
+    parts = []
+    for part in location:
+        if isinstance(node, list | tuple) and isinstance(part, int):
+            node = node[part]
+            name = node.get("name") if isinstance(node, Mapping) else None
+            parts.append(name if isinstance(name, str) and name.strip() else str(part + 1))
+        elif part != "[key]":
+            node = node.get(part) if isinstance(node, Mapping) else None
+            parts.append(str(part))
+    return ".".join(parts)

@@ -1,0 +1,1 @@
+"""Running any Model many times: workers, saved results, precision, sweeps and comparisons."""

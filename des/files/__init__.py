@@ -1,0 +1,1 @@
+"""Game files, presets, and the tables that users bring and take away."""

@@ -1,0 +1,1 @@
+"""Turning runs into figures with intervals."""

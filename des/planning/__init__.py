@@ -1,0 +1,1 @@
+"""Decisions: odds, stress, design, reforecasts and advice on house rules."""

@@ -1,0 +1,1 @@
+"""Matplotlib pictures. Each function takes an Axes and returns it."""

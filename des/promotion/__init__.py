@@ -1,0 +1,1 @@
+"""Collect-to-win promotions: the spec, the rules and the three engines."""

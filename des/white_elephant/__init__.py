@@ -1,0 +1,1 @@
+"""White Elephant: the spec, the rules, the strategies and the three engines."""
