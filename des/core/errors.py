@@ -28,3 +28,12 @@ def suggest(word: object, known: Iterable[object]) -> str:
     if not listed:
         return "There are none to choose from."
     return f"Choose from: {', '.join(listed[:12])}{', ...' if len(listed) > 12 else '.'}"
+
+
+def failure(title: str, seed: int, run: int, cause: object) -> ModelError:
+    """The error for a run that failed. `title` should give the model's parameters."""
+    what = f"{type(cause).__name__}: {cause}" if isinstance(cause, Exception) else cause
+    return ModelError(
+        f"run {run} of {title} failed under seed {seed}. {what}\n"
+        f"Replay it with des.replay(model, seed={seed}, run={run}), or: des replay GAME --seed {seed} --run {run}"
+    )

@@ -1,0 +1,97 @@
+"""Differences between models, paired run by run."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from des.core.errors import InputError, suggest
+from des.core.model import Model
+from des.experiments.function_model import as_model
+from des.experiments.precision import Effort
+from des.experiments.result import Result
+from des.experiments.series import run_each, subfolder
+from des.metrics.intervals import paired
+
+log = logging.getLogger("des")
+
+
+def compare(
+    *models: Any,
+    runs: int | None = None,
+    seed: int | None = None,
+    table: str | None = None,
+    precision: Mapping[str, float] | None = None,
+    min_runs: int | None = None,
+    max_runs: int | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Each model less the first, on common random numbers. `options` are those of `des.run`.
+
+    Give the models one by one, as a list, or as a dict that names them. There is a row for each model and shared
+    metric, or with `table`, each cell of that table; `low` and `high` bound the 95% interval of the `difference`.
+    A `precision` is that of the differences.
+    """
+    named = _named(models)
+    folders = {subfolder({"game": name}): model for name, model in named.items()}
+    study = {"game": "comparison", "games": [model.describe() for model in named.values()]}
+    effort = Effort.of(min(named.values(), key=lambda model: model.chunk_runs), runs, precision, min_runs, max_runs)
+    count = effort.floor
+    while True:
+        results = dict(zip(named, run_each(folders, study, count, seed, **options), strict=True))
+        (baseline, first), *others = results.items()
+        rows = [
+            {"game": name, "baseline": baseline, **row, "runs": count, "seed": first.seed}
+            for name, result in others
+            for row in (_cells(first, result, table) if table else _metrics(first, result))
+        ]
+        if not rows:
+            raise InputError("these models have no figure in common.")
+        frame = pd.DataFrame(rows)
+        if not precision:
+            return frame
+        met = _is_precise(frame, precision)
+        if met or count == effort.cap:
+            if not met:
+                log.warning(f"Stopped at the cap of {count:,} runs, short of the precision asked for.")
+            return frame.assign(precision_met=met)
+        count, seed = min(2 * count, effort.cap), first.seed
+
+
+def _named(models: Sequence[Any]) -> dict[str, Model]:
+    given = models[0] if len(models) == 1 and isinstance(models[0], Mapping | list | tuple) else models
+    if len(given) < 2:
+        raise InputError("a comparison needs at least two games.")
+    if isinstance(given, Mapping):
+        return {str(name): as_model(model) for name, model in given.items()}
+    titles = [as_model(model).title for model in given]
+    return {
+        title if titles.count(title) == 1 else f"{title} ({position})": as_model(model)
+        for position, (title, model) in enumerate(zip(titles, given, strict=True), 1)
+    }
+
+
+def _metrics(first: Result, second: Result) -> Iterator[dict[str, Any]]:
+    for metric in first.metrics:
+        if metric in second.metrics:
+            chance = metric in first.chances and metric in second.chances
+            yield {"metric": metric, **paired(first.values(metric), second.values(metric), chance=chance)}
+
+
+def _cells(first: Result, second: Result, table: str) -> Iterator[dict[str, Any]]:
+    means = first.table(table)
+    label, columns = means.columns[0], [column for column in means if f"{column}_low" in means]
+    theirs = dict(iter(second.rows(table).groupby(label)))
+    for row, ours in first.rows(table).groupby(label, sort=False):
+        for column in columns:
+            if row in theirs and column in theirs[row]:
+                a, b = ours[column].to_numpy(), theirs[row][column].to_numpy()
+                yield {label: row, "metric": column, **paired(a, b, chance=a.dtype == bool)}
+
+
+def _is_precise(frame: pd.DataFrame, precision: Mapping[str, float]) -> bool:
+    for metric in precision.keys() - set(frame["metric"]):
+        raise InputError(f'there is no metric "{metric}". {suggest(metric, frame["metric"])}', "precision")
+    asked = frame[frame["metric"].isin(precision)]
+    return bool(((asked["high"] - asked["low"]) / 2 <= asked["metric"].map(precision)).all())

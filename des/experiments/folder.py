@@ -1,0 +1,139 @@
+"""A saved result: a manifest, and a Parquet file for each chunk."""
+
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock, Timeout
+
+from des.core.errors import InputError
+from des.core.writing import is_draft, write_whole
+from des.experiments.chunks import Chunk
+from des.metrics.tally import Tally
+
+FORMAT = 1
+# Parquet readers skip names that start with _ or ., so pandas reads the folder as it stands.
+MANIFEST, _LOCK = "_manifest.json", "_lock"
+_LIBRARIES = ("prizefall", "numpy", "numba", "simpy", "scipy", "pandas", "pyarrow")
+
+
+def new_seed() -> int:
+    return secrets.randbelow(10**9)
+
+
+def versions() -> dict[str, str]:
+    return {name: metadata.version(name) for name in _LIBRARIES}
+
+
+class Folder:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).expanduser().absolute()
+
+    def manifest(self) -> dict[str, Any]:
+        try:
+            manifest = json.loads((self.path / MANIFEST).read_bytes())
+            version, _, _ = manifest["format"], manifest["seed"], manifest["game"]
+        except (FileNotFoundError, NotADirectoryError):
+            raise InputError(f"{self.path} is not a saved result: it has no {MANIFEST}.") from None
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{self.path / MANIFEST} is damaged, or is not Prizefall's.") from None
+        if version != FORMAT:
+            raise InputError(f"{self.path} is in format {version}, and this release reads {FORMAT}. Upgrade Prizefall.")
+        return manifest
+
+    def write_manifest(self, manifest: dict[str, Any]) -> None:
+        text = json.dumps(manifest)
+        write_whole(self.path / MANIFEST, json.dumps(manifest, indent=1) if len(text) < 100_000 else text)
+
+    @contextmanager
+    def claim(self, game: dict[str, Any], seed: int | None, **details: Any) -> Iterator[dict[str, Any]]:
+        """Be the only writer of this experiment's folder, and give its manifest. No seed means the saved one."""
+        self._refuse_strangers()
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.path / _LOCK).acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"another run is writing to {self.path}. Wait for it, or choose another folder.") from None
+        with lock:
+            if not (self.path / MANIFEST).exists():
+                chosen = new_seed() if seed is None else seed
+                self.write_manifest({"format": FORMAT, "seed": chosen, **details, "versions": versions(), "game": game})
+            manifest = self.manifest()
+            # Compared as text, since the order of a game's pieces matters.
+            if json.dumps(manifest["game"]) != json.dumps(game):
+                raise self.other_experiment("the game, its code or its settings differ")
+            if seed not in (None, manifest["seed"]):
+                raise self.other_experiment(f"its seed is {manifest['seed']}")
+            for draft in filter(is_draft, self.path.iterdir()):
+                draft.unlink()
+            yield manifest
+
+    def other_experiment(self, why: str) -> InputError:
+        return InputError(f"{self.path} holds another experiment: {why}. Choose another folder.")
+
+    def _refuse_strangers(self) -> None:
+        if (self.path / MANIFEST).exists():
+            self.manifest()
+        elif self.path.is_file():
+            raise InputError(f"{self.path} is a file. Results are saved in a folder.")
+        elif self.path.exists() and any(p.name != _LOCK and not is_draft(p) for p in self.path.iterdir()):
+            raise InputError(f"{self.path} holds other files. Choose a new or empty folder.")
+
+    def _file(self, start: int) -> Path:
+        return self.path / f"runs-{start:010d}.parquet"
+
+    def write(self, chunk: Chunk) -> None:
+        """Save a chunk, unless a longer one with the same start is there already."""
+        saved = self.read(chunk.span.start)
+        if saved is None or len(saved.span) < len(chunk.span):
+            columns = {name: pa.array(values, from_pandas=True) for name, values in chunk.metrics.items()}
+            table = pa.table(
+                {"run": np.arange(chunk.span.start, chunk.span.stop), **columns},
+                metadata={"tally": json.dumps(chunk.tally.as_json())},
+            )
+            buffer = pa.BufferOutputStream()
+            pq.write_table(table, buffer, write_page_checksum=True, use_dictionary=False)
+            write_whole(self._file(chunk.span.start), buffer.getvalue().to_pybytes())
+
+    def read(self, start: int) -> Chunk | None:
+        """The chunk that starts at this run, or None if it is missing or torn."""
+        try:
+            with pq.ParquetFile(self._file(start), page_checksum_verification=True) as file:
+                table = file.read(use_threads=False)
+                tally = Tally.from_json(json.loads(table.schema.metadata[b"tally"]))
+                # The tally is stored twice, and no checksum covers either copy.
+                if file.metadata.metadata[b"tally"] != table.schema.metadata[b"tally"]:
+                    return None
+            span = range(start, start + table.num_rows)
+            if not span or not np.array_equal(table["run"].to_numpy(), np.arange(span.start, span.stop)):
+                return None
+            return Chunk(span, {name: table[name].to_numpy() for name in tally.metrics}, tally)
+        except (OSError, pa.ArrowException, ValueError, KeyError, TypeError):
+            return None
+
+    def chunks(self) -> Iterator[Chunk]:
+        """The saved chunks from run 0 up to the first gap."""
+        start = 0
+        while chunk := self.read(start):
+            yield chunk
+            start = chunk.span.stop
+
+    def column(self, metric: str, runs: int) -> Iterator[np.ndarray]:
+        """One metric for the first `runs` runs, a chunk at a time."""
+        start = 0
+        while start < runs:
+            try:
+                with pq.ParquetFile(self._file(start), page_checksum_verification=True) as file:
+                    values = file.read([metric], use_threads=False)[metric].to_numpy()
+            except (OSError, pa.ArrowException):
+                raise InputError(f"{self._file(start)} is missing or torn. Run the same command to redo it.") from None
+            yield values[: runs - start]
+            start += len(values)

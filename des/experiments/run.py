@@ -1,0 +1,147 @@
+"""Running a model many times."""
+
+import logging
+import os
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from des.core.errors import InputError
+from des.core.model import Model
+from des.core.records import Exact, Replay
+from des.core.streams import MAX_SEED
+from des.experiments.chunks import Chunk, spans
+from des.experiments.folder import Folder, new_seed, versions
+from des.experiments.function_model import as_model
+from des.experiments.precision import MAX_RUNS, MAX_RUNS_IN_MEMORY, Effort, whole
+from des.experiments.result import Result
+from des.experiments.workers import Crew, Job
+
+Progress = Callable[[int, int], None]
+"""Told the runs done and the most that there will be."""
+
+log = logging.getLogger("des")
+
+
+def run(
+    model: Model | Callable[..., Any],
+    runs: int | None = None,
+    seed: int | None = None,
+    *,
+    engine: str = "auto",
+    workers: int | None = None,
+    scheduler: str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    precision: Mapping[str, float] | None = None,
+    min_runs: int | None = None,
+    max_runs: int | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Simulate a game, or a model of your own. Run `i` depends on the seed and `i` alone.
+
+    runs: 10,000 by default, and fewer for a very large game.
+    seed: a fresh one by default; the result holds it.
+    engine: "auto", "compiled" or "simpy". They give the same runs.
+    workers: processes; by default all cores, once the job proves long enough to gain.
+    scheduler: the address of a Dask scheduler to run on.
+    out: a folder to save in. The same call resumes, and more runs extend it.
+    precision: {metric: half-width}; stop once each 95% interval is that narrow, within min_runs and max_runs.
+    """
+    game = as_model(model)
+    plan = Plan.of(game, engine, Effort.of(game, runs, precision, min_runs, max_runs), out)
+    with Crew(workers, scheduler) as crew:
+        return plan.carry_out(checked_seed(seed), crew, progress)
+
+
+def replay(model: Model | Callable[..., Any], seed: int, run: int = 0) -> Replay:
+    """Any one run on SimPy, with its event log. No other run is played."""
+    return as_model(model).replay(whole("seed", seed, 0, MAX_SEED), whole("run", run, 0, MAX_RUNS))
+
+
+def exact(game: Model) -> Exact:
+    """The game's means by combinatorics, with no sampling."""
+    if not hasattr(game, "exact"):
+        raise InputError(f"{as_model(game).title} has no exact engine. Simulate it with des run.")
+    return game.exact()
+
+
+def checked_seed(seed: int | None) -> int | None:
+    return None if seed is None else whole("seed", seed, 0, MAX_SEED)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One model's runs, checked before any work starts."""
+
+    model: Model
+    engine: str
+    automatic: bool
+    effort: Effort
+    folder: Folder | None
+
+    @classmethod
+    def of(cls, model: Model, engine: str, effort: Effort, out: str | os.PathLike[str] | None) -> "Plan":
+        if engine != "auto" and engine not in model.engines:
+            why = " Only rules marked @des.rule compile, and no SimPy process does." if engine == "compiled" else ""
+            choices = ", ".join(["auto", *model.engines])
+            raise InputError(f'{model.title} cannot run on "{engine}".{why} Choose from: {choices}.', "engine")
+        if out is None and effort.cap > MAX_RUNS_IN_MEMORY:
+            raise InputError(f"more than {MAX_RUNS_IN_MEMORY:,} runs must be saved to a folder (--out).", "runs")
+        chosen = model.engines[0] if engine == "auto" else engine
+        return cls(model, chosen, engine == "auto", effort, None if out is None else Folder(out))
+
+    def carry_out(self, seed: int | None, crew: Crew, progress: Progress | None) -> Result:
+        if self.folder is None:
+            return self._gather(new_seed() if seed is None else seed, self.model.chunk_runs, crew, progress)
+        details = {"title": self.model.title, "engine": self.engine, "chunk_runs": self.model.chunk_runs}
+        with self.folder.claim(self.model.describe(), seed, **details, runs=self.effort.floor) as manifest:
+            self._check_releases_agree(self.folder, manifest)
+            if self.effort.floor > manifest["runs"]:
+                self.folder.write_manifest(manifest := manifest | {"runs": self.effort.floor})
+            result = self._gather(manifest["seed"], manifest["chunk_runs"], crew, progress)
+            if result.count > manifest["runs"]:
+                self.folder.write_manifest(manifest | {"runs": result.count})
+            return result
+
+    def _check_releases_agree(self, folder: Folder, manifest: dict[str, Any]) -> None:
+        """After an upgrade, play the first chunk again before adding to the old runs."""
+        if manifest["versions"] != versions() and (saved := folder.read(0)):
+            again = Chunk.play(self.model.simulator(self.engine), manifest["seed"], saved.span)
+            same = partial(np.array_equal, equal_nan=True)
+            if again.tally.metrics != saved.tally.metrics or not same(again.tally.cells, saved.tally.cells):
+                raise folder.other_experiment("other library versions made it, and they gave other figures")
+
+    def _gather(self, seed: int, chunk_runs: int, crew: Crew, progress: Progress | None) -> Result:
+        folder, effort = self.folder, self.effort
+        slow = self.automatic and self.engine == "simpy" and hasattr(self.model, "exact")
+        job = Job(self.model, self.engine, seed, effort.cap, explain_engine=slow)
+
+        def saved_or_span(span: range) -> Chunk | range:
+            saved = folder.read(span.start) if folder else None
+            return saved if saved and saved.span == span else span
+
+        todo = map(saved_or_span, spans(effort.cap, chunk_runs))
+        kept: list[dict[str, np.ndarray]] = []
+        tally, count, met = None, 0, False
+        with closing(crew.play(job, todo, folder.write if folder else lambda chunk: None)) as chunks:
+            for chunk in chunks:
+                tally, count = chunk.tally if tally is None else tally + chunk.tally, chunk.span.stop
+                if not folder:
+                    kept.append(chunk.metrics)
+                if progress:
+                    progress(count, effort.cap)
+                if met := effort.is_met(tally, count):
+                    break
+        assert tally is not None
+        if effort.half_widths and not met:
+            log.warning(f"Stopped at the cap of {count:,} runs, short of the precision asked for.")
+        column = partial(folder.column, runs=count) if folder else partial(_kept_column, kept)
+        return Result(self.model, seed, count, self.engine, tally, column, met if effort.half_widths else None)
+
+
+def _kept_column(kept: list[dict[str, np.ndarray]], metric: str) -> list[np.ndarray]:
+    return [metrics[metric] for metrics in kept]

@@ -1,0 +1,54 @@
+"""Several models under one seed, so that they meet the same luck."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from des.core.model import Model
+from des.experiments.folder import Folder, new_seed
+from des.experiments.precision import Effort
+from des.experiments.result import Result
+from des.experiments.run import Plan, Progress, checked_seed
+from des.experiments.workers import Crew
+
+
+def subfolder(point: Mapping[str, Any]) -> str:
+    """Folders named key=value, which pandas reads back as columns."""
+    return "/".join(f"{quote(key, safe='')}={quote(str(value), safe='')}" for key, value in point.items())
+
+
+def run_each(
+    models: Mapping[str, Model],
+    study: dict[str, Any],
+    runs: int | None,
+    seed: int | None,
+    *,
+    engine: str = "auto",
+    workers: int | None = None,
+    scheduler: str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    precision: Mapping[str, float] | None = None,
+    min_runs: int | None = None,
+    max_runs: int | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Result]:
+    """Yield each model's result. `models` is keyed by subfolder, and `study` identifies the whole in `out`."""
+    heaviest = min(models.values(), key=lambda model: model.chunk_runs)
+    effort = Effort.of(heaviest, runs, precision, min_runs, max_runs)
+    plans = [Plan.of(model, engine, effort, out and Path(out, name)) for name, model in models.items()]
+    seed = checked_seed(seed)
+
+    def report(before: int, done: int, most: int) -> None:
+        if progress:
+            progress(before * most + done, len(plans) * most)
+
+    with Crew(workers, scheduler, len(plans)) as crew, ExitStack() as stack:
+        if out is not None:
+            seed = stack.enter_context(Folder(out).claim(study, seed))["seed"]
+        seed = new_seed() if seed is None else seed
+        for before, plan in enumerate(plans):
+            yield plan.carry_out(seed, crew, partial(report, before))

@@ -1,0 +1,66 @@
+"""One model over a grid of settings."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice, product
+from typing import Any
+
+import pandas as pd
+
+from des.core.errors import InputError
+from des.core.model import Model
+from des.experiments.function_model import as_model
+from des.experiments.series import run_each, subfolder
+
+MAX_POINTS = 10_000
+
+
+def sweep(
+    model: Model | Callable[..., Any],
+    vary: Mapping[str, Iterable[Any]],
+    runs: int | None = None,
+    seed: int | None = None,
+    *,
+    table: str | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Run every combination of the values in `vary`, under one seed. `options` are those of `des.run`.
+
+    Gives a row for each point and metric, or with `table`, for each point and row of that table. A varied key
+    that shares its name with another column is prefixed with `vary.`.
+    """
+    base, points = as_model(model), _points(vary)
+    models = {}
+    for point in points:
+        try:
+            models[subfolder(point)] = varied = base.vary(point)
+            _ = varied.engines
+        except InputError as error:
+            where = ", ".join(f"{key}={value}" for key, value in point.items())
+            raise InputError(f"at {where}: {error}") from None
+    if len(models) < len(points):
+        raise InputError("a value is listed twice.", "vary")
+    study = {"game": "sweep", "keys": list(vary), "base": base.describe()}
+    frames = []
+    for point, result in zip(points, run_each(models, study, runs, seed, **options), strict=True):
+        frame = result.table(table).assign(runs=result.count) if table else result.summary().reset_index()
+        frame["seed"] = result.seed
+        if result.precision_met is not None:
+            frame["precision_met"] = result.precision_met
+        for position, (key, value) in enumerate(point.items()):
+            frame.insert(position, f"vary.{key}" if key in frame else key, pd.Series([value] * len(frame)))
+        frames.append(frame)
+    return pd.concat(frames, ignore_index=True)
+
+
+def _points(vary: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
+    grid = {}
+    for key, values in vary.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise InputError(f"give a list of values, not {values!r}.", key)
+        grid[key] = list(islice(values, MAX_POINTS + 1))
+    if not grid or not all(grid.values()):
+        raise InputError("give at least one key, and at least one value for each.", "vary")
+    if math.prod(map(len, grid.values())) > MAX_POINTS:
+        raise InputError(f"a sweep may have at most {MAX_POINTS:,} points.", "vary")
+    return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]

@@ -1,0 +1,200 @@
+"""Where chunks are played: this process, this machine's cores, or a Dask cluster."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+from typing import Any, Self
+
+import cloudpickle
+import joblib
+from joblib.externals import loky
+
+from des.core.errors import InputError, ModelError
+from des.core.model import Model, Simulator
+from des.experiments.chunks import Chunk
+
+MAX_WORKERS = 1024
+_WORTH_WORKERS = 6.0  # seconds of work left; starting workers takes one or two
+_LONG_ENOUGH_TO_TIME = 0.2
+
+log = logging.getLogger("des")
+
+
+@dataclass(frozen=True)
+class Job:
+    model: Model
+    engine: str
+    seed: int
+    runs: int
+    explain_engine: bool
+    """Whether to tell the user that the fast engine was out of reach."""
+
+
+class Crew:
+    """Plays chunks and yields them in order. `jobs` is how many jobs of like size are to come."""
+
+    def __init__(self, workers: int | None, scheduler: str | None, jobs: int = 1) -> None:
+        if workers is not None and not 1 <= workers <= MAX_WORKERS:
+            raise InputError(f"must be from 1 to {MAX_WORKERS:,}, not {workers}.", "workers")
+        if workers is not None and scheduler is not None:
+            raise InputError("give workers or a scheduler, not both: a cluster brings its own workers.")
+        self._workers, self._scheduler, self._jobs = workers, scheduler, jobs
+        self._executor: Any = None
+
+    def __enter__(self) -> Self:
+        if self._scheduler is not None:
+            self._executor = _connect(self._scheduler)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._scheduler is not None:
+            self._executor.close()
+        elif self._executor is not None:
+            self._executor.shutdown(kill_workers=True)
+
+    def play(self, job: Job, todo: Iterator[range | Chunk], keep: Callable[[Chunk], None]) -> Generator[Chunk, None, None]:
+        """Yield a chunk for each item of `todo`, playing those that are only spans and passing them to `keep`."""
+        self._jobs = max(0, self._jobs - 1)
+        if self._executor is None:
+            todo = yield from self._play_here(job, todo, keep)
+        if self._executor is not None:
+            yield from self._play_there(job, todo, keep)
+
+    def _play_here(self, job: Job, todo: Iterator[range | Chunk], keep: Callable[[Chunk], None]) -> Any:
+        """Play until workers are called for, and return what is left."""
+        workers = self._workers or joblib.cpu_count()
+        simulator, timed, seconds, explain = None, 0, 0.0, job.explain_engine
+        for item in todo:
+            if isinstance(item, Chunk):
+                yield item
+                continue
+            left = seconds / timed * (job.runs * (1 + self._jobs) - item.start) if timed else 0
+            known = seconds > _LONG_ENOUGH_TO_TIME
+            if explain and known:
+                log.warning(_slow_note(f"About {left / (workers if left > _WORTH_WORKERS else 1):,.0f} s to go."))
+                explain = False
+            # Workers wait for the first compiled chunk, so that only one process compiles.
+            asked = self._workers and not explain and (simulator or job.engine != "compiled")
+            if workers > 1 and (asked or (known and left > _WORTH_WORKERS)) and self._can_send(job):
+                self._executor = loky.ProcessPoolExecutor(workers, initializer=_serve, initargs=(os.getpid(),))
+                return chain([item], todo)
+            compiling = simulator is None and job.engine == "compiled"
+            simulator = simulator or job.model.simulator(job.engine)
+            started = time.perf_counter()
+            chunk = Chunk.play(simulator, job.seed, item)
+            if not compiling:
+                timed, seconds = timed + len(item), seconds + time.perf_counter() - started
+            keep(chunk)
+            yield chunk
+        if explain:
+            log.warning(_slow_note(f"It took {seconds:.1f} s."))
+        return todo
+
+    def _can_send(self, job: Job) -> bool:
+        """A model that cannot be pickled still runs here, unless workers were asked for."""
+        try:
+            _pack(job)
+        except InputError:
+            if self._workers:
+                raise
+            self._workers = 1
+            return False
+        return True
+
+    def _play_there(self, job: Job, todo: Iterator[range | Chunk], keep: Callable[[Chunk], None]) -> Iterator[Chunk]:
+        packed, waiting = _pack(job), deque[Any]()
+        options = {"pure": False} if self._scheduler else {}
+        window = 4 * self._size()  # bounds memory, and the work wasted past an early stop
+
+        def collect() -> Chunk:
+            if not isinstance(chunk := waiting[0], Chunk):
+                keep(chunk := _wait(chunk))
+            waiting.popleft()
+            return chunk
+
+        try:
+            for item in todo:
+                if not isinstance(item, Chunk):
+                    item = self._executor.submit(_play_packed, packed, job.seed, item, **options)
+                waiting.append(item)
+                if len(waiting) >= window:
+                    yield collect()
+            while waiting:
+                yield collect()
+        except KeyboardInterrupt:
+            for future in waiting:
+                if not isinstance(future, Chunk) and future.done() and future.exception() is None:
+                    keep(future.result())
+            raise
+        finally:
+            if self._scheduler:
+                self._executor.cancel([future for future in waiting if not isinstance(future, Chunk)])
+
+    def _size(self) -> int:
+        if self._scheduler is None:
+            return self._workers or joblib.cpu_count()
+        threads = sum(self._executor.nthreads().values())
+        if not threads:
+            log.warning(f"The cluster has no worker yet. Start one with: dask worker {self._scheduler}")
+        return max(4, threads)
+
+
+def _slow_note(estimate: str) -> str:
+    return f"Running on SimPy: the game has Python code of its own that the fast engine cannot take. {estimate}"
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('a cluster needs Dask. In your clone, run: pip install ".[cluster]"', "scheduler") from None
+    try:
+        return Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {address} ({error}).", "scheduler") from None
+
+
+def _pack(job: Job) -> bytes:
+    try:
+        return cloudpickle.dumps((job.model, job.engine))
+    except Exception as error:
+        raise InputError(f"the model cannot be sent to workers ({error}). Use one worker.") from error
+
+
+def _wait(future: Any) -> Chunk:
+    try:
+        return future.result()
+    except loky.BrokenProcessPool as error:
+        raise ModelError("a worker died, perhaps for lack of memory. Try fewer workers.") from error
+
+
+@lru_cache(maxsize=16)
+def _unpack(packed: bytes, thread: int) -> Simulator:
+    """Cached so that a user's rules compile once a worker; by thread because a simulator reuses its arrays."""
+    model, engine = cloudpickle.loads(packed)
+    return model.simulator(engine)
+
+
+def _play_packed(packed: bytes, seed: int, span: range) -> Chunk:
+    return Chunk.play(_unpack(packed, threading.get_ident()), seed, span)
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C and messages to the parent, and do not outlive it if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    log.disabled = True
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,118 @@
+"""Running means and sums of squares, so that any number of runs is summarised in fixed memory."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from des.core.errors import ModelError
+from des.core.model import Batch
+from des.metrics.intervals import student, wilson
+
+
+def moments(values: np.ndarray) -> np.ndarray:
+    """Count, mean and summed squared deviation of each row of `values`, leaving NaN out."""
+    runs = values.shape[1]
+    if values.dtype == bool:
+        yes = np.array([np.count_nonzero(row) for row in values], float)
+        return np.array([np.full(len(values), runs), yes / runs, yes * (runs - yes) / runs])
+    # Measuring from the first value keeps the squares small, and a constant exact.
+    shifted = np.subtract(values, values[:, :1], dtype=float)
+    total = shifted.sum(axis=1)
+    squares = np.einsum("ij,ij->i", shifted, shifted) - total**2 / runs
+    found = np.array([np.full(len(values), runs), values[:, 0] + total / runs, np.maximum(squares, 0)])
+    for row in np.flatnonzero(np.isnan(total)):
+        present = values[row][~np.isnan(values[row])]
+        found[:, row] = moments(present[None])[:, 0] if len(present) else 0
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """The moments of every metric and table cell over some runs."""
+
+    metrics: list[str]
+    chances: list[str]
+    tables: dict[str, dict[str, Any]]
+    """For each table: its `labels`, the `kinds` of its columns, and which are `per` another."""
+    cells: np.ndarray
+    """Shape (3, cells): the metrics, then each table column by column."""
+
+    @classmethod
+    def of(cls, batch: Batch) -> "Tally":
+        parts = [moments(values[None]) for values in batch.metrics.values()]
+        tables = {}
+        for name, table in batch.tables.items():
+            kinds = {}
+            for column, values in table.columns.items():
+                kinds[column] = "chance" if values.dtype == bool else "share" if column in table.shares else "mean"
+                parts.append(moments(values))
+                if column in table.per:  # the spread of the sum gives the covariance that a ratio's interval needs
+                    parts.append(moments(values + table.columns[table.per[column]]))
+            tables[name] = {"labels": table.labels, "kinds": kinds, "per": table.per}
+        return cls(list(batch.metrics), sorted(batch.chances), tables, np.concatenate(parts, axis=1))
+
+    def __add__(self, other: "Tally") -> "Tally":
+        if self.metrics != other.metrics or self.cells.shape != other.cells.shape:
+            raise ModelError(f"every run must give the same figures, but got {self.metrics} and {other.metrics}.")
+        (n, mean, squares), (m, other_mean, other_squares) = self.cells, other.cells
+        step, weight = other_mean - mean, m / np.maximum(n + m, 1)
+        cells = np.array([n + m, mean + step * weight, squares + other_squares + step**2 * n * weight])
+        return Tally(self.metrics, [name for name in self.chances if name in other.chances], self.tables, cells)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"metrics": self.metrics, "chances": self.chances, "tables": self.tables, "cells": self.cells.tolist()}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Tally":
+        return cls(data["metrics"], data["chances"], data["tables"], np.array(data["cells"]))
+
+    @cached_property
+    def means(self) -> dict[str, dict[str, float]]:
+        """For each metric: `mean`, `low`, `high`, `sd`, and the `runs` that have a value."""
+        figures = _estimate(self.cells[:, : len(self.metrics)], np.isin(self.metrics, self.chances))
+        return {name: {key: x[i].item() for key, x in figures.items()} for i, name in enumerate(self.metrics)}
+
+    def frames(self) -> dict[str, pd.DataFrame]:
+        """Each table, with `_low` and `_high` beside every simulated column."""
+        start, frames = len(self.metrics), {}
+        for name, table in self.tables.items():
+            rows, blocks = len(next(iter(table["labels"].values()))), {}
+            for column in table["kinds"]:
+                stop = start + rows * (2 if column in table["per"] else 1)
+                blocks[column], start = self.cells[:, start:stop], stop
+            columns, present = dict(table["labels"]), np.ones(rows, bool)
+            for column, kind in table["kinds"].items():
+                if column in table["per"]:
+                    whole = blocks[table["per"][column]]
+                    figures = _ratio(blocks[column][:, :rows], blocks[column][:, rows:], whole, kind == "share")
+                    present &= whole[1] > 0
+                else:
+                    figures = _estimate(blocks[column], np.full(rows, kind == "chance"))
+                columns |= {column: figures["mean"], f"{column}_low": figures["low"], f"{column}_high": figures["high"]}
+            frames[name] = pd.DataFrame(columns)[present].reset_index(drop=True)
+        return frames
+
+
+def _estimate(cells: np.ndarray, chance: np.ndarray) -> dict[str, np.ndarray]:
+    count, mean, squares = cells
+    with np.errstate(divide="ignore", invalid="ignore"):
+        mean = np.where(chance, np.round(mean * count) / count, np.where(count > 0, mean, np.nan))
+        sd = np.where(count > 1, np.sqrt(squares / (count - 1)), np.nan)
+    low, high = np.where(chance, wilson(mean, count), student(mean, sd, count))
+    return {"mean": mean, "low": low, "high": high, "sd": sd, "runs": count.astype(int)}
+
+
+def _ratio(part: np.ndarray, both: np.ndarray, whole: np.ndarray, share: bool) -> dict[str, np.ndarray]:
+    """The ratio of two totals over all runs, with the delta method's interval."""
+    count = part[0]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = part[1] / whole[1]
+        residual = part[2] - ratio * (both[2] - part[2] - whole[2]) + ratio**2 * whole[2]
+        low, high = student(ratio, np.sqrt(np.maximum(residual, 0) / (count - 1)) / whole[1], count)
+    if share:  # a share that was never seen is not known to be zero
+        floor, ceiling = wilson(np.clip(ratio, 0, 1), count * whole[1])
+        low, high = np.clip(np.fmin(low, floor), 0, 1), np.clip(np.fmax(high, ceiling), 0, 1)
+    return {"mean": ratio, "low": low, "high": high}
