@@ -3,19 +3,24 @@
 import hashlib
 import inspect
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakSet
 
+import numpy as np
 from numba import njit
-from numba.core import event
+from numba.core import event, types
 from numba.core.errors import NumbaError
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from des.core.errors import InputError
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# Reference counting of the arrays costs far more than the rules do. It must be off in the loops too: one that
+# counted would release views that a rule never took hold of.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
 log = logging.getLogger("des")
 _registered: WeakSet[Callable[..., Any]] = WeakSet()
@@ -27,11 +32,50 @@ def rule(function: F) -> F:
     A rule works on numbers, arrays and NamedTuples of them, allocates nothing, and calls only other rules.
     """
     if function not in _registered:
-        # Reference counting of the arrays costs far more than the rules do.
-        register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function)
+        register_jitable(forceinline=True, **_OPTIONS)(function)
         _registered.add(function)
         function.compiles = True  # type: ignore[attr-defined]
     return function
+
+
+def as_index(number: int) -> int:
+    """`number`, which is not negative. Compiled, it is unsigned, which spares a hot loop the test for wrapping."""
+    return number
+
+
+@overload(as_index, jit_options={"forceinline": True})
+def _compiled_index(number):  # type: ignore[no-untyped-def]
+    return lambda number: np.uint64(number)
+
+
+def by_number(functions: Sequence[Callable[[Any], Any]]) -> Callable[[int, Any], Any]:
+    """A rule that calls `functions[number]`, for users' rules of one argument that return a whole number."""
+    if not functions:
+        return _none_given
+    *earlier, last = functions
+    before, own, position = by_number(earlier), adopt(last), len(earlier)
+
+    @rule
+    def call(number: int, argument: Any) -> int:
+        return _whole(own(argument)) if number == position else before(number, argument)
+
+    return call
+
+
+@rule
+def _none_given(number: int, argument: Any) -> int:
+    return 0
+
+
+def _whole(answer: Any) -> int:
+    return int(answer)
+
+
+@overload(_whole)
+def _compiled_whole(answer):  # type: ignore[no-untyped-def]
+    # Refuses a float, which int() would quietly cut short.
+    if isinstance(answer, types.Integer | types.Boolean):
+        return lambda answer: np.int64(answer)
 
 
 def is_rule(function: object) -> bool:
@@ -74,7 +118,7 @@ class _Announcer(event.Listener):
 
 def compile_loop(loop: Callable[..., Any], *, built_in: bool) -> Callable[..., Any]:
     """Compile `loop` at its first call, and say so. Only loops free of users' rules are cached on disk."""
-    dispatcher = njit(cache=built_in, error_model="numpy", nogil=True)(loop)
+    dispatcher = njit(cache=built_in, nogil=True, **_OPTIONS)(loop)
     message = "Compiling the fast engine" + (" (first run only)..." if built_in else " with your own rules...")
 
     def call(*arguments: Any) -> Any:

@@ -108,7 +108,10 @@ class FunctionModel:
 
     def _play(self, seed: int, run: int, events: list[dict[str, Any]] | None = None) -> dict[str, float]:
         # A run that shuffles a list it was given must not change the next run.
-        given = {k: copy.deepcopy(v) if isinstance(v, list | dict | set | np.ndarray) else v for k, v in self.parameters.items()}
+        given = {
+            k: copy.deepcopy(v) if isinstance(v, list | dict | set | np.ndarray) else v
+            for k, v in self.parameters.items()
+        }
         try:
             if not self.timed:
                 return _figures(self.function(generator(seed, run), **given))

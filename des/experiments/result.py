@@ -116,7 +116,10 @@ class Result:
 
     @cached_property
     def _summary(self) -> pd.DataFrame:
-        rows = [means | quantiles(partial(self._column, name), int(means["runs"])) for name, means in self._tally.means.items()]
+        rows = [
+            means | quantiles(partial(self._column, name), int(means["runs"]))
+            for name, means in self._tally.means.items()
+        ]
         frame = pd.DataFrame(rows, index=pd.Index(self.metrics, name="metric"))
         first = ["mean", "low", "high", "sd", *LEVELS, "runs"]
         return frame[first + [column for column in frame if column not in first]]

@@ -59,7 +59,9 @@ class Crew:
         elif self._executor is not None:
             self._executor.shutdown(kill_workers=True)
 
-    def play(self, job: Job, todo: Iterator[range | Chunk], keep: Callable[[Chunk], None]) -> Generator[Chunk, None, None]:
+    def play(
+        self, job: Job, todo: Iterator[range | Chunk], keep: Callable[[Chunk], None]
+    ) -> Generator[Chunk, None, None]:
         """Yield a chunk for each item of `todo`, playing those that are only spans and passing them to `keep`."""
         self._jobs = max(0, self._jobs - 1)
         if self._executor is None:

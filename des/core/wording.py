@@ -1,0 +1,67 @@
+"""Figures as people read them, for the console and the reports alike."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+Style = Callable[[float], str]
+MISSING = "n/a"
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or math.isnan(value)
+
+
+def number(value: float | None) -> str:
+    """About four significant figures, and never fewer than the whole part."""
+    if value is None or math.isnan(value):
+        return MISSING
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def money(value: float | None) -> str:
+    """Whole units for a large estimate, else to the cent."""
+    if value is None or math.isnan(value):
+        return MISSING
+    if 0 < abs(value) < 0.005:
+        return f"{value:.2g}"
+    return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:,.2f}"
+
+
+def cents(value: float | None) -> str:
+    """For an amount that is known exactly."""
+    return MISSING if value is None or math.isnan(value) else f"{value:,.2f}".removesuffix(".00")
+
+
+def percent(chance: float | None) -> str:
+    """Never rounds a chance to 0% or 100% unless it is so."""
+    if chance is None or math.isnan(chance):
+        return MISSING
+    nearest_end = min(abs(chance), abs(1 - chance))
+    if nearest_end == 0:
+        return f"{chance:.0%}"
+    decimals = 1 if nearest_end >= 0.001 else math.ceil(-math.log10(nearest_end)) - 1
+    if decimals > 8:
+        return f"{chance * 100:.2g}%" if chance < 0.5 else "over 99.9999999%"
+    return f"{chance:.{decimals}%}"
+
+
+def one_in(chance: float | None) -> str:
+    if chance is None or math.isnan(chance):
+        return MISSING
+    return f"1 in {number(1 / chance)}" if chance else "cannot win"
+
+
+def span(figures: Mapping[str, Any], name: str = "mean", style: Style = number) -> str:
+    """The interval of a figure in a summary's or a table's row: `low to high`, or nothing if there is none."""
+    prefix = "" if name in ("mean", "difference") else f"{name}_"
+    low, high = figures.get(f"{prefix}low"), figures.get(f"{prefix}high")
+    if is_missing(low) and is_missing(high):
+        return ""
+    return f"{style(low)} to {style(high)}"  # type: ignore[arg-type]
+
+
+def estimate(figures: Mapping[str, Any], name: str = "mean", style: Style = number) -> str:
+    """A figure with its interval in brackets, unless it has none or did not vary."""
+    value, bounds = style(figures[name]), span(figures, name, style)
+    return value if bounds in ("", f"{value} to {value}") else f"{value} ({bounds})"

@@ -1,0 +1,35 @@
+"""What the two engines share around their loops: setting up once, and making figures of the ledgers."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from des.core.model import Batch, Simulator
+from des.promotion.figures import figures, top_tenth_share
+from des.promotion.ledger import Ledger, page
+from des.promotion.setup import Setup, set_up
+from des.promotion.spec import Promotion
+
+Loop = Callable[[Setup, Ledger, int, range], None]
+"""Plays some runs under a seed, into as many pages of the ledgers."""
+
+
+def in_batches(game: Promotion, loop: Loop) -> Simulator:
+    ready: dict[int, Setup] = {}
+
+    def simulate(seed: int, span: range) -> Batch:
+        if seed not in ready:
+            ready.clear()
+            ready[seed] = set_up(game, seed)
+        setup = ready[seed]
+        books = setup.ledgers(len(span))
+        if not game.measures:
+            loop(setup, books, seed, span)
+            return figures(setup, books, {})
+        shares = np.empty(len(span))
+        for index in range(len(span)):  # one by one, since the next run overwrites the hands
+            loop(setup, Ledger(*(column[index : index + 1] for column in books)), seed, span[index : index + 1])
+            shares[index] = top_tenth_share(setup, page(books, index))
+        return figures(setup, books, {"top_tenth_share": shares})
+
+    return simulate

@@ -1,0 +1,95 @@
+"""Who turns out, and who trades with whom."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from des.core.jit import rule
+from des.core.streams import below, branch, uniform
+
+TURNOUT, TRADING, TOTAL, CALENDAR, CLOCK, DRAW, CLAIM, QUIT, OUTLOOK = range(1, 10)  # the purposes of random numbers
+
+
+class Crowd(NamedTuple):
+    """Rows of like players: a row of the earning table, a segment, or one player of a history."""
+
+    expected: np.ndarray
+    """The players of each row at a turnout of 1."""
+    turnout: tuple[float, float, float]
+    traders: tuple[int, int]
+    """The share who trade, as a fraction, so that a half is exactly a half."""
+    group_size: int
+    outlooks: np.ndarray
+    """In a reforecast, equally likely guesses at every player's row, padded with -1. They replace `expected`."""
+
+
+class Roster(NamedTuple):
+    """One run's players."""
+
+    row: np.ndarray
+    hand: np.ndarray
+    """Whose hand a player's pieces go to: their own, or their group's first member's."""
+    members: np.ndarray
+    """By hand."""
+    earned: np.ndarray
+    drawn: np.ndarray
+    next_visit: np.ndarray
+
+
+def new_roster(players: int) -> Roster:
+    return Roster(*(np.zeros(players, np.int32) for _ in Roster._fields))
+
+
+@rule
+def round_at_random(amount: float, luck: float) -> int:
+    """Round up with the chance of the fraction."""
+    whole = int(amount)
+    return whole + int(luck < amount - whole)
+
+
+@rule
+def triangular(low: float, likely: float, high: float, luck: float) -> float:
+    if luck * (high - low) < likely - low:
+        return low + math.sqrt(luck * (high - low) * (likely - low))
+    return high - math.sqrt((1 - luck) * (high - low) * (high - likely))
+
+
+@rule
+def turn_out(crowd: Crowd, roster: Roster, key: int) -> int:
+    """Fill the roster, and return the number of players."""
+    players = 0
+    if len(crowd.outlooks):
+        outlook = below(branch(key, OUTLOOK), 0, len(crowd.outlooks))
+        while players < crowd.outlooks.shape[1] and crowd.outlooks[outlook, players] >= 0:
+            roster.row[players] = crowd.outlooks[outlook, players]
+            players += 1
+    else:
+        luck = branch(key, TURNOUT)
+        turnout = triangular(crowd.turnout[0], crowd.turnout[1], crowd.turnout[2], uniform(luck, 0))
+        for row in range(len(crowd.expected)):
+            for _ in range(round_at_random(crowd.expected[row] * turnout, uniform(luck, row + 1))):
+                roster.row[players] = row
+                players += 1
+    for player in range(players):
+        roster.hand[player] = player
+        roster.members[player] = 1
+        roster.earned[player] = 0
+        roster.drawn[player] = 0
+    form_groups(crowd, roster, players, branch(key, TRADING))
+    return players
+
+
+@rule
+def form_groups(crowd: Crowd, roster: Roster, players: int, luck: int) -> None:
+    whole, rest = divmod(players * crowd.traders[0], crowd.traders[1])
+    traders = whole + int(2 * rest + whole % 2 > crowd.traders[1])  # a half rounds to even
+    order = roster.next_visit  # free until the calendar is planned
+    for player in range(players if traders else 0):
+        order[player] = player
+    for place in range(traders - traders % crowd.group_size):
+        pick = place + below(luck, place, players - place)
+        order[place], order[pick] = order[pick], order[place]
+        first = order[place - place % crowd.group_size]
+        roster.hand[order[place]] = first
+        roster.members[first] = crowd.group_size

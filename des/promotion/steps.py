@@ -1,0 +1,84 @@
+"""The steps of a run that touch several of its parts. Both engines take them in the same order."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from des.core.jit import as_index, rule
+from des.core.streams import branch, uniform
+from des.promotion.calendar import Calendar, Habits, has_quit
+from des.promotion.crowd import Roster
+from des.promotion.ledger import CENTS, FINISHED, HEADS, LEFT, PLAYERS, VISITS, VISITS_LOST, WANTED, WINLESS, Ledger
+from des.promotion.pool import PiecePool, add_copies, pieces_left, take_piece
+from des.promotion.prizes import NOTHING, Hands, has_finished
+
+
+class Script(NamedTuple):
+    """The draws that really happened, which a reforecast plays before any of its own."""
+
+    player: np.ndarray
+    piece: np.ndarray
+    time: np.ndarray
+    visits: int
+
+
+@rule
+def count_script(script: Script, roster: Roster, ledger: Ledger) -> None:
+    for player in script.player:
+        roster.earned[player] += 1
+    ledger.counts[VISITS] += script.visits
+    ledger.counts[WANTED] += len(script.player)
+
+
+@rule
+def arrive(habits: Habits, roster: Roster, calendar: Calendar, ledger: Ledger, player: int, key: int) -> int:
+    """Take a player's next visit off the calendar. Returns its pieces, or 0 if they have quit."""
+    pieces = int(calendar.pieces[as_index(roster.next_visit[player])])
+    roster.next_visit[player] += 1
+    if ledger.won_at[0] < np.inf and has_quit(habits, roster, player, key):
+        roster.earned[player] -= pieces
+        ledger.counts[VISITS_LOST] += 1
+        return 0
+    ledger.counts[VISITS] += 1
+    return pieces
+
+
+@rule
+def draw(pool: PiecePool, roster: Roster, ledger: Ledger, player: int, day: int, luck: int) -> int:
+    """A piece from the pool, or NOTHING if it is empty. `luck` is the run's key for draws."""
+    ledger.counts[WANTED] += 1
+    if pieces_left(pool) == 0:
+        return NOTHING
+    piece = take_piece(pool, uniform(branch(luck, player), roster.drawn[player]))
+    _issue(roster, ledger, player, day, piece)
+    return piece
+
+
+@rule
+def draw_as_scripted(pool: PiecePool, roster: Roster, ledger: Ledger, player: int, day: int, piece: int) -> None:
+    add_copies(pool, piece, -pool.used)
+    _issue(roster, ledger, player, day, piece)
+
+
+@rule
+def _issue(roster: Roster, ledger: Ledger, player: int, day: int, piece: int) -> None:
+    roster.drawn[player] += 1
+    ledger.issued[as_index(piece)] += 1
+    ledger.day_issued[day] += 1
+
+
+@rule
+def close(
+    pool: PiecePool, roster: Roster, hands: Hands, ledger: Ledger, players: int, row_of_total: np.ndarray
+) -> None:
+    """Count people: a group's win is a win for each member, and its money is split evenly."""
+    winless = 0
+    for player in range(players):
+        hand, row = as_index(roster.hand[player]), as_index(row_of_total[roster.earned[player]])
+        winless += int(hands.wins[hand] == 0)
+        ledger.by_total[HEADS, row] += 1
+        ledger.by_total[CENTS, row] += hands.cents[hand] / roster.members[hand]
+        ledger.by_total[FINISHED, row] += has_finished(hands, hand)
+    ledger.counts[PLAYERS] = players
+    ledger.counts[WINLESS] = winless
+    ledger.counts[LEFT] = pieces_left(pool)
