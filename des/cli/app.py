@@ -1,0 +1,52 @@
+"""The command's entry point: its subcommands, messages and exit statuses."""
+
+import errno
+import io
+import logging
+import sys
+
+import typer
+
+from des.cli import plan, play, research
+from des.cli.console import say
+from des.core.errors import InputError, ModelError
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    help="Prizefall simulates collect-to-win promotions, White Elephant, and your own models.\n\nTry: des run street-sets",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (*play.COMMANDS, *research.COMMANDS, *plan.COMMANDS):
+    app.command()(command)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage(), stderr=True)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a name that the console cannot show must not end the command
+    log, notes = logging.getLogger("des"), _Notes()
+    log.addHandler(notes)
+    try:
+        app(arguments, prog_name="des")
+    except (InputError, ModelError) as error:
+        say(f"Error: {error}", stderr=True)
+        sys.exit(BAD_INPUT)
+    except OSError as error:
+        advice = " What was finished is kept: free some space and run it again." if error.errno == errno.ENOSPC else ""
+        say(f"Error: {error.filename or 'a file'}: {error.strerror or error}.{advice}", stderr=True)
+        sys.exit(BAD_INPUT)
+    except MemoryError:
+        say("Error: this needs more memory than the machine has. Use fewer workers, or --out.", stderr=True)
+        sys.exit(BAD_INPUT)
+    finally:
+        log.removeHandler(notes)

@@ -1,0 +1,99 @@
+"""The arguments that commands share, and how their text is read."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from des.cli.console import console
+from des.core.errors import InputError
+from des.files.toml_text import parse_value
+
+GameName = Annotated[str, Argument(metavar="GAME", help="A game file, a preset, or your own model as FILE.py:NAME.")]
+GameOrSaved = Annotated[str, Argument(metavar="GAME", help="A game, or a folder saved with --out.")]
+Runs = Annotated[int | None, Option(help="How many runs to play. 10,000 by default; fewer for a very large game.")]
+Seed = Annotated[int | None, Option(help="Gives the same runs again. A fresh one by default.")]
+Engine = Annotated[str, Option(help="auto, compiled or simpy. All give the same runs.")]
+Workers = Annotated[int | None, Option(help="Processes. By default all cores, if the job is long enough to gain.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")]
+Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key: players.pacing=early.")]
+Out = Annotated[Path | None, Option(metavar="DIR", help="Save the runs here. The same command resumes or extends.")]
+Precision = Annotated[
+    list[str] | None, Option(metavar="METRIC=HALF_WIDTH", help="Run until the interval is this tight.")
+]
+MinRuns = Annotated[int | None, Option(help="The floor on runs under --precision. 200 by default.")]
+MaxRuns = Annotated[int | None, Option(help="The cap on runs under --precision. A million by default.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Plot = Annotated[Path | None, Option(metavar="FILE", help="Save a picture: .png, .svg or .pdf.")]
+Export = Annotated[Path | None, Option(metavar="FILE", help="Save the table: .csv or .xlsx.")]
+
+_RANGE = re.compile(r"(-?\d+(?:\.\d+)?)\.\.(-?\d+(?:\.\d+)?)(?::(\d*\.?\d+))?")
+_MOST_VALUES = 10_000
+
+
+def _pairs(items: list[str] | None, flag: str, form: str) -> dict[str, str]:
+    pairs = {}
+    for item in items or ():
+        key, equals, value = item.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f'write {form}, not "{item}".', flag)
+        if flag != "--set" and key.strip() in pairs:
+            raise InputError(f"{key} is given twice.", flag)
+        pairs[key.strip()] = value
+    return pairs
+
+
+def changes(settings: list[str] | None) -> dict[str, Any]:
+    return {key: parse_value(value) for key, value in _pairs(settings, "--set", "KEY=VALUE").items()}
+
+
+def half_widths(precision: list[str] | None) -> dict[str, Any]:
+    return {key: parse_value(value) for key, value in _pairs(precision, "--precision", "METRIC=HALF_WIDTH").items()}
+
+
+def grid(vary: list[str] | None) -> dict[str, list[Any]]:
+    """`a,b,c`, `1..20` and `0..1:0.25` as lists of values."""
+    pairs = _pairs(vary, "--vary", "KEY=a,b,c or KEY=1..20")
+    return {key: _values(key, text) for key, text in pairs.items()}
+
+
+def _values(key: str, text: str) -> list[Any]:
+    if text.lstrip().startswith(("[", "{", '"')) and isinstance(listed := parse_value(f"[{text}]"), list):
+        return listed
+    values: list[Any] = []
+    for item in map(str.strip, text.split(",")):
+        if not item:
+            raise InputError("a value is empty. Write KEY=a,b,c or KEY=1..20.", key)
+        if not (found := _RANGE.fullmatch(item)):
+            values.append(parse_value(item))
+            continue
+        first, last, step = (Decimal(part) for part in found.groups("1"))
+        if not step or not 0 <= (last - first) / step < _MOST_VALUES:
+            raise InputError(f"{item} must rise, in at most {_MOST_VALUES:,} steps.", key)
+        values += [parse_value(f"{first + step * i:f}") for i in range(int((last - first) / step) + 1)]
+    return values
+
+
+def bounds(text: str | None, flag: str) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    try:
+        low, high = map(float, text.split(":"))
+    except ValueError:
+        raise InputError(f'write LOW:HIGH, such as 0.96:0.98, not "{text}".', flag) from None
+    return low, high
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    from rich import progress
+
+    terminal = console(stderr=True)
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    with progress.Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,115 @@
+"""Commands for one game: run it, work it out, start one, report on one."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import des
+from des.cli import options as o
+from des.cli.console import print_json, say, table
+from des.core.errors import InputError
+from des.core.writing import write_whole
+
+
+def run(
+    game: o.GameName,
+    runs: o.Runs = None,
+    seed: o.Seed = None,
+    settings: o.Settings = None,
+    engine: o.Engine = "auto",
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    out: o.Out = None,
+    precision: o.Precision = None,
+    min_runs: o.MinRuns = None,
+    max_runs: o.MaxRuns = None,
+    plot: o.Plot = None,
+    json: o.Json = False,
+) -> None:
+    """Simulate a game, and give each figure with its interval."""
+    from des.cli import summaries
+
+    model = des.load(game, o.changes(settings))
+    if plot:
+        des.plots.check_path(plot)
+    with o.progress_bar() as progress:
+        result = des.run(
+            model,
+            runs,
+            seed,
+            engine=engine,
+            workers=workers,
+            scheduler=scheduler,
+            out=out,
+            precision=o.half_widths(precision),
+            min_runs=min_runs,
+            max_runs=max_runs,
+            progress=progress,
+        )
+    print_json(result.to_json()) if json else summaries.show_result(result)
+    if out:
+        say(f"\nSaved the runs in {out}", stderr=json)
+    if plot:
+        des.plots.save(des.plots.overview(result), plot)
+        say(f"\nSaved the picture as {plot}", stderr=json)
+
+
+def exact(game: o.GameName, settings: o.Settings = None, json: o.Json = False) -> None:
+    """Work out a game's means with no sampling."""
+    from des.cli import summaries
+
+    answer = des.exact(des.load(game, o.changes(settings)))
+    print_json(answer.to_json()) if json else summaries.show_exact(answer)
+
+
+def new(
+    preset: Annotated[str, Argument(help="One of `des presets`.")],
+    file: Annotated[Path, Argument(help="The game file to write.")],
+) -> None:
+    """Write a preset as a commented game file to edit."""
+    from des.files.games import preset_text
+
+    text = preset_text(preset)
+    if file.exists():
+        raise InputError(f"{file} already exists. Choose another name.")
+    write_whole(file, text)
+    say(f"Wrote {file}. Edit it, then: des run {shlex.quote(str(file))}")
+
+
+def presets() -> None:
+    """List the built-in games."""
+    table(["Preset", "What it is"], des.presets().items(), labels=2)
+
+
+def report(
+    game: o.GameOrSaved,
+    out: Annotated[Path, Option(metavar="FILE", help="The page to write.")] = Path("report.html"),
+    runs: o.Runs = None,
+    seed: o.Seed = None,
+    settings: o.Settings = None,
+    workers: o.Workers = None,
+) -> None:
+    """Write one self-contained HTML page to hand on."""
+    from des.files.saved import is_saved
+
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"a report is a web page, so {out} should end in .html.", "--out")
+    words = ["des", "report", game]
+    with o.progress_bar() as progress:
+        if is_saved(game):
+            if runs is not None or seed is not None or settings:
+                raise InputError("a saved result has its own runs, seed and settings. Leave those options out.")
+            result = des.open(game)
+        else:
+            result = des.run(des.load(game, o.changes(settings)), runs, seed, workers=workers, progress=progress)
+            words += [word for setting in settings or () for word in ("--set", setting)]
+            words += ["--runs", str(result.count), "--seed", str(result.seed)]
+        des.write_report(
+            result, out, command=shlex.join([*words, "--out", out.name]), workers=workers, progress=progress
+        )
+    say(f"Wrote {out}: {result.model.title}, {result.count:,} runs, seed {result.seed}.")
+
+
+COMMANDS = run, exact, report, new, presets

@@ -1,0 +1,141 @@
+"""Commands across many games or runs: sweep, compare and replay."""
+
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import des
+from des.cli import options as o
+from des.cli.console import print_json, say
+from des.core.errors import InputError
+
+Vary = Annotated[list[str] | None, Option(metavar="KEY=VALUES", help="Values to try: a,b,c or 1..20 or 0..1:0.25.")]
+Metrics = Annotated[list[str] | None, Option("--metric", help="A metric to print. By default, the main ones.")]
+TableName = Annotated[str | None, Option("--table", help="Use this table, such as seats or days, not the metrics.")]
+
+
+def sweep(
+    game: o.GameName,
+    vary: Vary = None,
+    runs: o.Runs = None,
+    seed: o.Seed = None,
+    settings: o.Settings = None,
+    metrics: Metrics = None,
+    table: TableName = None,
+    engine: o.Engine = "auto",
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    out: o.Out = None,
+    precision: o.Precision = None,
+    min_runs: o.MinRuns = None,
+    max_runs: o.MaxRuns = None,
+    export: o.Export = None,
+    json: o.Json = False,
+) -> None:
+    """Run every combination of some keys' values."""
+    from des.cli import research_text as text
+
+    model, grid = des.load(game, o.changes(settings)), o.grid(vary)
+    text.check_request(model, metrics, table, export)
+    where = {"engine": engine, "workers": workers, "scheduler": scheduler, "out": out}
+    until = {"precision": o.half_widths(precision), "min_runs": min_runs, "max_runs": max_runs}
+    with o.progress_bar() as progress:
+        frame = des.sweep(model, grid, runs, seed, table=table, progress=progress, **where, **until)
+    text.print_rows(frame) if json else text.show_sweep(frame, model, len(grid), metrics, table)
+    text.save(frame, export, quietly=json)
+
+
+def compare(
+    games: Annotated[list[str], Argument(metavar="GAME...", help="The baseline, then the games to set against it.")],
+    vary: Vary = None,
+    runs: o.Runs = None,
+    seed: o.Seed = None,
+    settings: o.Settings = None,
+    metrics: Metrics = None,
+    table: TableName = None,
+    engine: o.Engine = "auto",
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    out: o.Out = None,
+    precision: o.Precision = None,
+    min_runs: o.MinRuns = None,
+    max_runs: o.MaxRuns = None,
+    export: o.Export = None,
+    json: o.Json = False,
+) -> None:
+    """Give the differences between games, or between --vary values of one, under the same luck."""
+    from des.cli import research_text as text
+
+    models, grid = {}, o.grid(vary)
+    for position, game in enumerate(games, 1):
+        for values in product(*grid.values()):
+            point = dict(zip(grid, values, strict=True))
+            words = [game] * (len(games) > 1 or not point) + [f"{key}={value}" for key, value in point.items()]
+            name = " ".join(words)
+            models[f"{name} ({position})" if name in models else name] = des.load(game, o.changes(settings) | point)
+    baseline = next(iter(models.values()))
+    text.check_request(baseline, metrics, table, export)
+    where = {"engine": engine, "workers": workers, "scheduler": scheduler, "out": out}
+    until = {"precision": o.half_widths(precision), "min_runs": min_runs, "max_runs": max_runs}
+    with o.progress_bar() as progress:
+        frame = des.compare(models, runs=runs, seed=seed, table=table, progress=progress, **where, **until)
+    text.print_rows(frame) if json else text.show_comparison(frame, baseline, metrics, table)
+    text.save(frame, export, quietly=json)
+
+
+def replay(
+    game: o.GameOrSaved,
+    seed: Annotated[int | None, Option(help="The seed of the experiment.")] = None,
+    run: Annotated[int | None, Option(help="The run's number, from 0.")] = None,
+    dearest: Annotated[bool, Option("--dearest", help="A saved result's run with the highest cost.")] = False,
+    earliest: Annotated[bool, Option("--earliest", help="A saved result's earliest grand prize.")] = False,
+    highest: Annotated[str | None, Option(metavar="METRIC", help="A saved result's run with most of this.")] = None,
+    lowest: Annotated[str | None, Option(metavar="METRIC", help="A saved result's run with least of this.")] = None,
+    settings: o.Settings = None,
+    whole: Annotated[bool, Option("--all", help="Print every event, however many.")] = False,
+    plot: o.Plot = None,
+    export: o.Export = None,
+    json: o.Json = False,
+) -> None:
+    """Play one run again, and show its event log and timeline."""
+    from des.cli import research_text as text
+    from des.files.export import check_table_path
+
+    if plot:
+        des.plots.check_path(plot)
+    if export:
+        check_table_path(export)
+    if sum([run is not None, dearest, earliest, highest is not None, lowest is not None]) > 1:
+        raise InputError("choose one of --run, --dearest, --earliest, --highest and --lowest.")
+    played = _chosen(
+        game, seed, run, "cost" if dearest else highest, "grand_prize_time" if earliest else lowest, settings
+    )
+    print_json(played.to_json()) if json else text.show_replay(played, whole)
+    text.save(played.events, export, quietly=json)
+    if plot:
+        des.plots.save(des.plots.timeline(played), plot)
+        say(f"Saved the timeline as {plot}", stderr=json)
+
+
+def _chosen(
+    game: str, seed: int | None, run: int | None, highest: str | None, lowest: str | None, settings: list[str] | None
+) -> Any:
+    from des.files.saved import is_saved
+
+    if not is_saved(game):
+        if Path(game).is_dir() and game not in des.presets():
+            des.open(game)  # says why the folder is no saved result
+        if highest or lowest:
+            raise InputError(f"picking a run needs a saved result. Make one with: des run {game} --out DIR")
+        if seed is None:
+            raise InputError("is needed: a run is known by its seed and its number.", "--seed")
+        return des.replay(des.load(game, o.changes(settings)), seed, run or 0)
+    result = des.open(game)
+    if settings or seed not in (None, result.seed):
+        raise InputError(f"{game} has its own settings, and seed {result.seed}. Leave those options out.")
+    return result.replay(result.highest(highest) if highest else result.lowest(lowest) if lowest else run or 0)
+
+
+COMMANDS = sweep, compare, replay

@@ -1,0 +1,84 @@
+"""Opening a result that was saved with `out=`."""
+
+import json
+import logging
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NoReturn
+
+from des.core.errors import InputError
+from des.core.model import Model
+from des.experiments.folder import MANIFEST, Folder
+from des.experiments.function_model import as_model
+from des.experiments.result import Result
+from des.files.games import GAMES
+
+log = logging.getLogger("des")
+
+
+def is_saved(path: str | os.PathLike[str]) -> bool:
+    return (Folder(path).path / MANIFEST).is_file()
+
+
+def open(path: str | os.PathLike[str], model: Any = None) -> Result:
+    """A saved result. Its runs stay on disk until they are asked for.
+
+    No code is saved, so to replay a model that has Python code of your own, pass it again as `model`.
+    """
+    folder = Folder(path)
+    manifest = folder.manifest()
+    if "chunk_runs" not in manifest:
+        parts = sorted(str(found.parent) for found in folder.path.glob(f"*/**/{MANIFEST}"))
+        example = f", such as {parts[0]}" if parts else ""
+        raise InputError(f"{path} holds a {manifest['game']['game']}. Open one of its folders{example}.")
+    tally, count = None, 0
+    for chunk in folder.chunks():
+        tally, count = chunk.tally if tally is None else tally + chunk.tally, chunk.span.stop
+    if tally is None:
+        raise InputError(f"{path} holds no finished runs yet. Run the same command again to resume it.")
+    if count < manifest["runs"]:
+        log.warning(f"{path} holds the first {count:,} of {manifest['runs']:,} runs. The same command finishes it.")
+    game = _rebuild(manifest) if model is None else as_model(model)
+    if model is not None and json.dumps(game.describe()) != json.dumps(manifest["game"]):
+        raise InputError(f"{path} was made by another model, or with other settings.")
+    return Result(game, manifest["seed"], count, manifest["engine"], tally, partial(folder.column, runs=count))
+
+
+def _rebuild(manifest: dict[str, Any]) -> Model:
+    description = manifest["game"]
+    if description.get("game") in GAMES and not _has_code(description):
+        return as_model(GAMES[description["game"]](**description))
+    return _Absent(manifest["title"], description, manifest["chunk_runs"])
+
+
+def _has_code(node: Any) -> bool:
+    if isinstance(node, dict):
+        return node.keys() == {"python", "hash"} or any(map(_has_code, node.values()))
+    return isinstance(node, list) and bool(node) and not isinstance(node[0], int | float) and any(map(_has_code, node))
+
+
+@dataclass(frozen=True)
+class _Absent:
+    """Stands in for a model whose code is not at hand: its figures can be read, but it cannot be played."""
+
+    title: str
+    description: dict[str, Any]
+    chunk_runs: int
+    engines: tuple[str, ...] = ("python",)
+
+    def describe(self) -> dict[str, Any]:
+        return self.description
+
+    def simulator(self, engine: str) -> NoReturn:
+        raise InputError(f"{self.title} has code that a saved result does not hold. Use des.open(folder, model).")
+
+    def replay(self, seed: int, run: int) -> NoReturn:
+        raise InputError(
+            f"{self.title} has code that a saved result does not hold. Use des.open(folder, model), "
+            f"or: des replay FILE.py:NAME --seed {seed} --run {run}"
+        )
+
+    def vary(self, changes: Mapping[str, Any]) -> NoReturn:
+        self.simulator("")
