@@ -31,7 +31,9 @@ _HOMES = {
     "promotion.processes": "World",
     "promotion.spec": "Promotion",
     "report.page": "write_report",
+    "white_elephant.rules": "OPEN PASS",
     "white_elephant.spec": "WhiteElephant",
+    "white_elephant.turn": "Turn",
 }
 _MODULES = {"fairness": "metrics.fairness", "plots": "plots"}
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}

@@ -1,0 +1,58 @@
+"""How fast White Elephant runs on one core, metrics included: python -m benchmarks.white_elephant"""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+import des
+
+NUMBERS_A_GAME = 42  # six gifts, each with a quality and six opinions
+TARGET = 6
+REPEATS = 7
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    began = time.process_time()
+    work()
+    return time.process_time() - began
+
+
+def simulate(game: des.WhiteElephant, runs: int, engine: str = "compiled") -> None:
+    result = des.run(game, runs=runs, seed=1, engine=engine, workers=1)
+    result.summary()
+    result.table("seats")
+
+
+def draw(games: int) -> None:
+    """Into a buffer that stays in the cache, which is NumPy at its fastest."""
+    rng, buffer = np.random.default_rng(1), np.empty(1000 * NUMBERS_A_GAME)
+    for _ in range(games // 1000):
+        rng.random(out=buffer)
+
+
+def main(runs: int = 1_000_000) -> float:
+    """Prints the speeds, and returns the default game's time as a multiple of NumPy's."""
+    six = des.WhiteElephant(players=6)
+    simulate(six, 100)
+    # In turns, so that both meet the same load on the machine.
+    pairs = [(cpu_seconds(partial(simulate, six, runs)), cpu_seconds(partial(draw, runs))) for _ in range(REPEATS)]
+    ours, numpy = np.min(pairs, axis=0) / runs
+    print(f"six players: {ours * 1e9:,.0f} ns a game, {1 / ours:,.0f} games a second")
+    print(f"NumPy draws its {NUMBERS_A_GAME} numbers in {numpy * 1e9:,.0f} ns")
+    print(f"ratio {ours / numpy:.2f}; the target is at most {TARGET}")
+    others = {
+        "six players on SimPy": (six, runs // 500, "simpy"),
+        "twenty players": (six.vary({"players": 20}), runs // 10, "compiled"),
+        "sixty players": (six.vary({"players": 60}), runs // 100, "compiled"),
+        "six players, one looking ahead": (six.vary({"strategies.seats.3": "look-ahead"}), runs // 100, "compiled"),
+    }
+    for name, (game, count, engine) in others.items():
+        simulate(game, 2, engine)
+        print(f"{name}: {count / cpu_seconds(partial(simulate, game, count, engine)):,.0f} games a second")
+    return ours / numpy
+
+
+if __name__ == "__main__":
+    raise SystemExit(main() > TARGET)

@@ -1,0 +1,44 @@
+"""State that reads the same in both engines: an object with lists in Python, one block of memory when compiled.
+
+A compiled rule is then handed a single pointer, and finds every field at a fixed distance from it.
+"""
+
+from functools import cache
+from typing import Annotated, Any, get_type_hints
+
+import numpy as np
+
+MAX_GIFTS = 500
+
+Key = Annotated[int, np.uint64, 0]
+Wholes = Annotated[list[int], np.int32, 1]
+Numbers = Annotated[list[float], np.float64, 1]
+Grid = Annotated[list[list[float]], np.float64, 2]
+
+
+class Record:
+    """Subclasses declare their fields as annotations. Lists have a place for each of `size` gifts or seats."""
+
+    def __init__(self, size: int, **given: Any) -> None:
+        for name, (kind, dimensions) in _fields(type(self)).items():
+            setattr(self, name, given[name] if name in given else np.zeros((size,) * dimensions, kind).tolist())
+
+    def packed(self) -> np.ndarray:
+        """A copy for a compiled loop, as an array of one record."""
+        block = np.zeros(1, _dtype(type(self)))
+        for name in _fields(type(self)):
+            value = getattr(self, name)
+            block[name][(0, *map(slice, np.shape(value)))] = value
+        return block
+
+
+@cache
+def _fields(record: type) -> dict[str, tuple[Any, int]]:
+    hints = get_type_hints(record, include_extras=True)
+    return {name: getattr(hint, "__metadata__", (hint, 0)) for name, hint in hints.items()}
+
+
+@cache
+def _dtype(record: type) -> np.dtype:
+    fields = [(name, kind, (MAX_GIFTS,) * dimensions) for name, (kind, dimensions) in _fields(record).items()]
+    return np.dtype(fields, align=True)

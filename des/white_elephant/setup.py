@@ -1,0 +1,70 @@
+"""From a spec to the records that the rules work on."""
+
+from statistics import NormalDist
+
+from des.white_elephant.look_ahead import Daydream
+from des.white_elephant.parts import Strategy
+from des.white_elephant.rules import UNLIMITED, Party, start
+from des.white_elephant.spec import WhiteElephant
+from des.white_elephant.strategies import BUILT_IN, OWN, SIMPLE, Minds
+from des.white_elephant.tastes import Pile
+
+
+def new_party(game: WhiteElephant) -> Party:
+    rules = game.rules
+    limits = {key: getattr(rules, key) for key in ("steals_per_gift", "steals_per_round", "times_robbed")}
+    party = Party(
+        game.players,
+        players=game.players,
+        gifts=game.gift_count,
+        rounds=game.players + rules.closing_turns(game.players),
+        **{key: UNLIMITED if limit == "unlimited" else limit for key, limit in limits.items()},
+        bars_round=rules.resteal == "not-this-round",
+        bars_straight_back=rules.resteal == "not-straight-back",
+        stale_lock=rules.stale_lock,
+        opens_first=rules.turn == "open-then-swap",
+        chains=rules.ending == "chain",
+        reverses=rules.ending == "reverse",
+        avoids_own=rules.own_gift == "avoided",
+    )
+    start(party)
+    return party
+
+
+def new_pile(game: WhiteElephant) -> Pile:
+    tastes, ratings = game.tastes, game.tastes.table(game.players)
+    return Pile(
+        game.gift_count,
+        is_rated=ratings is not None,
+        ratings=ratings or [[]],
+        common=tastes.shared,
+        is_lumpy=tastes.hits is not None,
+        hits=tastes.hits or 0.0,
+    )
+
+
+def new_minds(game: WhiteElephant) -> Minds:
+    own, default, common = game.own_strategies, game.strategies.default, game.tastes.shared
+
+    def number(strategy: Strategy) -> int:
+        return BUILT_IN.index(strategy.name) if strategy.name else OWN + own.index(strategy.function)
+
+    rival = default if default.name in SIMPLE else Strategy(name="above-average")
+    return Minds(
+        game.players,
+        strategy=[number(strategy) for strategy in game.seat_strategies],
+        setting=[_setting(strategy) for strategy in game.seat_strategies],
+        rival_strategy=number(rival),
+        rival_setting=_setting(rival),
+        # The correlation of two players' values under the blend. Ratings are private, so they get the default's.
+        agreement=1.0 if game.tastes.values else common**2 / (common**2 + (1 - common) ** 2),
+    )
+
+
+def new_daydream(game: WhiteElephant) -> Daydream:
+    return Daydream(game.players + 1)  # a move for each gift, and one more to open
+
+
+def _setting(strategy: Strategy) -> float:
+    """The learner's risk becomes the standard deviations above the mean that leave that chance beyond them."""
+    return -NormalDist().inv_cdf(strategy.setting) if strategy.name == "learner" else float(strategy.setting)

@@ -1,0 +1,81 @@
+"""What no player can see: the wrapped gifts, and what each gift is worth to each player.
+
+A parcel is a gift by who brought it: seat i brought parcel i. Its worth is drawn as it is unwrapped, from numbers
+keyed by parcel and seat, so that other rules meet the same gifts.
+"""
+
+from des.core.jit import as_index, rule
+from des.core.streams import below, branch, uniform
+from des.white_elephant.record import MAX_GIFTS, Grid, Key, Record, Wholes
+from des.white_elephant.rules import Party
+
+_TASTE, _OPENING, _CHOICE = 1, 2, 3
+
+
+class Pile(Record):
+    is_rated: bool
+    ratings: Grid
+    """By seat and parcel."""
+    common: float
+    is_lumpy: bool
+    hits: float
+
+    taste_key: Key
+    opening_key: Key
+    choice_key: Key
+    parcel: Wholes
+    """The parcel that each open gift was, and after those, the parcels still wrapped."""
+    worth: Grid
+    """By seat and open gift."""
+
+
+@rule
+def wrap(party: Party, pile: Pile, key: int) -> None:
+    pile.taste_key, pile.opening_key, pile.choice_key = branch(key, _TASTE), branch(key, _OPENING), branch(key, _CHOICE)
+    for parcel in range(party.gifts):
+        pile.parcel[as_index(parcel)] = parcel
+
+
+@rule
+def openable(party: Party, pile: Pile) -> int:
+    """How many of the wrapped parcels the actor picks from. One that they avoid is put last, out of reach."""
+    wrapped = party.gifts - party.opened
+    if party.avoids_own and wrapped > 1:
+        for place in range(party.opened, party.gifts):
+            if pile.parcel[place] == party.actor:
+                _exchange(pile, place, party.gifts - 1)
+                return wrapped - 1
+    return wrapped
+
+
+@rule
+def unwrap(party: Party, pile: Pile, pick: int) -> None:
+    """Make one of the `openable` parcels the next gift."""
+    _exchange(pile, party.opened, party.opened + pick)
+    appraise(party, pile, party.opened)
+
+
+@rule
+def unwrap_at_random(party: Party, pile: Pile) -> None:
+    unwrap(party, pile, below(pile.opening_key, party.opened, openable(party, pile)))
+
+
+@rule
+def appraise(party: Party, pile: Pile, gift: int) -> None:
+    parcel = pile.parcel[as_index(gift)]
+    if pile.is_rated:
+        for seat in range(party.players):
+            pile.worth[as_index(seat)][as_index(gift)] = pile.ratings[as_index(seat)][as_index(parcel)]
+        return
+    key, first, common = pile.taste_key, parcel * (MAX_GIFTS + 1), pile.common
+    quality = uniform(key, first)
+    if pile.is_lumpy:
+        quality = 1.0 if quality < pile.hits else 0.0
+    for seat in range(party.players):
+        pile.worth[as_index(seat)][as_index(gift)] = common * quality + (1 - common) * uniform(key, first + 1 + seat)
+
+
+@rule
+def _exchange(pile: Pile, one: int, other: int) -> None:
+    a, b = as_index(one), as_index(other)
+    pile.parcel[a], pile.parcel[b] = pile.parcel[b], pile.parcel[a]
