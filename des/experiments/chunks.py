@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from des.core.errors import InputError, ModelError, failure
 from des.core.model import Simulator
 from des.metrics.tally import Tally
 
@@ -16,9 +17,29 @@ class Chunk:
     tally: Tally
 
     @classmethod
-    def play(cls, simulator: Simulator, seed: int, span: range) -> "Chunk":
-        batch = simulator(seed, span)
+    def play(cls, simulator: Simulator, title: str, seed: int, span: range) -> "Chunk":
+        try:
+            batch = simulator(seed, span)
+        except (InputError, ModelError, MemoryError):
+            raise
+        except Exception as error:
+            raise failure(title, seed, _failing_run(simulator, seed, span), error) from error
+        for name, values in batch.metrics.items():
+            if np.shape(values) != (len(span),):
+                raise failure(title, seed, span[0], f"It gave {np.size(values)} values of {name} for {len(span)} runs.")
         return cls(span, batch.metrics, Tally.of(batch))
+
+
+def _failing_run(simulator: Simulator, seed: int, span: range) -> int:
+    """The first run that fails, by halving, for a model that plays its runs all at once."""
+    while len(span) > 1:
+        half = len(span) // 2
+        try:
+            simulator(seed, span[:half])
+            span = span[half:]
+        except Exception:
+            span = span[:half]
+    return span[0]
 
 
 def spans(runs: int, largest: int) -> Iterator[range]:

@@ -4,12 +4,13 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from des.core.errors import InputError, suggest
 from des.core.model import Model
 from des.experiments.function_model import as_model
-from des.experiments.precision import Effort
+from des.experiments.precision import Effort, half_width
 from des.experiments.result import Result
 from des.experiments.series import run_each, subfolder
 from des.metrics.intervals import paired
@@ -50,12 +51,12 @@ def compare(
             raise InputError("these models have no figure in common.")
         frame = pd.DataFrame(rows)
         if not precision:
-            return frame
+            return frame.drop(columns="valued")
         met = _is_precise(frame, precision)
         if met or count == effort.cap:
             if not met:
                 log.warning(f"Stopped at the cap of {count:,} runs, short of the precision asked for.")
-            return frame.assign(precision_met=met)
+            return frame.drop(columns="valued").assign(precision_met=met)
         count, seed = min(2 * count, effort.cap), first.seed
 
 
@@ -76,7 +77,7 @@ def _metrics(first: Result, second: Result) -> Iterator[dict[str, Any]]:
     for metric in first.metrics:
         if metric in second.metrics:
             chance = metric in first.chances and metric in second.chances
-            yield {"metric": metric, **paired(first.values(metric), second.values(metric), chance=chance)}
+            yield {"metric": metric, **_difference(first.values(metric), second.values(metric), chance=chance)}
 
 
 def _cells(first: Result, second: Result, table: str) -> Iterator[dict[str, Any]]:
@@ -87,11 +88,16 @@ def _cells(first: Result, second: Result, table: str) -> Iterator[dict[str, Any]
         for column in columns:
             if row in theirs and column in theirs[row]:
                 a, b = ours[column].to_numpy(), theirs[row][column].to_numpy()
-                yield {label: row, "metric": column, **paired(a, b, chance=a.dtype == bool)}
+                yield {label: row, "metric": column, **_difference(a, b, chance=a.dtype == bool)}
+
+
+def _difference(first: np.ndarray, second: np.ndarray, *, chance: bool) -> dict[str, float]:
+    """With `valued`, the runs that have a value in the model with fewer, for the stopping rule."""
+    return paired(first, second, chance=chance) | {"valued": min(pd.notna(x).sum() for x in (first, second))}
 
 
 def _is_precise(frame: pd.DataFrame, precision: Mapping[str, float]) -> bool:
     for metric in precision.keys() - set(frame["metric"]):
         raise InputError(f'there is no metric "{metric}". {suggest(metric, frame["metric"])}', "precision")
-    asked = frame[frame["metric"].isin(precision)]
-    return bool(((asked["high"] - asked["low"]) / 2 <= asked["metric"].map(precision)).all())
+    asked = frame[frame["metric"].isin(precision)].to_dict("records")
+    return all(half_width(row | {"runs": row["valued"]}) <= precision[row["metric"]] for row in asked)

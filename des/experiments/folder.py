@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import metadata
@@ -22,6 +23,7 @@ from des.metrics.tally import Tally
 FORMAT = 1
 # Parquet readers skip names that start with _ or ., so pandas reads the folder as it stands.
 MANIFEST, _LOCK = "_manifest.json", "_lock"
+_TORN = (OSError, pa.ArrowException, ValueError, KeyError, TypeError)
 _LIBRARIES = ("prizefall", "numpy", "numba", "simpy", "scipy", "pandas", "pyarrow")
 
 
@@ -95,9 +97,10 @@ class Folder:
         saved = self.read(chunk.span.start)
         if saved is None or len(saved.span) < len(chunk.span):
             columns = {name: pa.array(values, from_pandas=True) for name, values in chunk.metrics.items()}
+            tally = json.dumps(chunk.tally.as_json()).encode()
             table = pa.table(
                 {"run": np.arange(chunk.span.start, chunk.span.stop), **columns},
-                metadata={"tally": json.dumps(chunk.tally.as_json())},
+                metadata={"tally": tally, "tally_crc32": str(zlib.crc32(tally))},
             )
             buffer = pa.BufferOutputStream()
             pq.write_table(table, buffer, write_page_checksum=True, use_dictionary=False)
@@ -108,15 +111,15 @@ class Folder:
         try:
             with pq.ParquetFile(self._file(start), page_checksum_verification=True) as file:
                 table = file.read(use_threads=False)
-                tally = Tally.from_json(json.loads(table.schema.metadata[b"tally"]))
-                # The tally is stored twice, and no checksum covers either copy.
-                if file.metadata.metadata[b"tally"] != table.schema.metadata[b"tally"]:
-                    return None
+                saved = file.metadata.metadata
+            if int(saved[b"tally_crc32"]) != zlib.crc32(saved[b"tally"]):  # Parquet's checksums cover only the columns
+                return None
+            tally = Tally.from_json(json.loads(saved[b"tally"]))
             span = range(start, start + table.num_rows)
             if not span or not np.array_equal(table["run"].to_numpy(), np.arange(span.start, span.stop)):
                 return None
             return Chunk(span, {name: table[name].to_numpy() for name in tally.metrics}, tally)
-        except (OSError, pa.ArrowException, ValueError, KeyError, TypeError):
+        except _TORN:
             return None
 
     def chunks(self) -> Iterator[Chunk]:
@@ -133,7 +136,9 @@ class Folder:
             try:
                 with pq.ParquetFile(self._file(start), page_checksum_verification=True) as file:
                     values = file.read([metric], use_threads=False)[metric].to_numpy()
-            except (OSError, pa.ArrowException):
-                raise InputError(f"{self._file(start)} is missing or torn. Run the same command to redo it.") from None
+            except _TORN:
+                values = np.empty(0)
+            if not len(values):
+                raise InputError(f"{self._file(start)} is missing or torn. Run the same command to redo it.")
             yield values[: runs - start]
             start += len(values)

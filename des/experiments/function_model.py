@@ -3,8 +3,11 @@
 import copy
 import inspect
 import math
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
 from numbers import Real
 from typing import Any, Self
 
@@ -17,6 +20,8 @@ from des.core.fingerprint import as_json
 from des.core.model import Batch, Model, Simulator
 from des.core.records import Replay
 from des.core.streams import generator
+
+_CHANGEABLE = (list, dict, set, deque, np.ndarray, pd.Series, pd.DataFrame)
 
 
 class Environment(simpy.Environment):
@@ -68,10 +73,10 @@ class FunctionModel:
     def name(self) -> str:
         return getattr(self.function, "__name__", type(self.function).__name__)
 
-    @property
+    @cached_property
     def title(self) -> str:
         given = {key: value for key, value in self.parameters.items() if value is not inspect.Parameter.empty}
-        return f"{self.name}({', '.join(f'{key}={repr(value)[:80]}' for key, value in given.items())})"
+        return f"{self.name}({', '.join(f'{key}={_brief(value)}' for key, value in given.items())})"
 
     @property
     def engines(self) -> tuple[str, ...]:
@@ -92,6 +97,7 @@ class FunctionModel:
         return self._simulate
 
     def replay(self, seed: int, run: int) -> Replay:
+        _ = self.engines  # which names a parameter that has no value
         events: list[dict[str, Any]] = []
         metrics = self._play(seed, run, events)
         return Replay(self, seed, run, metrics, pd.DataFrame(events, columns=None if events else ["time", "event"]))
@@ -108,18 +114,21 @@ class FunctionModel:
 
     def _play(self, seed: int, run: int, events: list[dict[str, Any]] | None = None) -> dict[str, float]:
         # A run that shuffles a list it was given must not change the next run.
-        given = {
-            k: copy.deepcopy(v) if isinstance(v, list | dict | set | np.ndarray) else v
-            for k, v in self.parameters.items()
-        }
+        given = {k: copy.deepcopy(v) if isinstance(v, _CHANGEABLE) else v for k, v in self.parameters.items()}
         try:
             if not self.timed:
                 return _figures(self.function(generator(seed, run), **given))
             env = Environment(events)
             outcome = self.function(env, generator(seed, run), **given)
-            return _figures(env.run(env.process(outcome)) if inspect.isgenerator(outcome) else outcome)
+            return _figures(env.run(env.process(outcome)) if isinstance(outcome, Generator) else outcome)
         except Exception as error:
             raise failure(self.title, seed, run, error) from error
+
+
+def _brief(value: Any) -> str:
+    with np.printoptions(threshold=6):
+        text = " ".join(repr(value).split())
+    return text if len(text) <= 80 else f"{text[:77]}..."
 
 
 def _figures(outcome: Any) -> dict[str, float]:
@@ -131,6 +140,6 @@ def _figures(outcome: Any) -> dict[str, float]:
     if "run" in named:
         raise ValueError('the name "run" is kept for the number of the run.')
     for name, value in named.items():
-        if value is not None and (not isinstance(value, Real | np.bool_) or math.isinf(value)):
+        if value is not None and (not isinstance(value, Real | Decimal | np.bool_) or math.isinf(value)):
             raise TypeError(f"{name} is {value!r:.60}. Return finite numbers, booleans or None, alone or in a dict.")
     return {str(name): math.nan if value is None else float(value) for name, value in named.items()}

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
 
 from des.core.errors import InputError
 from des.core.model import Model
@@ -24,6 +24,10 @@ def whole(name: str, value: object, least: int, most: int) -> int:
     return int(value)
 
 
+def default_runs(model: Model) -> int:
+    return min(10_000, max(20, 40 * model.chunk_runs))
+
+
 @dataclass(frozen=True)
 class Effort:
     """Play `cap` runs, or stop sooner, but not before `floor`, once every interval is within its half-width."""
@@ -41,29 +45,31 @@ class Effort:
         min_runs: int | None,
         max_runs: int | None,
     ) -> "Effort":
-        if not precision:
+        if precision is None or precision == {}:
             if min_runs is not None or max_runs is not None:
                 raise InputError("a floor and a cap on runs go with a precision. For a fixed number, give runs.")
-            default = min(10_000, max(20, 40 * model.chunk_runs))
-            count = whole("runs", default if runs is None else runs, 1, MAX_RUNS)
+            count = whole("runs", default_runs(model) if runs is None else runs, 1, MAX_RUNS)
             return cls(count, count, {})
+        if not isinstance(precision, Mapping):
+            raise InputError(f'name the metric too, as in {{"cost": 100}}, not {precision!r}.', "precision")
         for metric, width in precision.items():
-            if not (isinstance(width, int | float) and math.isfinite(width) and width > 0):
+            if not (isinstance(width, Real) and 0 < float(width) < math.inf):
                 raise InputError(f"the half-width of {metric} must be a number above 0, not {width!r}.", "precision")
         if runs is not None and max_runs is not None:
             raise InputError("with a precision, runs is the cap. Give runs or max_runs, not both.")
         given = runs if max_runs is None else max_runs
-        cap = whole("max_runs", max(DEFAULT_CAP, min_runs or 0) if given is None else given, 2, MAX_RUNS)
+        least = 2 if min_runs is None else whole("min_runs", min_runs, 2, MAX_RUNS)
+        cap = whole("max_runs", max(DEFAULT_CAP, least) if given is None else given, 2, MAX_RUNS)
         floor = min(DEFAULT_FLOOR, cap) if min_runs is None else whole("min_runs", min_runs, 2, cap)
         return cls(cap, floor, dict(precision))
 
     def is_met(self, tally: Tally, runs: int) -> bool:
-        widths = [(_half_width(tally, metric), wanted) for metric, wanted in self.half_widths.items()]
-        return bool(widths) and runs >= self.floor and all(width <= wanted for width, wanted in widths)
+        asked = [(pick("metric", metric, tally.means), wanted) for metric, wanted in self.half_widths.items()]
+        return bool(asked) and runs >= self.floor and all(half_width(figures) <= wanted for figures, wanted in asked)
 
 
-def _half_width(tally: Tally, metric: str) -> float:
-    figures = pick("metric", metric, tally.means)
+def half_width(figures: Mapping[str, float]) -> float:
+    """What a stopping rule may take as the half-width, from a `mean`, its bounds and the `runs` with a value."""
     if figures["runs"] < 30:  # too few for their spread to be trusted, as with the day of a rare win
         return math.inf
     if figures["high"] == figures["low"]:

@@ -12,6 +12,7 @@ from des.core.errors import InputError
 from des.core.model import Model
 from des.core.records import Replay, html_summary, json_rows, pick
 from des.experiments.chunks import spans
+from des.experiments.precision import whole
 from des.metrics.quantiles import LEVELS, quantiles
 from des.metrics.tally import Tally
 
@@ -69,16 +70,14 @@ class Result:
             labels = {name: np.tile(values, len(span)) for name, values in cells.labels.items()}
             columns = {name: values.T.ravel() for name, values in cells.columns.items()}
             with np.errstate(invalid="ignore"):
-                columns |= {name: columns[name] / columns[whole] for name, whole in cells.per.items()}
+                columns |= {name: columns[name] / columns[total] for name, total in cells.per.items()}
             run = np.repeat(np.arange(span.start, span.stop), len(next(iter(cells.labels.values()))))
             frames.append(pd.DataFrame({"run": run, **labels, **columns}))
         return pd.concat(frames, ignore_index=True)
 
     def replay(self, run: int) -> Replay:
         """One run again on SimPy, with its event log."""
-        if not 0 <= run < self.count:
-            raise InputError(f"must be from 0 to {self.count - 1:,}, not {run}.", "run")
-        return self.model.replay(self.seed, int(run))
+        return self.model.replay(self.seed, whole("run", run, 0, self.count - 1))
 
     def highest(self, metric: str) -> int:
         """The first run in which `metric` is at its highest."""

@@ -53,8 +53,9 @@ def run(
     """
     game = as_model(model)
     plan = Plan.of(game, engine, Effort.of(game, runs, precision, min_runs, max_runs), out)
+    seed = checked_seed(seed)
     with Crew(workers, scheduler) as crew:
-        return plan.carry_out(checked_seed(seed), crew, progress)
+        return plan.carry_out(seed, crew, progress)
 
 
 def replay(model: Model | Callable[..., Any], seed: int, run: int = 0) -> Replay:
@@ -110,7 +111,7 @@ class Plan:
     def _check_releases_agree(self, folder: Folder, manifest: dict[str, Any]) -> None:
         """After an upgrade, play the first chunk again before adding to the old runs."""
         if manifest["versions"] != versions() and (saved := folder.read(0)):
-            again = Chunk.play(self.model.simulator(self.engine), manifest["seed"], saved.span)
+            again = Chunk.play(self.model.simulator(self.engine), self.model.title, manifest["seed"], saved.span)
             same = partial(np.array_equal, equal_nan=True)
             if again.tally.metrics != saved.tally.metrics or not same(again.tally.cells, saved.tally.cells):
                 raise folder.other_experiment("other library versions made it, and they gave other figures")

@@ -1,13 +1,16 @@
 """Several models under one seed, so that they meet the same luck."""
 
+import hashlib
+import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Mapping
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from des.core.fingerprint import as_json
 from des.core.model import Model
 from des.experiments.folder import Folder, new_seed
 from des.experiments.precision import Effort
@@ -15,10 +18,21 @@ from des.experiments.result import Result
 from des.experiments.run import Plan, Progress, checked_seed
 from des.experiments.workers import Crew
 
+_LONGEST_NAME = 120
+
 
 def subfolder(point: Mapping[str, Any]) -> str:
     """Folders named key=value, which pandas reads back as columns."""
-    return "/".join(f"{quote(key, safe='')}={quote(str(value), safe='')}" for key, value in point.items())
+    return "/".join(f"{_spelt(key)}={_spelt(value)}" for key, value in point.items())
+
+
+def _spelt(value: Any) -> str:
+    """Short enough for a file name, and free of memory addresses, which differ when a job is resumed."""
+    plain = as_json(value)
+    text = str(plain) if isinstance(plain, str | int | float | None) else json.dumps(plain)
+    if len(name := quote(text, safe="")) <= _LONGEST_NAME:
+        return name
+    return f"{quote(text[:6], safe='')}-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
 
 
 def run_each(
@@ -35,7 +49,7 @@ def run_each(
     min_runs: int | None = None,
     max_runs: int | None = None,
     progress: Progress | None = None,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Yield each model's result. `models` is keyed by subfolder, and `study` identifies the whole in `out`."""
     heaviest = min(models.values(), key=lambda model: model.chunk_runs)
     effort = Effort.of(heaviest, runs, precision, min_runs, max_runs)

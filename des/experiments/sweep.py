@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from itertools import islice, product
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 from des.core.errors import InputError
 from des.core.model import Model
 from des.experiments.function_model import as_model
+from des.experiments.result import Result
 from des.experiments.series import run_each, subfolder
 
 MAX_POINTS = 10_000
@@ -41,22 +43,27 @@ def sweep(
     if len(models) < len(points):
         raise InputError("a value is listed twice.", "vary")
     study = {"game": "sweep", "keys": list(vary), "base": base.describe()}
-    frames = []
-    for point, result in zip(points, run_each(models, study, runs, seed, **options), strict=True):
-        frame = result.table(table).assign(runs=result.count) if table else result.summary().reset_index()
-        frame["seed"] = result.seed
-        if result.precision_met is not None:
-            frame["precision_met"] = result.precision_met
-        for position, (key, value) in enumerate(point.items()):
-            frame.insert(position, f"vary.{key}" if key in frame else key, pd.Series([value] * len(frame)))
-        frames.append(frame)
+    with closing(run_each(models, study, runs, seed, **options)) as results:  # an error must free the folder
+        frames = [_rows(point, result, table) for point, result in zip(points, results, strict=True)]
     return pd.concat(frames, ignore_index=True)
 
 
+def _rows(point: dict[str, Any], result: Result, table: str | None) -> pd.DataFrame:
+    frame = result.table(table).assign(runs=result.count) if table else result.summary().reset_index()
+    frame["seed"] = result.seed
+    if result.precision_met is not None:
+        frame["precision_met"] = result.precision_met
+    for position, (key, value) in enumerate(point.items()):
+        frame.insert(position, f"vary.{key}" if key in frame else key, pd.Series([value] * len(frame)))
+    return frame
+
+
 def _points(vary: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
+    if not isinstance(vary, Mapping):
+        raise InputError(f'give each key with its values, such as {{"days": [7, 14]}}, not {vary!r:.60}.', "vary")
     grid = {}
     for key, values in vary.items():
-        if isinstance(values, str) or not isinstance(values, Iterable):
+        if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
             raise InputError(f"give a list of values, not {values!r}.", key)
         grid[key] = list(islice(values, MAX_POINTS + 1))
     if not grid or not all(grid.values()):

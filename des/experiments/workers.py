@@ -19,10 +19,12 @@ from joblib.externals import loky
 from des.core.errors import InputError, ModelError
 from des.core.model import Model, Simulator
 from des.experiments.chunks import Chunk
+from des.experiments.precision import whole
 
 MAX_WORKERS = 1024
 _WORTH_WORKERS = 6.0  # seconds of work left; starting workers takes one or two
 _LONG_ENOUGH_TO_TIME = 0.2
+_CONNECT_SECONDS = 10
 
 log = logging.getLogger("des")
 
@@ -41,8 +43,7 @@ class Crew:
     """Plays chunks and yields them in order. `jobs` is how many jobs of like size are to come."""
 
     def __init__(self, workers: int | None, scheduler: str | None, jobs: int = 1) -> None:
-        if workers is not None and not 1 <= workers <= MAX_WORKERS:
-            raise InputError(f"must be from 1 to {MAX_WORKERS:,}, not {workers}.", "workers")
+        workers = None if workers is None else whole("workers", workers, 1, MAX_WORKERS)
         if workers is not None and scheduler is not None:
             raise InputError("give workers or a scheduler, not both: a cluster brings its own workers.")
         self._workers, self._scheduler, self._jobs = workers, scheduler, jobs
@@ -84,13 +85,15 @@ class Crew:
                 explain = False
             # Workers wait for the first compiled chunk, so that only one process compiles.
             asked = self._workers and not explain and (simulator or job.engine != "compiled")
-            if workers > 1 and (asked or (known and left > _WORTH_WORKERS)) and self._can_send(job):
-                self._executor = loky.ProcessPoolExecutor(workers, initializer=_serve, initargs=(os.getpid(),))
-                return chain([item], todo)
+            if workers > 1 and (asked or (known and left > _WORTH_WORKERS)):
+                if self._can_send(job):
+                    self._executor = loky.ProcessPoolExecutor(workers, initializer=_serve, initargs=(os.getpid(),))
+                    return chain([item], todo)
+                workers = 1
             compiling = simulator is None and job.engine == "compiled"
             simulator = simulator or job.model.simulator(job.engine)
             started = time.perf_counter()
-            chunk = Chunk.play(simulator, job.seed, item)
+            chunk = Chunk.play(simulator, job.model.title, job.seed, item)
             if not compiling:
                 timed, seconds = timed + len(item), seconds + time.perf_counter() - started
             keep(chunk)
@@ -106,18 +109,20 @@ class Crew:
         except InputError:
             if self._workers:
                 raise
-            self._workers = 1
             return False
         return True
 
     def _play_there(self, job: Job, todo: Iterator[range | Chunk], keep: Callable[[Chunk], None]) -> Iterator[Chunk]:
         packed, waiting = _pack(job), deque[Any]()
         options = {"pure": False} if self._scheduler else {}
+        if self._scheduler:
+            # Sent once, as a task and not as data, so that the scheduler can make it again for a lost worker.
+            packed = self._executor.submit(bytes, packed, **options)
         window = 4 * self._size()  # bounds memory, and the work wasted past an early stop
 
         def collect() -> Chunk:
             if not isinstance(chunk := waiting[0], Chunk):
-                keep(chunk := _wait(chunk))
+                keep(chunk := self._wait(chunk))
             waiting.popleft()
             return chunk
 
@@ -139,6 +144,18 @@ class Crew:
             if self._scheduler:
                 self._executor.cancel([future for future in waiting if not isinstance(future, Chunk)])
 
+    def _wait(self, future: Any) -> Chunk:
+        try:
+            return future.result()
+        except loky.BrokenProcessPool as error:
+            raise ModelError("a worker died, perhaps for lack of memory. Try fewer workers.") from error
+        except (InputError, ModelError):
+            raise
+        except Exception as error:
+            if self._scheduler is None:
+                raise
+            raise ModelError(f"the cluster at {self._scheduler} could not finish the job: {error!r:.400}") from error
+
     def _size(self) -> int:
         if self._scheduler is None:
             return self._workers or joblib.cpu_count()
@@ -158,7 +175,7 @@ def _connect(address: str) -> Any:
     except ImportError:
         raise InputError('a cluster needs Dask. In your clone, run: pip install ".[cluster]"', "scheduler") from None
     try:
-        return Client(address, timeout=10, set_as_default=False)
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address} ({error}).", "scheduler") from None
 
@@ -170,22 +187,21 @@ def _pack(job: Job) -> bytes:
         raise InputError(f"the model cannot be sent to workers ({error}). Use one worker.") from error
 
 
-def _wait(future: Any) -> Chunk:
-    try:
-        return future.result()
-    except loky.BrokenProcessPool as error:
-        raise ModelError("a worker died, perhaps for lack of memory. Try fewer workers.") from error
-
-
 @lru_cache(maxsize=16)
-def _unpack(packed: bytes, thread: int) -> Simulator:
+def _unpack(packed: bytes, thread: int) -> tuple[Simulator, str]:
     """Cached so that a user's rules compile once a worker; by thread because a simulator reuses its arrays."""
-    model, engine = cloudpickle.loads(packed)
-    return model.simulator(engine)
+    try:
+        model, engine = cloudpickle.loads(packed)
+    except (ImportError, AttributeError) as error:
+        raise InputError(
+            f"a worker cannot find the model's code ({error}). Install that module on every worker, or send it "
+            "along with cloudpickle.register_pickle_by_value(module)."
+        ) from error
+    return model.simulator(engine), model.title
 
 
 def _play_packed(packed: bytes, seed: int, span: range) -> Chunk:
-    return Chunk.play(_unpack(packed, threading.get_ident()), seed, span)
+    return Chunk.play(*_unpack(packed, threading.get_ident()), seed, span)
 
 
 def _serve(parent: int) -> None:

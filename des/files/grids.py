@@ -76,7 +76,7 @@ def decode(content: bytes, name: str) -> str:
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an old .xls workbook, or has a password. {_SAVE_AS}")
     encoding = next((encoding for mark, encoding in _MARKS.items() if content.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and b"\0" in (start := content[:200]):
+    if encoding == "utf-8" and 4 * (start := content[:200]).count(0) > len(start):
         encoding = "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
     try:
         try:
@@ -90,7 +90,8 @@ def decode(content: bytes, name: str) -> str:
         row = content.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}, row {row}: this is not UTF-8, UTF-16 or Windows-1252 text. {_SAVE_AS}") from None
     if "\0" in text:
-        raise InputError(f"{name} is not a table of text. {_SAVE_AS}")
+        row = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{name}, row {row}: a NUL character shows that this is not plain text. {_SAVE_AS}")
     # Excel shows no row for a "sep=" line, and DOS ends a file with Ctrl-Z.
     return re.sub(r'\A\ufeff*("?sep=.?"?(\r\n?|\n))?', "", text[:20]) + text[20:].rstrip("\x1a")
 
@@ -241,7 +242,7 @@ class Frame:
                 codes, values = np.arange(len(series)), series.tolist()
             else:
                 codes, distinct = pd.factorize(series, use_na_sentinel=False)
-                values = distinct.tolist()
+                values = list(distinct.to_numpy() if distinct.dtype == np.float32 else distinct)
             columns.append(pa.array(map(text_of, values), pa.string()).take(codes))
             stored[position] = np.array([_is_fraction(value) for value in values], bool)[codes]
         return Grid(columns, self.frame.index[header:].to_numpy(), stored)

@@ -70,12 +70,6 @@ class Form:
         return None
 
 
-def lone_pieces(head: list[list[str]]) -> tuple[int, Places] | None:
-    """One column of totals. Beside another column it could be a forecast whose counts went unrecognised."""
-    found = Form({"pieces": PIECES})(head)
-    return found if found and all(len(row) <= 1 for row in head[found[0] :]) else None
-
-
 def guests_by_gifts(head: list[list[str]]) -> tuple[int, Places] | None:
     """A row a guest. The gifts may have any names, so the header is known by the guests' column or by its place."""
     filled = [(position, row) for position, row in enumerate(head) if any(row)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from des.files.columns import Column, settle
 
-_SPACES = "[ \xa0\u2009\u202f'\u2019]"
+_SPACES = "[ '\u2019]"
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -19,13 +19,14 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_PLAIN = str.maketrans("\xa0\u2009\u202f\u2212\uff0e\uff0c", "   -.,")
 _USUAL_DECIMAL = {",": ".", ";": ","}  # by delimiter
 
 
 def number(text: str, decimal: str) -> float:
     """NaN if the text is no number under this decimal mark."""
-    found = _PATTERNS[decimal].fullmatch(re.sub(r"\s", " ", text).replace("\u2212", "-"))
-    if not found:
+    found = _PATTERNS[decimal].fullmatch(text.translate(_PLAIN))
+    if not found or (found["power"] and not re.fullmatch(r"\d*", found["whole"])):
         return np.nan
     power = int(found["power"] or 0) - 2 * (found["unit"] == "%")
     digits = re.sub(r"\D", "", found["whole"])

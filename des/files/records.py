@@ -20,14 +20,15 @@ from des.files import headers
 from des.files.columns import Column
 from des.files.dates import moments, times_of_day
 from des.files.grids import text_of
-from des.files.headers import Finder, Form
+from des.files.headers import Form
 from des.files.numbers import is_number, number
 from des.files.tables import SUMMARY, Options, Source, Table, read_table
 from des.promotion.history import Actuals, History
 from des.promotion.parts import MAX_DAYS, MAX_EARNED, MAX_PLAYERS, MAX_POOL
 
 MAX_ACTUALS = 20_000_000
-_NOT_A_GIFT = r"timestamp|date|time|email(address)?|notes?|comments?|remarks?"
+_NEVER_A_GIFT = r"(guest|response)?(id|number|no)|seat|order|age"
+_SELDOM_A_GIFT = r"timestamp|date|(start|completion|lastmodified)?time|email(address)?|notes?|comments?|remarks?"
 
 log = logging.getLogger("des")
 
@@ -43,10 +44,9 @@ def read_earning(
     source: Source, *, dates: str | None = None, decimal: str | None = None, sheet: str | None = None
 ) -> dict[int, int]:
     """The players who earn each total of pieces, from a row per total or a row per player."""
-    forms: list[Finder] = [
+    forms = [
         Form({"pieces": headers.PIECES, "players": headers.PLAYERS}),
         Form({"pieces": headers.PIECES, "player": headers.PLAYER}),
-        headers.lone_pieces,
     ]
     wanted = '"pieces" and "players" (a row per total), or "player" and "pieces" (a row per player)'
     whole = read_table(source, forms, wanted, Options.of(dates, decimal, sheet))
@@ -58,9 +58,8 @@ def read_earning(
         if (doubt := _wrong_total(whole, "players", players.sum())) is not None:
             log.warning(f"{doubt} The total is ignored.")
     else:
-        if "player" in table:
-            mend = 'Give each player one row, or head the column "players" if it counts them.'
-            table["player"].refuse_repeats(_ids(table["player"])[1], mend)
+        mend = 'Give each player one row, or head the column "players" if it counts them.'
+        table["player"].refuse_repeats(_ids(table["player"])[1], mend)
         pieces, players = np.unique(pieces, return_counts=True)
     return {int(total): int(count) for total, count in sorted(zip(pieces, players, strict=True)) if count}
 
@@ -146,6 +145,7 @@ def _wide_ratings(table: Table) -> Ratings:
     guest = table["guest"]
     if headers.columns_named(headers.GIFT, [guest.heading]):
         raise InputError(f'{table.name} has a row a gift. Transpose it, and head the first column "guest".')
+    guests = _names(guest)
     guest.refuse_repeats(guest.each(_key, object), "Give each guest one row, under a name of their own.")
     gifts: dict[str, Column] = {}
     for place, column in enumerate(table.columns):
@@ -158,14 +158,15 @@ def _wide_ratings(table: Table) -> Ratings:
     if not gifts:
         raise InputError(f"{table.name} has no gifts. Add a column of ratings for each.")
     names = [_tidy(column.heading) for column in gifts.values()]
-    return Ratings(_names(guest), names, np.transpose(_ratings(table, list(gifts.values()))).tolist())
+    return Ratings(guests, names, np.transpose(_ratings(table, list(gifts.values()))).tolist())
 
 
 def _is_gift(column: Column) -> bool:
     """Forms add columns of their own, and people add totals. Rated "Notes" are a gift, though."""
-    if re.fullmatch(_NOT_A_GIFT, headers.squash(column.heading)):
+    heading = headers.squash(column.heading)
+    if re.fullmatch(_SELDOM_A_GIFT, heading):
         return bool(column.each(is_number, bool).all())
-    return not re.fullmatch(SUMMARY, column.heading, re.IGNORECASE)
+    return not (re.fullmatch(_NEVER_A_GIFT, heading) or re.fullmatch(SUMMARY, column.heading, re.IGNORECASE))
 
 
 def _long_ratings(table: Table) -> Ratings:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from des.core.errors import ModelError
+from des.core.fingerprint import as_json
 from des.core.model import Batch
 from des.metrics.intervals import student, wilson
 
@@ -50,14 +51,16 @@ class Tally:
                 kinds[column] = "chance" if values.dtype == bool else "share" if column in table.shares else "mean"
                 parts.append(moments(values))
                 if column in table.per:  # the spread of the sum gives the covariance that a ratio's interval needs
-                    parts.append(moments(values + table.columns[table.per[column]]))
-            tables[name] = {"labels": table.labels, "kinds": kinds, "per": table.per}
+                    parts.append(moments(np.add(values, table.columns[table.per[column]], dtype=float)))
+            tables[name] = {"labels": as_json(table.labels), "kinds": kinds, "per": table.per}
         return cls(list(batch.metrics), sorted(batch.chances), tables, np.concatenate(parts, axis=1))
 
     def __add__(self, other: "Tally") -> "Tally":
-        if self.metrics != other.metrics or self.cells.shape != other.cells.shape:
+        if set(self.metrics) != set(other.metrics) or self.cells.shape != other.cells.shape:
             raise ModelError(f"every run must give the same figures, but got {self.metrics} and {other.metrics}.")
-        (n, mean, squares), (m, other_mean, other_squares) = self.cells, other.cells
+        order = np.arange(self.cells.shape[1])
+        order[: len(self.metrics)] = [other.metrics.index(name) for name in self.metrics]
+        (n, mean, squares), (m, other_mean, other_squares) = self.cells, other.cells[:, order]
         step, weight = other_mean - mean, m / np.maximum(n + m, 1)
         cells = np.array([n + m, mean + step * weight, squares + other_squares + step**2 * n * weight])
         return Tally(self.metrics, [name for name in self.chances if name in other.chances], self.tables, cells)

@@ -1,0 +1,61 @@
+import json
+import os
+import subprocess
+import sys
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from des.core.fingerprint import as_json
+
+SOURCE = """
+RATE = 2
+class Bonus:
+    size = 3
+    def add(self, x):
+        return x + self.size
+def helper(x):
+    return x * RATE if x in {"a", "b", "c"} else helper("a")
+def make(scale):
+    def play(rng, offset=4):
+        return Bonus().add(helper(rng)) * scale + offset + sum(5 * i for i in range(2))
+    return play
+play = make(6)
+"""
+
+
+def fingerprint(source):
+    space = {"__name__": "users"}
+    exec(source, space)
+    return as_json(space["play"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("= 2", "= 7"), ("= 3", "= 7"), ("=4", "=7"), ("5 *", "7 *"), ("(6)", "(7)"), ("x *", "x +"), ("x + s", "x - s")],
+)
+def test_any_edit_that_changes_figures_changes_the_fingerprint(old, new):
+    assert fingerprint(SOURCE.replace(old, new)) != fingerprint(SOURCE)
+
+
+def test_comments_and_unrelated_code_do_not():
+    assert fingerprint(f"# a note\n\nOTHER = 1\n{SOURCE}") == fingerprint(SOURCE)
+
+
+def test_another_process_finds_the_same_fingerprint():
+    script = f"import json\nfrom des.core.fingerprint import as_json\n{SOURCE}\nprint(json.dumps(as_json(play)))"
+    env = os.environ | {"PYTHONHASHSEED": "5"}
+    printed = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, check=True).stdout
+    assert json.loads(printed) == fingerprint(SOURCE)
+
+
+def test_data_becomes_strict_json():
+    data = {1: np.arange(2), "x": (np.float64(0.5), float("nan")), "s": {2, 1}}
+    assert json.dumps(as_json(data), allow_nan=False) == '{"1": [0, 1], "x": [0.5, "nan"], "s": [1, 2]}'
+
+
+@pytest.mark.parametrize("make", [lambda x: pd.DataFrame({"a": [1, x]}), lambda x: partial(max, x)])
+def test_objects_go_by_their_contents(make):
+    assert as_json(make(1)) == as_json(make(1)) != as_json(make(2))

@@ -1,0 +1,156 @@
+"""Where a run is played never changes it."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from distributed import LocalCluster
+
+import des
+from des.experiments import workers
+from tests.experiments.models import Draws, assert_same, dice, party, promotion
+
+ROOT = Path(__file__).parents[2]
+MODELS = {"promotion": (promotion(), 6_000), "party": (party(), 6_000), "dice": (dice, 300)}
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=2,
+        host="127.0.0.1",
+        protocol="tcp://",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        local_directory=tmp_path_factory.mktemp("dask"),
+    ) as started:
+        yield started.scheduler_address
+
+
+def python(script, folder):
+    (folder / "script.py").write_text(script)
+    env = os.environ | {"PYTHONPATH": str(ROOT)}
+    return subprocess.run([sys.executable, "script.py"], cwd=folder, env=env, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_one_worker_two_and_a_cluster_agree(name, cluster):
+    model, runs = MODELS[name]
+    alone = des.run(model, runs, seed=3, workers=1)
+    assert_same(alone, des.run(model, runs, seed=3, workers=2))
+    assert_same(alone, des.run(model, runs, seed=3, scheduler=cluster))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_run_does_not_depend_on_how_many_there_are(name):
+    model, runs = MODELS[name]
+    long = des.run(model, runs, seed=3, workers=1)
+    assert des.run(model, runs // 3 + 1, seed=3, workers=1).runs.equals(long.runs[: runs // 3 + 1])
+    assert not des.run(model, runs, seed=4, workers=1).runs.equals(long.runs)
+
+
+def test_a_killed_job_resumes_to_the_same_figures(tmp_path):
+    script = """
+import os, signal, des
+from tests.experiments.models import promotion
+
+def die(done, most):
+    if done > 3_000:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+des.run(promotion(), 12_000, seed=3, workers=2, out="saved", progress=die)
+"""
+    # Reading the output to its end also waits for the orphaned workers, which must leave by themselves.
+    assert python(script, tmp_path).returncode == -signal.SIGKILL
+    assert 3_000 < des.open(tmp_path / "saved").count < 12_000
+    resumed = des.run(promotion(), 12_000, seed=3, workers=1, out=tmp_path / "saved")
+    assert_same(resumed, des.run(promotion(), 12_000, seed=3, workers=1))
+
+
+def test_a_model_in_main_needs_no_guard(tmp_path):
+    script = """
+import os, des
+
+class Coin:
+    def toss(self, rng):
+        return rng.random() < 0.5
+
+def play(rng):
+    return {"heads": Coin().toss(rng), "process": os.getpid()}
+
+print("started")
+shared, alone = (des.run(play, 200, seed=1, workers=workers).runs for workers in (2, 1))
+print(shared["heads"].equals(alone["heads"]), os.getpid() in set(shared["process"]))
+"""
+    done = python(script, tmp_path)
+    assert (done.stdout, done.stderr) == ("started\nTrue False\n", "")
+
+
+def fragile(rng, marker, parent):
+    """Ends the first worker that draws a rare number."""
+    luck = rng.random()
+    if luck < 0.02 and os.getpid() != parent and not Path(marker).exists():
+        Path(marker).touch()
+        os._exit(1)
+    return luck
+
+
+def test_losing_a_cluster_worker_changes_nothing(cluster, tmp_path):
+    model = des.model(fragile, marker=str(tmp_path / "died"), parent=os.getpid())
+    assert_same(des.run(model, 400, seed=1, scheduler=cluster), des.run(model, 400, seed=1, workers=1))
+    assert (tmp_path / "died").exists()
+
+
+def test_losing_a_local_worker_is_explained(tmp_path):
+    with pytest.raises(des.ModelError, match="a worker died"):
+        des.run(des.model(fragile, marker=str(tmp_path / "died"), parent=os.getpid()), 400, seed=1, workers=2)
+
+
+def test_a_cluster_stops_where_one_worker_does(cluster):
+    options = {"seed": 1, "precision": {"wait": 0.05}}
+    assert_same(des.run(Draws(), scheduler=cluster, **options), des.run(Draws(), workers=1, **options))
+
+
+def test_a_failure_on_a_cluster_names_its_run(cluster):
+    with pytest.raises(des.ModelError, match="run 777 of Draws failed under seed 1"):
+        des.run(Draws(fails_at=777), 2_000, seed=1, scheduler=cluster)
+
+
+def test_code_that_the_cluster_lacks_is_explained(cluster, tmp_path, monkeypatch):
+    (tmp_path / "only_here.py").write_text("def play(rng):\n    return 1\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(des.InputError, match=r"cannot find the model's code.*only_here"):
+        des.run(__import__("only_here").play, 4, seed=1, scheduler=cluster)
+
+
+def test_a_scheduler_that_does_not_answer_is_refused(monkeypatch):
+    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        with pytest.raises(des.InputError, match="no Dask scheduler answers"):
+            des.run(dice, 10, scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
+
+
+def process(rng):
+    return os.getpid()
+
+
+def test_workers_start_by_themselves_only_for_a_long_job(monkeypatch):
+    monkeypatch.setattr(workers.joblib, "cpu_count", lambda: 2)
+    monkeypatch.setattr(workers, "_LONG_ENOUGH_TO_TIME", 0)
+    monkeypatch.setattr(workers, "_WORTH_WORKERS", float("inf"))
+    assert set(des.run(process, 50).values("value")) == {os.getpid()}
+    monkeypatch.setattr(workers, "_WORTH_WORKERS", 0)
+    assert des.run(process, 50).values("value")[-1] != os.getpid()
+
+    lock = threading.Lock()
+    unsendable = des.model(lambda rng: lock.locked())
+    assert des.run(unsendable, 50).count == 50
+    with pytest.raises(des.InputError, match="cannot be sent to workers"):
+        des.run(unsendable, 50, workers=2)
