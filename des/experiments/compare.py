@@ -10,10 +10,12 @@ import pandas as pd
 from des.core.errors import InputError, suggest
 from des.core.model import Model
 from des.experiments.function_model import as_model
-from des.experiments.precision import Effort, half_width
+from des.experiments.precision import Effort, Spread, half_width
 from des.experiments.result import Result
 from des.experiments.series import run_each, subfolder
 from des.metrics.intervals import paired
+
+_FOR_STOPPING = ["cautious_width", "has_varied"]
 
 log = logging.getLogger("des")
 
@@ -51,12 +53,12 @@ def compare(
             raise InputError("these models have no figure in common.")
         frame = pd.DataFrame(rows)
         if not precision:
-            return frame.drop(columns="valued")
-        met = _is_precise(frame, precision)
+            return frame.drop(columns=_FOR_STOPPING)
+        met = _is_precise(frame, precision, patient=count >= effort.patience)
         if met or count == effort.cap:
             if not met:
                 log.warning(f"Stopped at the cap of {count:,} runs, short of the precision asked for.")
-            return frame.drop(columns="valued").assign(precision_met=met)
+            return frame.drop(columns=_FOR_STOPPING).assign(precision_met=met)
         count, seed = min(2 * count, effort.cap), first.seed
 
 
@@ -92,12 +94,19 @@ def _cells(first: Result, second: Result, table: str) -> Iterator[dict[str, Any]
 
 
 def _difference(first: np.ndarray, second: np.ndarray, *, chance: bool) -> dict[str, float]:
-    """With `valued`, the runs that have a value in the model with fewer, for the stopping rule."""
-    return paired(first, second, chance=chance) | {"valued": min(pd.notna(x).sum() for x in (first, second))}
+    """With what the stopping rule goes by."""
+    figures = paired(first, second, chance=chance)
+    runs = min(pd.notna(values).sum() for values in (first, second))
+    spread = Spread().add(np.subtract(second, first, dtype=float))
+    return figures | {
+        "cautious_width": half_width(figures | {"runs": runs}, spread, chance=chance),
+        "has_varied": spread.has_varied,
+    }
 
 
-def _is_precise(frame: pd.DataFrame, precision: Mapping[str, float]) -> bool:
+def _is_precise(frame: pd.DataFrame, precision: Mapping[str, float], *, patient: bool) -> bool:
     for metric in precision.keys() - set(frame["metric"]):
         raise InputError(f'there is no metric "{metric}". {suggest(metric, frame["metric"])}', "precision")
-    asked = frame[frame["metric"].isin(precision)].to_dict("records")
-    return all(half_width(row | {"runs": row["valued"]}) <= precision[row["metric"]] for row in asked)
+    asked = frame[frame["metric"].isin(precision)]
+    narrow = asked["cautious_width"] <= asked["metric"].map(precision)
+    return bool((narrow & (asked["has_varied"] | patient)).all())

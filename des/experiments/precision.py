@@ -4,16 +4,22 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import Self
+
+import numpy as np
 
 from des.core.errors import InputError
 from des.core.model import Model
 from des.core.records import pick
+from des.experiments.chunks import Chunk
 from des.metrics.intervals import wilson
 from des.metrics.tally import Tally
 
 MAX_RUNS = 10**9
 MAX_RUNS_IN_MEMORY = 50_000_000
 DEFAULT_FLOOR, DEFAULT_CAP = 200, 1_000_000
+_ENOUGH_WITNESSES = 100
+_PATIENCE = 3_000  # meets a 1-in-1,000 prize 19 times in 20
 
 
 def whole(name: str, value: object, least: int, most: int) -> int:
@@ -35,6 +41,8 @@ class Effort:
     cap: int
     floor: int
     half_widths: Mapping[str, float]
+    patience: int = 0
+    """The floor for a figure that has not varied yet: nothing tells how large its first surprise may be."""
 
     @classmethod
     def of(
@@ -61,18 +69,59 @@ class Effort:
         least = 2 if min_runs is None else whole("min_runs", min_runs, 2, MAX_RUNS)
         cap = whole("max_runs", max(DEFAULT_CAP, least) if given is None else given, 2, MAX_RUNS)
         floor = min(DEFAULT_FLOOR, cap) if min_runs is None else whole("min_runs", min_runs, 2, cap)
-        return cls(cap, floor, dict(precision))
-
-    def is_met(self, tally: Tally, runs: int) -> bool:
-        asked = [(pick("metric", metric, tally.means), wanted) for metric, wanted in self.half_widths.items()]
-        return bool(asked) and runs >= self.floor and all(half_width(figures) <= wanted for figures, wanted in asked)
+        return cls(cap, floor, dict(precision), min(_PATIENCE, cap) if min_runs is None else floor)
 
 
-def half_width(figures: Mapping[str, float]) -> float:
+class Spread:
+    """Running sums of a figure's first four powers, which tell how few runs its variance rests on."""
+
+    def __init__(self) -> None:
+        self._origin, self._sums = 0.0, np.zeros(5)
+
+    def add(self, values: np.ndarray) -> Self:
+        present = values[~np.isnan(values)].astype(float)
+        if len(present) and not self._sums[0]:
+            self._origin = present[0]  # keeps the powers small
+        self._sums += np.vander(present - self._origin, 5, increasing=True).sum(axis=0)
+        return self
+
+    @property
+    def has_varied(self) -> bool:
+        return bool(self._sums[2])
+
+    @property
+    def witnesses(self) -> float:
+        """The runs over their kurtosis: a third of them for a bell curve, and for a rare prize about its wins."""
+        runs = self._sums[0]
+        _, m1, m2, m3, m4 = self._sums / max(runs, 1)
+        fourth = m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4
+        return max(1, runs * (m2 - m1**2) ** 2 / fourth) if fourth > 0 else math.inf
+
+
+class StoppingRule:
+    """Watches one job's chunks, in order."""
+
+    def __init__(self, effort: Effort) -> None:
+        self._effort, self._spreads = effort, {metric: Spread() for metric in effort.half_widths}
+
+    def is_met(self, chunk: Chunk, tally: Tally) -> bool:
+        met = bool(self._spreads) and chunk.span.stop >= self._effort.floor
+        for metric, spread in self._spreads.items():
+            figures = pick("metric", metric, tally.means)
+            spread.add(chunk.metrics[metric])
+            width = half_width(figures, spread, chance=metric in tally.chances)
+            met &= width <= self._effort.half_widths[metric]
+            met &= spread.has_varied or chunk.span.stop >= self._effort.patience
+        return met
+
+
+def half_width(figures: Mapping[str, float], spread: Spread, *, chance: bool) -> float:
     """What a stopping rule may take as the half-width, from a `mean`, its bounds and the `runs` with a value."""
     if figures["runs"] < 30:  # too few for their spread to be trusted, as with the day of a rare win
         return math.inf
     if figures["high"] == figures["low"]:
         # Runs that all agree show no spread. Allow for a rare run that differs by the value's own size.
         return float(wilson(0, figures["runs"])[1]) / 2 * max(1, abs(figures["mean"]))
-    return (figures["high"] - figures["low"]) / 2
+    # A job that has met too few of a rare prize has both a low mean and a narrow interval, so it would stop first.
+    caution = 1 if chance else max(1, _ENOUGH_WITNESSES / spread.witnesses)
+    return float(caution * (figures["high"] - figures["low"]) / 2)

@@ -17,7 +17,7 @@ from des.core.streams import MAX_SEED
 from des.experiments.chunks import Chunk, spans
 from des.experiments.folder import Folder, new_seed, versions
 from des.experiments.function_model import as_model
-from des.experiments.precision import MAX_RUNS, MAX_RUNS_IN_MEMORY, Effort, whole
+from des.experiments.precision import MAX_RUNS, MAX_RUNS_IN_MEMORY, Effort, StoppingRule, whole
 from des.experiments.result import Result
 from des.experiments.workers import Crew, Job
 
@@ -127,7 +127,7 @@ class Plan:
 
         todo = map(saved_or_span, spans(effort.cap, chunk_runs))
         kept: list[dict[str, np.ndarray]] = []
-        tally, count, met = None, 0, False
+        rule, tally, count, met = StoppingRule(effort), None, 0, False
         with closing(crew.play(job, todo, folder.write if folder else lambda chunk: None)) as chunks:
             for chunk in chunks:
                 tally, count = chunk.tally if tally is None else tally + chunk.tally, chunk.span.stop
@@ -135,7 +135,7 @@ class Plan:
                     kept.append(chunk.metrics)
                 if progress:
                     progress(count, effort.cap)
-                if met := effort.is_met(tally, count):
+                if met := rule.is_met(chunk, tally):
                     break
         assert tally is not None
         if effort.half_widths and not met:

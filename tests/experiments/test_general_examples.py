@@ -1,6 +1,7 @@
 """The six general examples, each against its answer, and the pictures that they draw."""
 
 import math
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -38,11 +39,30 @@ def test_boarding():
     assert_drawn("boarding")
 
 
+def exact_climb():
+    """The mean and sd of the games needed, by carrying the chance of every rating forward."""
+    climbing, finished = {(1000, False): 1.0}, Counter()
+    for played in range(2_000):
+        before, climbing = climbing, Counter()
+        for (rating, master), chance in before.items():
+            master = master or rating > 2400
+            step, win = 5 if master else 10 if played > 30 else 20, 1 / (1 + 10 ** ((rating - 2847) / 400))
+            for after, share in ((rating + step, win), (rating - step, 1 - win)):
+                if after >= 2847:
+                    finished[played + 1] += chance * share
+                elif chance * share > 1e-12:
+                    climbing[after, master] += chance * share
+    games, chances = np.array(list(finished.items())).T
+    return games @ chances, math.sqrt(games**2 @ chances - (games @ chances) ** 2)
+
+
 def test_the_elo_climb():
+    mean, sd = exact_climb()
+    assert (mean, sd) == pytest.approx((371.1, 82.8), abs=0.05)
     result = elo_climb.main(1_000)
     row, kurtosis = result.summary().loc["games"], stats.kurtosis(result.values("games"), fisher=False)
-    assert_near(row, 370.9)
-    assert row["sd"] == pytest.approx(82.7, abs=4 * 82.7 * math.sqrt((kurtosis - 1) / (4 * 1_000)))
+    assert_near(row, mean)
+    assert row["sd"] == pytest.approx(sd, abs=4 * sd * math.sqrt((kurtosis - 1) / (4 * 1_000)))
     steps = result.replay(0).events["rating"].diff().abs()
     assert (steps[30], steps[31], steps.iloc[-1]) == (20, 10, 5)
     assert_drawn("elo-climb")

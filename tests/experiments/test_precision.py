@@ -39,9 +39,15 @@ def test_runs_that_stop_at_a_precision_cover(metric, width):
     assert_about_95_percent([covers(result, metric, TRUTH[metric]) for result in results])
 
 
+def test_a_rare_prize_does_not_stop_the_jobs_that_have_met_least_of_it():
+    """Stopping on the plain half-width here covers about four times in five."""
+    results = [des.run(Draws(0.99), seed=seed, precision={"prize": 0.3}, workers=1) for seed in SEEDS]
+    assert_about_95_percent([covers(result, "prize", 0.5) for result in results])
+
+
 @pytest.mark.parametrize("value", [bool, lambda yes: 50 * yes])
 def test_runs_that_all_agree_do_not_stop_early(value):
-    """At a chance of 0.95 about one seed in five agrees for 30 runs, yet this precision takes over 150."""
+    """A chance of 0.95 agrees for 30 runs under one seed in five. That must not pass for a half-width of 1%."""
     width = 0.01 * max(1, value(True))
     model = des.model(lambda rng: value(rng.random() < 2))
     assert des.run(model, seed=1, precision={"value": width}, min_runs=2, workers=1).count > 150
