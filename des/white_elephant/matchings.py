@@ -50,7 +50,7 @@ def stable_distance(worth: np.ndarray) -> Figures:
     left, run = worth.copy(), np.arange(runs)
     moved, total = np.zeros(runs), np.zeros(runs)
     for _ in range(players):
-        seat, gift = np.divmod(left.reshape(runs, -1).argmax(axis=1), players)
+        seat, gift = np.divmod(left.reshape(runs, players**2).argmax(axis=1), players)
         value, own = left[run, seat, gift], _own(left)
         stays = own.max(axis=1) == value
         seat, gift = (np.where(stays, own.argmax(axis=1), side) for side in (seat, gift))

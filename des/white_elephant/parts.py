@@ -56,18 +56,25 @@ class Rules(Spec):
     def closing_turns(self, players: int) -> int:
         return {"none": 0, "reverse": players}.get(self.ending, self.second_turns)
 
+    def longest_round(self, seated: int) -> float:
+        """A bound on a chain of steals among that many players, from the bars and the limit on a round alone."""
+        # Two players can pass a gift to and fro, but it takes three to get round a bar on stealing straight back.
+        circles = seated >= {"any": 2, "not-straight-back": 3, "not-this-round": np.inf}[self.resteal]
+        return min(_bound(self.steals_per_round), np.inf if circles else seated - 1)
+
+    def steals_allowed(self, seated: int, opened: int) -> float:
+        """A bound on all steals so far, from the limits on gifts and players alone."""
+        return min(_bound(self.steals_per_gift) * opened, _bound(self.times_robbed) * seated)
+
     def most_steals(self, players: int) -> float:
         """A bound on the steals and swaps of one game. It is infinite just where a round can go on for ever."""
-        per_gift, per_round, per_player = (
-            np.inf if limit == "unlimited" else limit
-            for limit in (self.steals_per_gift, self.steals_per_round, self.times_robbed)
-        )
-        # Two players can pass a gift to and fro, but it takes three to get round a bar on stealing straight back.
-        circles = players >= {"any": 2, "not-straight-back": 3, "not-this-round": np.inf}[self.resteal]
-        chain = np.inf if circles else players
-        opening = min(per_round, chain if self.turn == "steal-or-open" else 1)
-        closing = min(per_round, chain if self.ending == "chain" else 1)
-        return min(per_gift * players, per_player * players, players * opening + self.closing_turns(players) * closing)
+        opening = sum(map(self.longest_round, range(1, players + 1))) if self.turn == "steal-or-open" else players
+        closing = self.longest_round(players) + 1 if self.ending == "chain" else 1
+        return min(self.steals_allowed(players, players), opening + self.closing_turns(players) * closing)
+
+
+def _bound(limit: int | str) -> float:
+    return np.inf if isinstance(limit, str) else limit
 
 
 class Tastes(Spec):

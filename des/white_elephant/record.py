@@ -10,18 +10,18 @@ import numpy as np
 
 MAX_GIFTS = 500
 
-Key = Annotated[int, np.uint64, 0]
-Wholes = Annotated[list[int], np.int32, 1]
-Numbers = Annotated[list[float], np.float64, 1]
-Grid = Annotated[list[list[float]], np.float64, 2]
+Key = Annotated[int, np.uint64, ()]
+Wholes = Annotated[list[int], np.int32, (MAX_GIFTS,)]
+Numbers = Annotated[list[float], np.float64, (MAX_GIFTS,)]
+Grid = Annotated[list[list[float]], np.float64, (MAX_GIFTS, MAX_GIFTS)]
 
 
 class Record:
     """Subclasses declare their fields as annotations. Lists have a place for each of `size` gifts or seats."""
 
     def __init__(self, size: int, **given: Any) -> None:
-        for name, (kind, dimensions) in _fields(type(self)).items():
-            setattr(self, name, given[name] if name in given else np.zeros((size,) * dimensions, kind).tolist())
+        for name, (kind, shape) in _fields(type(self)).items():
+            setattr(self, name, given[name] if name in given else np.zeros((size,) * len(shape), kind).tolist())
 
     def packed(self) -> np.ndarray:
         """A copy for a compiled loop, as an array of one record."""
@@ -33,12 +33,11 @@ class Record:
 
 
 @cache
-def _fields(record: type) -> dict[str, tuple[Any, int]]:
+def _fields(record: type) -> dict[str, tuple[Any, tuple[int, ...]]]:
     hints = get_type_hints(record, include_extras=True)
-    return {name: getattr(hint, "__metadata__", (hint, 0)) for name, hint in hints.items()}
+    return {name: getattr(hint, "__metadata__", (hint, ())) for name, hint in hints.items()}
 
 
 @cache
 def _dtype(record: type) -> np.dtype:
-    fields = [(name, kind, (MAX_GIFTS,) * dimensions) for name, (kind, dimensions) in _fields(record).items()]
-    return np.dtype(fields, align=True)
+    return np.dtype([(name, *layout) for name, layout in _fields(record).items()], align=True)

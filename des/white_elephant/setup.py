@@ -7,7 +7,7 @@ from des.white_elephant.parts import Strategy
 from des.white_elephant.rules import UNLIMITED, Party, start
 from des.white_elephant.spec import WhiteElephant
 from des.white_elephant.strategies import BUILT_IN, OWN, SIMPLE, Minds
-from des.white_elephant.tastes import Pile
+from des.white_elephant.tastes import Pile, opinion_count
 
 
 def new_party(game: WhiteElephant) -> Party:
@@ -33,10 +33,12 @@ def new_party(game: WhiteElephant) -> Party:
 
 def new_pile(game: WhiteElephant) -> Pile:
     tastes, ratings = game.tastes, game.tastes.table(game.players)
+    if ratings:  # a blend of opinion alone
+        opinions = [value for column in zip(*ratings, strict=True) for value in (0.0, *column)]
+        return Pile(game.gift_count, is_rated=True, opinions=opinions)
     return Pile(
         game.gift_count,
-        is_rated=ratings is not None,
-        ratings=ratings or [[]],
+        opinions=[0.0] * opinion_count(game.players, game.gift_count),
         common=tastes.shared,
         is_lumpy=tastes.hits is not None,
         hits=tastes.hits or 0.0,

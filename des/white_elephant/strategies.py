@@ -15,6 +15,7 @@ PROPORTIONAL, ALWAYS, NEVER, THRESHOLD, ABOVE_AVERAGE, LEARNER, LOOK_AHEAD = ran
 OWN = len(BUILT_IN)  # users' strategies are numbered from here
 
 _MOVES_A_ROUND = 2**32
+_HANDICAP = (math.inf, 0.0)  # by whether a gift is takeable: an `if` there is a jump that no processor can predict
 
 
 class Minds(Record):
@@ -48,7 +49,7 @@ def look(party: Party, worth: list[list[float]]) -> Glance:
     if may_take(party):
         for gift in range(party.opened):
             takeable = is_takeable(party, gift)
-            value = values[as_index(gift)] if takeable else -1.0
+            value = values[as_index(gift)] - _HANDICAP[as_index(takeable)]
             options += takeable
             favourite = gift if value > best else favourite
             best = max(best, value)

@@ -1,8 +1,12 @@
 """What no player can see: the wrapped gifts, and what each gift is worth to each player.
 
-A parcel is a gift by who brought it: seat i brought parcel i. Its worth is drawn as it is unwrapped, from numbers
-keyed by parcel and seat, so that other rules meet the same gifts.
+A parcel is a gift by who brought it: seat i brought parcel i. Parcels, and the order in which they are picked,
+do not depend on the play, so that other rules meet the same gifts.
 """
+
+from typing import Annotated
+
+import numpy as np
 
 from des.core.jit import as_index, rule
 from des.core.streams import below, branch, uniform
@@ -10,19 +14,19 @@ from des.white_elephant.record import MAX_GIFTS, Grid, Key, Record, Wholes
 from des.white_elephant.rules import Party
 
 _TASTE, _OPENING, _CHOICE = 1, 2, 3
+_LANES = 8  # numbers that a processor draws at once; a full set is quicker than a part
 
 
 class Pile(Record):
     is_rated: bool
-    ratings: Grid
-    """By seat and parcel."""
     common: float
     is_lumpy: bool
     hits: float
 
-    taste_key: Key
     opening_key: Key
     choice_key: Key
+    opinions: Annotated[list[float], np.float64, (MAX_GIFTS * (MAX_GIFTS + 1) + _LANES,)]
+    """For each parcel in turn: its quality, then each seat's own opinion. One list is drawn faster than many."""
     parcel: Wholes
     """The parcel that each open gift was, and after those, the parcels still wrapped."""
     worth: Grid
@@ -30,8 +34,17 @@ class Pile(Record):
 
 
 @rule
+def opinion_count(players: int, gifts: int) -> int:
+    return (gifts * (players + 1) + _LANES - 1) // _LANES * _LANES
+
+
+@rule
 def wrap(party: Party, pile: Pile, key: int) -> None:
-    pile.taste_key, pile.opening_key, pile.choice_key = branch(key, _TASTE), branch(key, _OPENING), branch(key, _CHOICE)
+    pile.opening_key, pile.choice_key = branch(key, _OPENING), branch(key, _CHOICE)
+    if not pile.is_rated:
+        taste_key = branch(key, _TASTE)
+        for index in range(opinion_count(party.players, party.gifts)):
+            pile.opinions[as_index(index)] = uniform(taste_key, index)
     for parcel in range(party.gifts):
         pile.parcel[as_index(parcel)] = parcel
 
@@ -62,17 +75,13 @@ def unwrap_at_random(party: Party, pile: Pile) -> None:
 
 @rule
 def appraise(party: Party, pile: Pile, gift: int) -> None:
-    parcel = pile.parcel[as_index(gift)]
-    if pile.is_rated:
-        for seat in range(party.players):
-            pile.worth[as_index(seat)][as_index(gift)] = pile.ratings[as_index(seat)][as_index(parcel)]
-        return
-    key, first, common = pile.taste_key, parcel * (MAX_GIFTS + 1), pile.common
-    quality = uniform(key, first)
+    first, common = pile.parcel[as_index(gift)] * (party.players + 1), pile.common
+    quality = pile.opinions[as_index(first)]
     if pile.is_lumpy:
         quality = 1.0 if quality < pile.hits else 0.0
     for seat in range(party.players):
-        pile.worth[as_index(seat)][as_index(gift)] = common * quality + (1 - common) * uniform(key, first + 1 + seat)
+        opinion = pile.opinions[as_index(first + 1 + seat)]
+        pile.worth[as_index(seat)][as_index(gift)] = common * quality + (1 - common) * opinion
 
 
 @rule
