@@ -32,7 +32,7 @@ def measure(model: des.Model, runs: int) -> None:
     )
 
 
-def main(promotion_runs: int = 60_000, function_runs: int = 100_000) -> None:
+def main(promotion_runs: int = 60_000, function_runs: int = 150_000) -> None:
     measure(des.load("street-sets"), promotion_runs)
     measure(des.model(walk), function_runs)
 

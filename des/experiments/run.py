@@ -1,5 +1,6 @@
 """Running a model many times."""
 
+import json
 import logging
 import os
 from collections.abc import Callable, Mapping
@@ -100,7 +101,7 @@ class Plan:
             return self._gather(new_seed() if seed is None else seed, self.model.chunk_runs, crew, progress)
         details = {"title": self.model.title, "engine": self.engine, "chunk_runs": self.model.chunk_runs}
         with self.folder.claim(self.model.describe(), seed, **details, runs=self.effort.floor) as manifest:
-            self._check_releases_agree(self.folder, manifest)
+            self._check_runs_still_agree(self.folder, manifest)
             if self.effort.floor > manifest["runs"]:
                 self.folder.write_manifest(manifest := manifest | {"runs": self.effort.floor})
             result = self._gather(manifest["seed"], manifest["chunk_runs"], crew, progress)
@@ -108,13 +109,18 @@ class Plan:
                 self.folder.write_manifest(manifest | {"runs": result.count})
             return result
 
-    def _check_releases_agree(self, folder: Folder, manifest: dict[str, Any]) -> None:
-        """After an upgrade, play the first chunk again before adding to the old runs."""
-        if manifest["versions"] != versions() and (saved := folder.read(0)):
+    def _check_runs_still_agree(self, folder: Folder, manifest: dict[str, Any]) -> None:
+        """Play the first chunk again, where something that the manifest cannot see may have changed.
+
+        That is after an upgrade, and for any user's code, whose hash leaves out the modules and files that it reads.
+        """
+        upgraded = manifest["versions"] != versions()
+        if (upgraded or '"python": ' in json.dumps(manifest["game"])) and (saved := folder.read(0)):
             again = Chunk.play(self.model.simulator(self.engine), self.model.title, manifest["seed"], saved.span)
             same = partial(np.array_equal, equal_nan=True)
             if again.tally.metrics != saved.tally.metrics or not same(again.tally.cells, saved.tally.cells):
-                raise folder.other_experiment("other library versions made it, and they gave other figures")
+                cause = "other library versions made it" if upgraded else "the model's code or data changed"
+                raise folder.other_experiment(f"its first runs no longer come out the same, so {cause}")
 
     def _gather(self, seed: int, chunk_runs: int, crew: Crew, progress: Progress | None) -> Result:
         folder, effort = self.folder, self.effort

@@ -177,6 +177,19 @@ def test_after_an_upgrade_old_runs_are_extended_only_if_they_still_come_out(tmp_
         run(tmp_path, 800)
 
 
+def test_a_change_in_what_a_model_reads_is_not_mixed_into_old_runs(tmp_path):
+    def priced(rng, prices):
+        return rng.random() * float(prices.read_text())
+
+    model = des.model(priced, prices=tmp_path / "price.txt")
+    (tmp_path / "price.txt").write_text("1")
+    run(tmp_path / "saved", 8, model=model)
+    assert run(tmp_path / "saved", 12, model=model).count == 12
+    (tmp_path / "price.txt").write_text("2")
+    with pytest.raises(des.InputError, match="code or data changed"):
+        run(tmp_path / "saved", 16, model=model)
+
+
 def test_a_misspelt_precision_leaves_a_folder_that_the_right_one_can_use(tmp_path):
     with pytest.raises(des.InputError, match='Did you mean "wait"'):
         run(tmp_path, None, precision={"wiat": 0.1})
