@@ -29,6 +29,13 @@ def say(sentence: str = "", *, bold: bool = False, stderr: bool = False) -> None
     console(stderr=stderr).print(_text(sentence, "bold" if bold else ""), soft_wrap=True)
 
 
+def paragraph(text: str) -> None:
+    """Sentences after a blank line, folded to the terminal's width."""
+    terminal = console()
+    terminal.print()
+    terminal.print(_text(text), soft_wrap=not terminal.is_terminal)
+
+
 def facts(rows: Iterable[tuple[str, str]]) -> None:
     """Labels on the left, figures on the right, after a blank line."""
     grid = Table.grid(padding=(0, 3))

@@ -7,12 +7,11 @@ import pandas as pd
 
 from des.cli.console import facts, table
 from des.core.records import Exact
-from des.core.wording import Style, cents, estimate, money, number, percent
+from des.core.wording import Style, cents, estimate, money, number, percent, thinned
 from des.experiments.result import Result
 from des.promotion.spec import Promotion
 
 Figure = Callable[[str, Style], str]
-_MOST_ROWS = 31
 
 
 def show_result(result: Result, *, first_day: int = 1) -> None:
@@ -31,11 +30,11 @@ def show_exact(exact: Exact) -> None:
     game = _game(exact)
 
     def figure(metric: str, style: Style) -> str:
-        return "about " * (metric in exact.approximate) + style(exact.metrics[metric])  # type: ignore[arg-type]
+        return "about " * (metric in exact.approximate) + style(exact.metrics[metric])
 
     facts([("Mean cost", figure("cost", money)), *_headlines(game, figure)])
     _tables(game, exact, 1, set(exact.approximate))
-    rows = _thinned(exact.table("players")).to_dict("records")
+    rows = thinned(exact.table("players")).to_dict("records")
     if rows:
         headings = ["Pieces earned", "Players", "Mean prize", "Finish the board"][: 3 + bool(game.grand_prize)]
         cells = ([row["pieces"], number(row["players"]), money(row["prize"]), percent(row["finished"])] for row in rows)
@@ -74,11 +73,6 @@ def _headlines(game: Promotion, figure: Figure) -> list[tuple[str, str]]:
     ]
 
 
-def _thinned(frame: pd.DataFrame) -> pd.DataFrame:
-    """Evenly spaced rows that end with the last."""
-    return frame.iloc[:: -(len(frame) // _MOST_ROWS + 1)].iloc[::-1]
-
-
 def _tables(game: Promotion, answer: Result | Exact, first_day: int, approximate: set[str]) -> None:
     def show(name: str, frame: pd.DataFrame, columns: dict[str, tuple[str, Any]]) -> None:
         headings = [
@@ -89,7 +83,7 @@ def _tables(game: Promotion, answer: Result | Exact, first_day: int, approximate
             table(headings, rows)
 
     won = {"grand_prize_won": ("Grand prize won", percent)} if game.grand_prize else {}
-    days = _thinned(answer.table("days").iloc[first_day - 1 :])
+    days = thinned(answer.table("days").iloc[first_day - 1 :])
     show("days", days, {"day": ("By day", str), **won, "cost": ("Cost so far", money)})
     prizes = {"prize": ("Prize", str), "value": ("Value", cents), "wins": ("Wins", number), "cost": ("Cost", money)}
     show("prizes", answer.table("prizes"), prizes)

@@ -1,7 +1,7 @@
 """Choosing the text for a result."""
 
 from des.cli import party_text, promotion_text
-from des.cli.console import say, table
+from des.cli.console import paragraph, say, table
 from des.core.records import Exact
 from des.core.wording import estimate, number
 from des.experiments.result import Result
@@ -30,4 +30,4 @@ def show_exact(exact: Exact) -> None:
     say(f"{exact.model.title}: exact engine", bold=True)
     (promotion_text if isinstance(exact.model, Promotion) else party_text).show_exact(exact)
     for note in exact.notes:
-        say(f"\n{note}")
+        paragraph(note)

@@ -6,12 +6,18 @@ from typing import Any
 
 from des.core.errors import InputError, suggest
 
-_PART = re.compile(r'"([^"]*)"|([^.]+)')
+_PART = re.compile(r'"((?:[^"]|"")*)"|([^.]+)')
+
+
+def quoted(name: str) -> str:
+    """A name as one part of a key, whatever it holds."""
+    plain = name == name.strip() and not set(name) & set('."')
+    return name if plain else '"' + name.replace('"', '""') + '"'
 
 
 def split_key(key: str) -> list[str]:
     """The parts of a key. Double quotes protect a name that has a dot in it."""
-    parts = [quoted or bare.strip() for quoted, bare in _PART.findall(key)]
+    parts = [inside.replace('""', '"') or bare.strip() for inside, bare in _PART.findall(key)]
     if not parts:
         raise InputError("a key is empty. Write KEY=VALUE, such as days=14.")
     return parts

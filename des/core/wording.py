@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
-Style = Callable[[float], str]
+Frame = TypeVar("Frame", bound=Any)
+Style = Callable[[Any], str]
 MISSING = "n/a"
 
 
@@ -25,7 +26,7 @@ def money(value: float | None) -> str:
         return MISSING
     if 0 < abs(value) < 0.005:
         return f"{value:.2g}"
-    return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:,.2f}"
+    return f"{value:,.0f}" if abs(value) >= 1_000 or not value else f"{value:,.2f}"
 
 
 def cents(value: float | None) -> str:
@@ -46,10 +47,13 @@ def percent(chance: float | None) -> str:
     return f"{chance:.{decimals}%}"
 
 
-def one_in(chance: float | None) -> str:
-    if chance is None or math.isnan(chance):
-        return MISSING
-    return f"1 in {number(1 / chance)}" if chance else "cannot win"
+def signed(style: Style) -> Style:
+    return lambda value: ("+" if value and value > 0 else "") + style(value)
+
+
+def thinned(frame: Frame, most: int = 31) -> Frame:
+    """At most so many evenly spaced rows of a DataFrame, ending with the last."""
+    return frame.iloc[:: -max(1, math.ceil(len(frame) / most))].iloc[::-1]
 
 
 def span(figures: Mapping[str, Any], name: str = "mean", style: Style = number) -> str:
@@ -58,7 +62,7 @@ def span(figures: Mapping[str, Any], name: str = "mean", style: Style = number) 
     low, high = figures.get(f"{prefix}low"), figures.get(f"{prefix}high")
     if is_missing(low) and is_missing(high):
         return ""
-    return f"{style(low)} to {style(high)}"  # type: ignore[arg-type]
+    return f"{style(low)} to {style(high)}"
 
 
 def estimate(figures: Mapping[str, Any], name: str = "mean", style: Style = number) -> str:

@@ -23,13 +23,15 @@ def in_batches(game: Promotion, loop: Loop) -> Simulator:
             ready[seed] = set_up(game, seed)
         setup = ready[seed]
         books = setup.ledgers(len(span))
-        if not game.measures:
+        measured: dict[str, np.ndarray] = {name: np.empty(len(span)) for name in game.measures}
+        if not measured and not setup.outlook:
             loop(setup, books, seed, span)
-            return figures(setup, books, {})
-        shares = np.empty(len(span))
-        for index in range(len(span)):  # one by one, since the next run overwrites the hands
-            loop(setup, Ledger(*(column[index : index + 1] for column in books)), seed, span[index : index + 1])
-            shares[index] = top_tenth_share(setup, page(books, index))
-        return figures(setup, books, {"top_tenth_share": shares})
+            return figures(setup, books, measured)
+        for index, run in enumerate(span):  # one by one, with work between that is not compiled
+            setup.prepare(seed, run)
+            loop(setup, Ledger(*(column[index : index + 1] for column in books)), seed, range(run, run + 1))
+            if measured:
+                measured["top_tenth_share"][index] = top_tenth_share(setup, page(books, index))
+        return figures(setup, books, measured)
 
     return simulate

@@ -142,8 +142,8 @@ def _visit_as_before(habits: Habits, row: int, by_day: np.ndarray, luck: int) ->
 
 
 @rule
-def has_quit(habits: Habits, roster: Roster, player: int, key: int) -> bool:
-    """Whether this player stays away, now that the grand prize is gone."""
+def would_quit(habits: Habits, roster: Roster, player: int, key: int) -> bool:
+    """Whether this player stays away once the grand prize is gone."""
     return habits.source == SEGMENTS and uniform(branch(key, QUIT), player) < habits.quit_chance[roster.row[player]]
 
 

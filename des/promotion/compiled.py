@@ -2,88 +2,139 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from des.core.errors import failure
-from des.core.jit import by_number, compile_loop, rule, sources_hash
-from des.core.model import Simulator
+from des.core.jit import as_index, by_number, compile_loop, rule, sources_hash
 from des.core.streams import branch, run_key
-from des.promotion.batches import in_batches
-from des.promotion.calendar import day_of, new_buckets, plan_visits, player_of, sort_moments, time_of
+from des.promotion.batches import Loop
+from des.promotion.calendar import new_buckets, plan_visits, player_of, sort_moments, time_of
 from des.promotion.crowd import CLAIM, DRAW, turn_out
 from des.promotion.ledger import Ledger, page
 from des.promotion.pool import refill
-from des.promotion.prizes import NOTHING, Draw, Hands, Prizes, award, collect, empty_hands, settle
+from des.promotion.prizes import NOTHING, Draw, award, collect, empty_hands, settle
 from des.promotion.setup import Setup, State
 from des.promotion.spec import Promotion
-from des.promotion.steps import arrive, close, count_script, draw, draw_as_scripted
+from des.promotion.steps import arrive, close, count_script, draw, draw_as_scripted, issue, next_luck
+
+_BLOCK, _USUAL_VISIT = 512, 4
 
 
-def simulator(game: Promotion) -> Simulator:
+class Block(NamedTuple):
+    """Draws in order of time. Taking each step for a whole block lets the processor overlap the draws."""
+
+    size: int
+    moment: np.ndarray
+    player: np.ndarray
+    time: np.ndarray
+    luck: np.ndarray
+    piece: np.ndarray
+
+
+class Scratch(NamedTuple):
+    block: Block
+    ordered: np.ndarray
+    buckets: np.ndarray
+    playing: np.ndarray
+    """One entry: the run in progress, for the error if a user's rule fails."""
+
+
+def loop_of(game: Promotion) -> Loop:
     play = _compile(tuple(prize.rule for prize in game.prizes if prize.rule))
 
     def loop(setup: Setup, books: Ledger, seed: int, span: range) -> None:
-        ordered, playing = np.empty_like(setup.state.calendar.moments), np.full(1, NOTHING)
+        room = _BLOCK + _USUAL_VISIT + setup.totals[-1]
+        # Where players may quit, each visit must know how the one before it ended.
+        size = 1 if setup.state.habits.quit_chance.any() else _BLOCK
+        block = Block(size, *(np.empty(room, dtype) for dtype in (np.int64, np.int64, float, float, np.int64)))
+        scratch = Scratch(block, np.empty_like(setup.state.calendar.moments), new_buckets(), np.full(1, NOTHING))
         try:
-            play(setup.state, books, ordered, new_buckets(), playing, seed, span.start)
+            play(setup.state, books, scratch, seed, span.start)
         except Exception as error:
-            if playing[0] == NOTHING:
+            if scratch.playing[0] == NOTHING:
                 raise
-            raise failure(game.title, seed, playing[0], error) from error
+            raise failure(game.title, seed, scratch.playing[0], error) from error
 
-    return in_batches(game, loop)
+    return loop
 
 
 @rule
-def _receive(prizes: Prizes, hands: Hands, ledger: Ledger, hand: int, got: Draw, claims: int, own_wins: Any) -> None:
-    if collect(prizes, hands, hand, got.piece):
-        for use in range(prizes.uses.shape[1]):
-            settle(prizes, hands, ledger, hand, prizes.uses[got.piece, use, 0], got.time, claims)
-    for number in range(len(prizes.own)):
-        for _ in range(own_wins(number, got)):
-            award(prizes, hands, ledger, hand, prizes.own[number], got.time, claims)
+def _scripted_block(state: State, block: Block, line: int) -> int:
+    script = state.script
+    draws = min(block.size, len(script.player) - line)
+    for slot in range(draws):
+        block.player[slot], block.time[slot] = script.player[line + slot], script.time[line + slot]
+        block.piece[slot] = script.piece[line + slot]
+        draw_as_scripted(state.pool, block.piece[slot])
+    return draws
+
+
+@rule
+def _drawn_block(state: State, ledger: Ledger, block: Block, moments: np.ndarray, key: int) -> tuple[int, int]:
+    """Fill the block from the first of `moments`. Returns the visits used and the draws made."""
+    visits, draws, luck = 0, 0, branch(key, DRAW)
+    while draws < block.size and visits < len(moments):
+        moment = moments[as_index(visits)]
+        pieces = arrive(state.habits, state.roster, state.calendar, ledger, player_of(moment), key)
+        # Writing a few slots too many spares a random branch.
+        for slot in range(_USUAL_VISIT):
+            block.moment[as_index(draws + slot)] = moment
+        for slot in range(_USUAL_VISIT, pieces):
+            block.moment[as_index(draws + slot)] = moment
+        visits, draws = visits + 1, draws + pieces
+    for slot in range(draws):
+        block.player[slot], block.time[slot] = player_of(block.moment[slot]), time_of(block.moment[slot])
+    for slot in range(draws):
+        block.luck[slot] = next_luck(state.roster, block.player[slot], luck)
+    for slot in range(draws):
+        block.piece[slot] = draw(state.pool, ledger, block.luck[slot])
+    return visits, draws
+
+
+@rule
+def _pay_block(state: State, ledger: Ledger, block: Block, draws: int, claims: int, own_wins: Any) -> None:
+    prizes, hands = state.prizes, state.hands
+    for slot in range(draws):
+        player, piece, time = block.player[slot], block.piece[slot], block.time[slot]
+        if piece == NOTHING:
+            break
+        hand = int(state.roster.hand[as_index(player)])
+        issue(ledger, piece, int(time))
+        first, stop = collect(prizes, hands, hand, piece)
+        for use in range(first, stop):
+            settle(prizes, hands, ledger, hand, prizes.uses[as_index(piece), use, 0], time, claims)
+        for number in range(len(prizes.own)):
+            for _ in range(own_wins(number, Draw(piece, hands.held[hand], player, int(time) + 1, time))):
+                award(prizes, hands, ledger, hand, prizes.own[number], time, claims)
 
 
 @lru_cache(maxsize=16)
 def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]:
     sources, own_wins = sources_hash("promotion"), by_number(own_rules)
 
-    def play(
-        state: State,
-        books: Ledger,
-        ordered: np.ndarray,
-        buckets: np.ndarray,
-        playing: np.ndarray,
-        seed: int,
-        first: int,
-    ) -> None:
+    def play(state: State, books: Ledger, scratch: Scratch, seed: int, first: int) -> None:
         _ = sources
-        crowd, habits, script, prizes, row_of_total, roster, calendar, pool, hands = state
+        block, ordered, buckets, playing = scratch
         for index in range(len(books.counts)):
             playing[0] = first + index
             key, ledger = run_key(seed, first + index), page(books, index)
-            draws, claims = branch(key, DRAW), branch(key, CLAIM)
-            players = turn_out(crowd, roster, key)
-            refill(pool)
-            empty_hands(prizes, hands, players)
-            count_script(script, roster, ledger)
-            visits = plan_visits(habits, roster, calendar, players, key)
-            sort_moments(calendar.moments, visits, ordered, buckets)
-            for line in range(len(script.player)):
-                player, piece, time = script.player[line], script.piece[line], script.time[line]
-                draw_as_scripted(pool, roster, ledger, player, int(time), piece)
-                got = Draw(piece, hands.held[player], player, int(time) + 1, time)
-                _receive(prizes, hands, ledger, player, got, claims, own_wins)
-            for visit in range(visits):
-                player, day, time = player_of(ordered[visit]), day_of(ordered[visit]), time_of(ordered[visit])
-                hand = int(roster.hand[player])
-                for _piece in range(arrive(habits, roster, calendar, ledger, player, key)):
-                    piece = draw(pool, roster, ledger, player, day, draws)
-                    if piece != NOTHING:
-                        got = Draw(piece, hands.held[hand], player, day + 1, time)
-                        _receive(prizes, hands, ledger, hand, got, claims, own_wins)
-            close(pool, roster, hands, ledger, players, row_of_total)
+            players = turn_out(state.crowd, state.roster, key)
+            refill(state.pool)
+            empty_hands(state.prizes, state.hands, players)
+            count_script(state.script, state.roster, ledger)
+            visits = plan_visits(state.habits, state.roster, state.calendar, players, key)
+            sort_moments(state.calendar.moments, visits, ordered, buckets)
+            line, visit = 0, 0
+            while line < len(state.script.player) or visit < visits:
+                if line < len(state.script.player):
+                    draws = _scripted_block(state, block, line)
+                    line += draws
+                else:
+                    used, draws = _drawn_block(state, ledger, block, ordered[visit:visits], key)
+                    visit += used
+                _pay_block(state, ledger, block, draws, branch(key, CLAIM), own_wins)
+            close(state.pool, state.roster, state.hands, ledger, players, state.row_of_total)
 
     return compile_loop(play, built_in=not own_rules)

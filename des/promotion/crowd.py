@@ -8,7 +8,7 @@ import numpy as np
 from des.core.jit import rule
 from des.core.streams import below, branch, uniform
 
-TURNOUT, TRADING, TOTAL, CALENDAR, CLOCK, DRAW, CLAIM, QUIT, OUTLOOK = range(1, 10)  # the purposes of random numbers
+TURNOUT, TRADING, TOTAL, CALENDAR, CLOCK, DRAW, CLAIM, QUIT = range(1, 9)  # the purposes of random numbers
 
 
 class Crowd(NamedTuple):
@@ -20,8 +20,8 @@ class Crowd(NamedTuple):
     traders: tuple[int, int]
     """The share who trade, as a fraction, so that a half is exactly a half."""
     group_size: int
-    outlooks: np.ndarray
-    """In a reforecast, equally likely guesses at every player's row, padded with -1. They replace `expected`."""
+    given: np.ndarray
+    """In a reforecast, this run's row for every player, padded with -1. It replaces `expected`."""
 
 
 class Roster(NamedTuple):
@@ -59,10 +59,9 @@ def triangular(low: float, likely: float, high: float, luck: float) -> float:
 def turn_out(crowd: Crowd, roster: Roster, key: int) -> int:
     """Fill the roster, and return the number of players."""
     players = 0
-    if len(crowd.outlooks):
-        outlook = below(branch(key, OUTLOOK), 0, len(crowd.outlooks))
-        while players < crowd.outlooks.shape[1] and crowd.outlooks[outlook, players] >= 0:
-            roster.row[players] = crowd.outlooks[outlook, players]
+    if len(crowd.given):
+        while players < len(crowd.given) and crowd.given[players] >= 0:
+            roster.row[players] = crowd.given[players]
             players += 1
     else:
         luck = branch(key, TURNOUT)

@@ -91,7 +91,7 @@ class HandOdds:
             if size == 1:
                 return self.sizes * self.share(ways)
             if len(ways[0]) == 1:
-                self._afford(len(ways), 1)
+                self.afford(len(ways), 1)
                 wins = np.arange(self.sizes[-1] + 1) // size
                 return sum(self._split(piece, self._others(way)) @ wins for way in ways for piece in way)[self.sizes]
             cap = possible
@@ -113,7 +113,7 @@ class HandOdds:
         if len(set(in_sets)) < len(in_sets):
             raise ValueError("the sets overlap")
         groups = [*sets, *({piece: enough[piece]} for piece in enough if piece not in in_sets)]
-        self._afford(sum(map(len, groups)), 3)
+        self.afford(sum(map(len, groups)), 3)
         x = np.arange(self.sizes[-1] + 1)
         splits, won = self._splits([piece for group in groups for piece in group]), np.zeros(len(x))
         for group in groups:
@@ -135,7 +135,7 @@ class HandOdds:
 
     def _sets(self, needs: Needs, most_sets: int) -> np.ndarray:
         """[t, n]: the chance of more than t complete sets."""
-        self._afford(len(needs), most_sets)
+        self.afford(len(needs), most_sets)
         x, sets = np.arange(self.sizes[-1] + 1), np.arange(1, most_sets + 1)[:, None]
         held = np.ones((most_sets, len(x)))
         for copies, chance in zip(needs.values(), self._splits(list(needs)), strict=True):
@@ -144,7 +144,7 @@ class HandOdds:
 
     def _duplicates(self, ways: Sequence[Needs], cap: int) -> np.ndarray:
         """[t, n]: the chance of more than t wins over all the kinds."""
-        self._afford(len(ways), cap)
+        self.afford(len(ways), cap)
         copies, wanted = sum(ways[0].values()), np.arange(cap + 1)
         at_least = np.zeros((cap + 1, self.sizes[-1] + 1))
         at_least[0] = 1
@@ -169,7 +169,8 @@ class HandOdds:
             yield self._split(piece, rest)
             rest += self.weights[piece]
 
-    def _afford(self, kinds: int, layers: int) -> None:
+    def afford(self, kinds: int, layers: int) -> None:
+        """Raise TooLarge if so many passes over so many kinds would be too slow."""
         work = kinds * (layers + _COST_OF_SPLIT) * float(self.sizes[-1]) ** 2
         if self.sizes[-1] > LARGEST_HAND or self._work + work > _MOST_WORK:
             raise TooLarge

@@ -117,17 +117,18 @@ def _zero(by_hand: np.ndarray, players: int) -> None:
 
 
 @rule
-def collect(prizes: Prizes, hands: Hands, hand: int, piece: int) -> bool:
-    """Add a piece to a hand. True if that completes any way."""
+def collect(prizes: Prizes, hands: Hands, hand: int, piece: int) -> tuple[int, int]:
+    """Add a piece to a hand. Returns the range of the piece's `uses` that holds every way now complete."""
     who, what = as_index(hand), as_index(piece)
     hands.held[who, what] += 1
-    held, complete = hands.held[who, what], False
+    held, first, stop = hands.held[who, what], prizes.uses.shape[1], 0
     for use in range(prizes.uses.shape[1]):
         way = as_index(prizes.uses[what, use, 0])
         lacking = hands.lacking[who, way] - int(held <= prizes.uses[what, use, 1] * (hands.counted[who, way] + 1))
         hands.lacking[who, way] = lacking
-        complete |= lacking == 0
-    return complete
+        stop = max(stop, (use + 1) * int(lacking == 0))
+        first -= int(stop > 0)
+    return first, stop
 
 
 @rule

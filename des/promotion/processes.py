@@ -9,10 +9,9 @@ import pandas as pd
 import simpy
 
 from des.core.errors import failure
-from des.core.model import Simulator
 from des.core.records import Replay, pick
 from des.core.streams import branch, generator, run_key
-from des.promotion.batches import in_batches
+from des.promotion.batches import Loop, in_batches
 from des.promotion.calendar import plan_visits, time_of
 from des.promotion.crowd import CLAIM, DRAW, turn_out
 from des.promotion.figures import drawing_cents
@@ -21,7 +20,7 @@ from des.promotion.pool import add_copies, pieces_left, refill
 from des.promotion.prizes import NOTHING, Draw, award, collect, day_at, empty_hands, settle
 from des.promotion.setup import Setup
 from des.promotion.spec import GRAND_PRIZE, Promotion
-from des.promotion.steps import arrive, close, count_script, draw, draw_as_scripted
+from des.promotion.steps import arrive, close, count_script, draw, draw_as_scripted, issue, next_luck
 
 Process = Generator[simpy.Event, Any, None]
 EVENT_COLUMNS = ["time", "day", "player", "event", "piece", "prize", "amount", "pieces_left"]
@@ -61,9 +60,8 @@ class World:
         """Let a player draw pieces now, and pay what they win."""
         if not 0 <= player < self.players:
             raise ValueError(f"there is no player {player}: they run from 0 to {self.players - 1}.")
-        state, day = self._state, day_at(self._ledger, self.env.now)
         for _ in range(pieces):
-            piece = draw(state.pool, state.roster, self._ledger, player, day, self._draws)
+            piece = draw(self._state.pool, self._ledger, next_luck(self._state.roster, player, self._draws))
             if piece == NOTHING:
                 self.log("refused", player)
             else:
@@ -104,16 +102,17 @@ class World:
         state = self._state
         for player, piece, time in zip(*(column.tolist() for column in state.script[:3]), strict=True):
             yield self.env.timeout(time - self.env.now)
-            draw_as_scripted(state.pool, state.roster, self._ledger, player, int(time), piece)
+            draw_as_scripted(state.pool, piece)
             self._receive(player, piece)
 
     def _receive(self, player: int, piece: int) -> None:
         prizes, hands, ledger, now = self._state.prizes, self._state.hands, self._ledger, self.env.now
         hand = int(self._state.roster.hand[player])
+        issue(ledger, piece, day_at(ledger, now))
         self.log("draw", player, self._pieces[piece])
-        if collect(prizes, hands, hand, piece):
-            for way in prizes.uses[piece, :, 0]:
-                self._note_win(player, *settle(prizes, hands, ledger, hand, way, now, self._claims))
+        first, stop = collect(prizes, hands, hand, piece)
+        for way in prizes.uses[piece, first:stop, 0]:
+            self._note_win(player, *settle(prizes, hands, ledger, hand, way, now, self._claims))
         for prize in prizes.own:
             got = Draw(piece, hands.held[hand].astype(np.int64), player, day_at(ledger, now) + 1, now)
             for _ in range(_wins(self.game.prizes[prize].rule, got)):
@@ -153,7 +152,7 @@ def _wins(own_rule: Any, got: Draw) -> int:
     return int(wins)
 
 
-def simulator(game: Promotion, events: list[tuple[Any, ...]] | None = None) -> Simulator:
+def loop_of(game: Promotion, events: list[tuple[Any, ...]] | None = None) -> Loop:
     def loop(setup: Setup, books: Ledger, seed: int, span: range) -> None:
         for index, run in enumerate(span):
             try:
@@ -161,11 +160,11 @@ def simulator(game: Promotion, events: list[tuple[Any, ...]] | None = None) -> S
             except Exception as error:
                 raise failure(game.title, seed, run, error) from error
 
-    return in_batches(game, loop)
+    return loop
 
 
 def replay(game: Promotion, seed: int, run: int) -> Replay:
     events: list[tuple[Any, ...]] = []
-    metrics = simulator(game, events)(seed, range(run, run + 1)).metrics
+    metrics = in_batches(game, loop_of(game, events))(seed, range(run, run + 1)).metrics
     log = pd.DataFrame(events, columns=EVENT_COLUMNS).astype({"time": float, "player": "Int64", "pieces_left": "Int64"})
     return Replay(game, seed, run, {name: values[0].item() for name, values in metrics.items()}, log)

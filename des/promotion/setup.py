@@ -11,7 +11,7 @@ from des.promotion import calendar
 from des.promotion.calendar import Calendar, Habits, new_calendar
 from des.promotion.crowd import Crowd, Roster, new_roster
 from des.promotion.ledger import Ledger, new_ledgers
-from des.promotion.pace import infer_outlook
+from des.promotion.pace import Outlook, infer_outlook
 from des.promotion.parts import MAX_EARNED, decimal
 from des.promotion.pool import PiecePool, new_pool
 from des.promotion.prizes import Hands, Prizes, new_hands, new_prizes
@@ -45,6 +45,13 @@ class Setup:
     state: State
     totals: np.ndarray
     """The rows of the players table: every number of pieces that a player might earn."""
+    outlook: Outlook | None
+
+    def prepare(self, seed: int, run: int) -> None:
+        """Draw the players of a reforecast's run."""
+        if self.outlook:
+            rows, given = self.outlook.draw_rows(seed, run), self.state.crowd.given
+            given[: len(rows)], given[len(rows) :] = rows, -1
 
     def ledgers(self, runs: int) -> Ledger:
         game = self.game
@@ -55,20 +62,16 @@ class Setup:
 
 def set_up(game: Promotion, seed: int) -> Setup:
     """Only a reforecast uses the seed, to infer how its players will go on."""
-    rows, outlooks = rows_of(game), np.zeros((0, 0), np.int32)
+    rows = rows_of(game)
     rows = replace(rows, expected=_with_top_tenth(rows, game.forecast.top_tenth))
     most = np.ceil(rows.expected * game.forecast.turnout.high)
     _check_size(most.sum(), most @ rows.mean_pieces() * max(1.0, rows.habits.intensity))
-    if game.so_far:
-        rows, outlooks = infer_outlook(game, rows, seed)
+    players, visits = int(most.sum()), int(most @ rows.most_visits())
+    if outlook := infer_outlook(game, rows, seed) if game.so_far else None:
+        rows, players = outlook.rows, outlook.most_players
+        visits = players * int(rows.most_visits().max())
+        _check_size(players, 0)
     script, prizes = _script(game), new_prizes(game)
-    if game.so_far:
-        players, visits = (
-            outlooks.shape[1],
-            int(np.where(outlooks < 0, 0, rows.most_visits()[outlooks]).sum(axis=1).max()),
-        )
-    else:
-        players, visits = int(most.sum()), int(most @ rows.most_visits())
     if players * (len(game.pieces) + 2 * len(prizes.ways)) > MAX_HAND_CELLS:
         raise InputError(f"players x (kinds + 2 x ways to win) may be at most {MAX_HAND_CELLS:,} in a simulation.")
     totals = _possible_totals(rows, script)
@@ -81,7 +84,7 @@ def set_up(game: Promotion, seed: int) -> Setup:
         (float(turnout.low), float(turnout.likely), float(turnout.high)),
         (share.numerator, share.denominator),
         game.trading.group_size,
-        outlooks,
+        np.full(players if outlook else 0, -1),
     )
     state = State(
         crowd,
@@ -94,7 +97,7 @@ def set_up(game: Promotion, seed: int) -> Setup:
         pool=new_pool(game),
         hands=new_hands(prizes, players, dtype),
     )
-    return Setup(game, state, totals)
+    return Setup(game, state, totals, outlook)
 
 
 def _check_size(players: float, pieces: float) -> None:

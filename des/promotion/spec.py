@@ -195,9 +195,9 @@ class Promotion(Game):
     # The engines import this module, and take a while to load, so they are imported when first used.
 
     def simulator(self, engine: str) -> Simulator:
-        from des.promotion import compiled, processes
+        from des.promotion import batches, compiled, processes
 
-        return compiled.simulator(self) if engine == "compiled" else processes.simulator(self)
+        return batches.in_batches(self, (compiled if engine == "compiled" else processes).loop_of(self))
 
     def replay(self, seed: int, run: int) -> "Replay":
         from des.promotion.processes import replay

@@ -6,7 +6,7 @@ import numpy as np
 
 from des.core.jit import as_index, rule
 from des.core.streams import branch, uniform
-from des.promotion.calendar import Calendar, Habits, has_quit
+from des.promotion.calendar import Calendar, Habits, would_quit
 from des.promotion.crowd import Roster
 from des.promotion.ledger import CENTS, FINISHED, HEADS, LEFT, PLAYERS, VISITS, VISITS_LOST, WANTED, WINLESS, Ledger
 from des.promotion.pool import PiecePool, add_copies, pieces_left, take_piece
@@ -33,9 +33,9 @@ def count_script(script: Script, roster: Roster, ledger: Ledger) -> None:
 @rule
 def arrive(habits: Habits, roster: Roster, calendar: Calendar, ledger: Ledger, player: int, key: int) -> int:
     """Take a player's next visit off the calendar. Returns its pieces, or 0 if they have quit."""
-    pieces = int(calendar.pieces[as_index(roster.next_visit[player])])
-    roster.next_visit[player] += 1
-    if ledger.won_at[0] < np.inf and has_quit(habits, roster, player, key):
+    pieces = int(calendar.pieces[as_index(roster.next_visit[as_index(player)])])
+    roster.next_visit[as_index(player)] += 1
+    if would_quit(habits, roster, player, key) and ledger.won_at[0] < np.inf:
         roster.earned[player] -= pieces
         ledger.counts[VISITS_LOST] += 1
         return 0
@@ -44,27 +44,29 @@ def arrive(habits: Habits, roster: Roster, calendar: Calendar, ledger: Ledger, p
 
 
 @rule
-def draw(pool: PiecePool, roster: Roster, ledger: Ledger, player: int, day: int, luck: int) -> int:
-    """A piece from the pool, or NOTHING if it is empty. `luck` is the run's key for draws."""
+def next_luck(roster: Roster, player: int, draws: int) -> float:
+    """The luck of a player's next draw. `draws` is the run's key for draws."""
+    drawn = roster.drawn[as_index(player)]
+    roster.drawn[as_index(player)] = drawn + 1
+    return uniform(branch(draws, player), drawn)
+
+
+@rule
+def draw(pool: PiecePool, ledger: Ledger, luck: float) -> int:
+    """A piece from the pool, or NOTHING if it is empty."""
     ledger.counts[WANTED] += 1
-    if pieces_left(pool) == 0:
-        return NOTHING
-    piece = take_piece(pool, uniform(branch(luck, player), roster.drawn[player]))
-    _issue(roster, ledger, player, day, piece)
-    return piece
+    return take_piece(pool, luck) if pieces_left(pool) else NOTHING
 
 
 @rule
-def draw_as_scripted(pool: PiecePool, roster: Roster, ledger: Ledger, player: int, day: int, piece: int) -> None:
+def draw_as_scripted(pool: PiecePool, piece: int) -> None:
     add_copies(pool, piece, -pool.used)
-    _issue(roster, ledger, player, day, piece)
 
 
 @rule
-def _issue(roster: Roster, ledger: Ledger, player: int, day: int, piece: int) -> None:
-    roster.drawn[player] += 1
+def issue(ledger: Ledger, piece: int, day: int) -> None:
     ledger.issued[as_index(piece)] += 1
-    ledger.day_issued[day] += 1
+    ledger.day_issued[as_index(day)] += 1
 
 
 @rule

@@ -1,0 +1,81 @@
+"""Odds, stress tests and reforecasts as text."""
+
+import pandas as pd
+
+from des.cli import promotion_text
+from des.cli.console import facts, paragraph, say, table
+from des.core.wording import Style, cents, estimate, money, number, percent, signed
+from des.planning.odds import Odds
+from des.planning.reforecast import Reforecast
+from des.planning.sentences import margin_advice, odds_table, print_order_table
+from des.planning.stress import Stress
+
+_MOST_NAMES = 5
+
+
+def show_odds(odds: Odds) -> None:
+    say(f"{odds.game.title}: odds", bold=True)
+    headings, *rows = odds_table(odds)
+    table(headings, rows)
+    paragraph(odds.convention)
+    headings, *rows = print_order_table(odds)
+    table(headings, rows)
+    lines = [("Most that the pool could pay", "no ceiling" if odds.ceiling is None else cents(odds.ceiling))]
+    if excess := odds.excess:
+        mean = estimate(excess, style=money) if excess["chance"] else "none seen in any run"
+        lines += [
+            (f"Chance of passing {cents(excess['budget'])}", estimate(excess, "chance", percent)),
+            ("Expected excess over it", mean),
+            ("  simulated with", f"{excess['runs']:,} runs, seed {excess['seed']}; 95% intervals"),
+        ]
+    facts(lines)
+
+
+def show_stress(stress: Stress) -> None:
+    say(f"{stress.game.title}: {stress.runs:,} runs of each case, seed {stress.seed}", bold=True)
+    cases = stress.cases.to_dict("records")
+
+    def show(columns: dict[str, tuple[str, Style]]) -> None:
+        rows = (
+            [case["case"], *(estimate(case, name, style) for name, (_, style) in columns.items())] for case in cases
+        )
+        table(["Case", *(heading for heading, _ in columns.values())], rows)
+
+    facts([("Mean cost as forecast", estimate(cases[0], "cost", money))])
+    show({"cost_change": ("Change in mean cost", signed(money)), "cost_p95": ("95th percentile", money)})
+    if stress.game.grand_prize:
+        show({"grand_prize_won": ("Chance of a winner", percent), "grand_prize_day": ("Mean day, if won", number)})
+    if stress.game.print_order:
+        show({"stock_out": ("Stock-out risk", percent), "margin": (f"Margin for {percent(stress.risk)} risk", percent)})
+        paragraph(margin_advice(stress))
+    paragraph("Cases are ranked by their effect on cost, with the print order unchanged. Brackets hold 95% intervals.")
+
+
+def show_reforecast(outlook: Reforecast) -> None:
+    result = outlook.result
+    say(f"{result.model.title} after day {outlook.day}: {result.count:,} runs, seed {result.seed}", bold=True)
+    paragraph(outlook.pace)
+    so_far, cost = result.table("days").iloc[outlook.day - 1].to_dict(), result.summary().loc["cost"]
+    known = so_far["cost_low"] == so_far["cost_high"] or result.count == 1
+    lines = [
+        ("Cost so far", cents(outlook.cost_so_far) if known else estimate(so_far, "cost", money)),
+        ("Final cost, 9 times in 10", f"{money(cost['p05'])} to {money(cost['p95'])}"),
+    ]
+    if so_far["grand_prize_won"]:
+        lines.append(("Grand prize", f"won on day {result.summary().loc['grand_prize_day', 'mean']:.0f}"))
+    facts(lines)
+    promotion_text.show_result(result, first_day=outlook.day + 1)
+    _show_near(outlook.one_piece_away)
+    paragraph("Brackets hold 95% intervals.")
+
+
+def _show_near(near: pd.DataFrame) -> None:
+    if near.empty:
+        paragraph("Nobody is one piece away from a set or the board.")
+        return
+    rows = []
+    for (prize, piece), group in near.groupby(["prize", "piece"], sort=False):
+        names = ", ".join(group["player"][:_MOST_NAMES]) + ", ..." * (len(group) > _MOST_NAMES)
+        rows.append([prize, piece, names, f"{len(group):,}"])
+    table(["One piece away from", "Lacking", "Who", "Players"], rows, labels=3)
+    paragraph("--export FILE saves every name.")

@@ -1,0 +1,62 @@
+"""What a report is made of."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import matplotlib
+import pandas as pd
+
+from des.core.wording import Style, estimate
+from des.plots.style import figure
+
+_WIDTH = 5.4  # inches: narrow enough that its text can be read on a phone
+
+
+@dataclass(frozen=True)
+class Chart:
+    description: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table whose first column is words."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    sentences: Sequence[str] = ()
+    charts: Sequence[Chart] = ()
+    tables: Sequence[Grid] = ()
+
+
+@dataclass(frozen=True)
+class Story:
+    answer: Sequence[str]
+    sections: Sequence[Section]
+    assumptions: Sequence[str] = field(default=())
+
+
+def chart(description: str, plot: Callable[..., Any], *sources: Any, height: float = 3.5) -> Chart:
+    picture, buffer = figure(_WIDTH, height), io.BytesIO()
+    # Text is left for the browser to set, so names in any script show, whatever fonts Matplotlib has.
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "des"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        plot(*sources, picture.add_subplot())
+        picture.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
+    return Chart(description, "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode())
+
+
+def grid(frame: pd.DataFrame, columns: Mapping[str, tuple[str, Style | Callable[[Any], str]]]) -> Grid:
+    """`columns` maps a column to its heading and style."""
+    rows: Iterable[dict[str, Any]] = frame.to_dict("records")
+    cells = [[estimate(row, name, style) for name, (_, style) in columns.items()] for row in rows]
+    return Grid([heading for heading, _ in columns.values()], cells)

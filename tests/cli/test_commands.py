@@ -1,0 +1,167 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import des
+
+SMALL = """
+game = "promotion"
+name = "[bold]Spring[/bold] :smile:"
+days = 4
+[pieces]  # my ratios
+"[red]Sun" = 5
+Moon = 5
+Star = 1
+[pool]
+margin = 1
+[players]
+daily_limit = 1
+earning = "earning.csv"
+[[prizes]]
+name = "[/oops] $5 and $10"
+needs = ["Moon"]
+value = 1
+[grand_prize]
+value = 100
+"""
+MODEL = """
+def coin(rng, chance=0.5):
+    return {"heads": rng.random() < chance, "ratio": 1 / chance}
+"""
+
+
+@pytest.fixture
+def game(command):
+    Path("game.toml").write_text(SMALL)
+    Path("earning.csv").write_text("pieces,players\n1,300\n4,10\n")
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, des.cli.app; print({'numpy', 'pandas', 'numba'} & set(sys.modules))"
+    assert (
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "set()\n"
+    )
+
+
+def test_every_public_name_exists():
+    assert all(getattr(des, name) is not None for name in [*des.__all__, "open"])
+
+
+@pytest.mark.parametrize("preset", des.presets())
+def test_each_preset_is_listed_written_and_run(command, preset):
+    assert preset in command("presets").out
+    assert command(f"new {preset} mine.toml").status == 0
+    assert des.load("mine.toml") == des.load(preset)
+    assert "seed 3" in command("run mine.toml --runs 20 --seed 3").out
+    assert "already exists" in command(f"new {preset} mine.toml").err
+
+
+def test_the_seed_shown_gives_the_same_figures(command, game):
+    first = command("run game.toml --runs 50 --json").json
+    assert command(f"run game.toml --runs 50 --json --seed {first['seed']}").json == first
+    assert {"mean", "low", "high", "sd", "p50", "p95", "p99"} <= set(first["metrics"]["cost"])
+
+
+def test_one_run_and_a_prize_never_won_are_null_not_nan(command, game):
+    output = command("run game.toml --runs 1 --json --set 'players.earning={1=30}'").json
+    assert output["metrics"]["grand_prize_day"]["mean"] is output["metrics"]["cost"]["low"] is None
+    assert command("run game.toml --runs 1 --plot one.png --set 'players.earning={1=30}'").status == 0
+
+
+@pytest.mark.parametrize(
+    "line", ["run game.toml --runs 20", "exact game.toml", "odds game.toml", "replay game.toml --seed 1 --all"]
+)
+def test_names_are_printed_as_typed(command, game, line):
+    out = command(line).out
+    assert all(name in out for name in ("[bold]Spring[/bold] :smile:", "[red]Sun", "[/oops] $5 and $10"))
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("run stret-sets", 'Did you mean "street-sets"'),
+        ("run .", "cannot be read"),
+        ("run game.toml --set days=-1", "game.toml: days: must be at least 1"),
+        ("run game.toml --set days", "KEY=VALUE"),
+        ("run game.toml --set pool.margin=nan", "finite"),
+        ("run game.toml --runs 0", "runs"),
+        ("run game.toml --seed -1", "seed"),
+        ("run game.toml --engine fast", "Choose from"),
+        ("run game.toml --plot picture.doc", ".png"),
+        ("run game.toml --precision cots=1", 'Did you mean "cost"'),
+        ("sweep game.toml --vary dyas=4,5", 'Did you mean "days"'),
+        ("sweep game.toml --vary days=3..5", "at days=3"),
+        ("sweep game.toml --vary days=4 --metric cots", 'Did you mean "cost"'),
+        ("compare game.toml", "two games"),
+        ("replay game.toml --dearest", "--out"),
+        ("replay game.toml --run 3", "--seed"),
+        ("odds white-elephant", "for promotions"),
+        ("design game.toml --win-chance 0.9", "LOW:HIGH"),
+        ("design game.toml --budget 200 --out game.toml", "the game itself"),
+        ("reforecast game.toml --actuals none.csv --day 2", "none.csv"),
+        ("report game.toml --out game.toml", ".html"),
+    ],
+)
+def test_bad_input_exits_with_2(command, game, line, message):
+    outcome = command(line)
+    assert (outcome.status, outcome.out) == (2, "")
+    assert message in outcome.err
+
+
+def test_sweep_reads_lists_and_ranges(command, game):
+    line = "sweep game.toml --vary days=4..5 --vary pool.margin=0..0.2:0.1 --vary players.pacing=early,late --runs 5"
+    rows = pd.DataFrame(command(f"{line} --json --export grid.csv").json["rows"])
+    assert (set(rows["days"]), set(rows["pool.margin"])) == ({4, 5}, {0, 0.1, 0.2})
+    assert len(pd.read_csv("grid.csv").query("metric == 'cost'")) == 12
+    assert command(f"{line} --table days").out.count("early") == 3 * (4 + 5)
+
+
+def test_compare_gives_paired_differences(command, game):
+    line = "compare game.toml --vary grand_prize.value=100,150 --runs 30 --seed 1"
+    cost = next(row for row in command(f"{line} --json").json["rows"] if row["metric"] == "cost")
+    assert [cost["difference"], cost["low"], cost["high"]] == pytest.approx([50, 50, 50])
+    assert "grand_prize.value=150" in command(line).out
+
+
+def test_a_saved_result_keeps_its_data_and_gives_up_its_extremes(command, game):
+    saved = command("run game.toml --runs 60 --seed 2 --out saved --json").json
+    Path("earning.csv").unlink()
+    runs = pd.read_parquet("saved")
+    assert des.open("saved").to_json() == saved
+    assert command("replay saved --dearest --json").json["metrics"]["cost"] == runs["cost"].max()
+    assert command("replay saved --earliest --json --plot run.svg").json["run"] == runs["grand_prize_time"].idxmin()
+    assert "Grand prize" in Path("run.svg").read_text()
+
+
+def test_a_users_model_runs_from_its_file(command):
+    Path("model.py").write_text(MODEL)
+    assert command("run model.py --set chance=1 --runs 9 --json --out saved").json["metrics"]["heads"]["mean"] == 1
+    assert command("report saved").status == command("run model.py --runs 50 --workers 2 --plot p.png").status == 0
+    assert "FILE.py" in command("replay saved").err
+    failed = command("run model.py:coin --set chance=0 --seed 4")
+    assert failed.status == 2
+    assert all(words in failed.err for words in ("chance=0", "ZeroDivisionError", "--seed 4 --run 0"))
+
+
+def test_design_writes_a_game_that_runs_from_its_new_folder(command, game):
+    outcome = command("design game.toml --set days=5 --win-chance 0.5:0.7 --seed 1 --out tuned/game.toml")
+    assert "Least change" in outcome.out
+    assert "# my ratios" in Path("tuned/game.toml").read_text()
+    output = command("run tuned/game.toml --seed 99 --json").json
+    assert len(output["tables"]["days"]) == 5
+    assert 0.5 <= output["metrics"]["grand_prize_won"]["mean"] <= 0.7
+
+
+def test_no_design_exits_with_1_and_writes_nothing(command, game):
+    outcome = command("design game.toml --budget 50 --runs 200 --seed 1 --out tuned.toml")
+    assert outcome.status == 1
+    assert "Nearest" in outcome.out
+    assert not Path("tuned.toml").exists()
+
+
+def test_stress_and_odds_give_json(command, game):
+    assert len(command("stress game.toml --runs 20 --json").json["cases"]) == 11
+    assert command("odds game.toml --budget 1e6 --runs 20 --json").json["excess"]["high"] is None

@@ -1,0 +1,41 @@
+import json
+import shlex
+from dataclasses import dataclass
+
+import matplotlib
+import pytest
+from hypothesis import HealthCheck, settings
+
+from des.cli.app import main
+
+matplotlib.use("Agg")
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out, parse_constant=lambda constant: pytest.fail(f"{constant} is not JSON"))
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Runs a `des` command line in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main(shlex.split(line, comments=True))
+        return Outcome(stop.value.code or 0, *capsys.readouterr())
+
+    return run
