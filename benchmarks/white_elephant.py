@@ -19,10 +19,11 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return time.process_time() - began
 
 
-def simulate(game: des.WhiteElephant, runs: int, engine: str = "compiled") -> None:
+def simulate(game: des.WhiteElephant, runs: int, engine: str = "compiled") -> des.Result:
+    """Every metric of every game, and the seats table with its intervals."""
     result = des.run(game, runs=runs, seed=1, engine=engine, workers=1)
-    result.summary()
     result.table("seats")
+    return result
 
 
 def draw(games: int) -> None:
@@ -36,12 +37,18 @@ def main(runs: int = 1_000_000) -> float:
     """Prints the speeds, and returns the default game's time as a multiple of NumPy's."""
     six = des.WhiteElephant(players=6)
     simulate(six, 100)
-    # In turns, so that both meet the same load on the machine.
-    pairs = [(cpu_seconds(partial(simulate, six, runs)), cpu_seconds(partial(draw, runs))) for _ in range(REPEATS)]
-    ours, numpy = np.min(pairs, axis=0) / runs
-    print(f"six players: {ours * 1e9:,.0f} ns a game, {1 / ours:,.0f} games a second")
-    print(f"NumPy draws its {NUMBERS_A_GAME} numbers in {numpy * 1e9:,.0f} ns")
-    print(f"ratio {ours / numpy:.2f}; the target is at most {TARGET}")
+    jobs: list[Callable[[], object]] = [
+        lambda: simulate(six, runs),
+        lambda: simulate(six, runs).summary(),
+        lambda: draw(runs),
+        lambda: np.random.default_rng(1).random((runs, NUMBERS_A_GAME)),
+    ]
+    # In turns, so that all meet the same load on the machine.
+    ours, ranked, numpy, fresh = np.min([list(map(cpu_seconds, jobs)) for _ in range(REPEATS)], axis=0) / runs
+    print(f"NumPy's {NUMBERS_A_GAME} numbers: {numpy * 1e9:,.0f} ns into a buffer, {fresh * 1e9:,.0f} into a new array")
+    for name, seconds in {"six players": ours, "with the quantiles of each metric too": ranked}.items():
+        print(f"{name}: {seconds * 1e9:,.0f} ns a game, {seconds / numpy:.1f} and {seconds / fresh:.1f} times those")
+    print(f"six players: {1 / ours:,.0f} games a second; the target is at most {TARGET} times NumPy")
     others = {
         "six players on SimPy": (six, runs // 500, "simpy"),
         "twenty players": (six.vary({"players": 20}), runs // 10, "compiled"),

@@ -49,7 +49,7 @@ def show_result(result: "Result") -> None:
     facts(rows)
     shown = _some(seats)
     table(
-        ["Seat", "Utility", "95% interval", "Gets favourite", "95% interval"],
+        ["Seat", "Utility", "95% interval", "Favourite", "95% interval"],
         (
             [
                 _seat(seat),

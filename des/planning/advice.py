@@ -200,7 +200,8 @@ def _under(party: WhiteElephant, rules: str, behaviour: str) -> WhiteElephant:
 
 
 def _figures(result: Result) -> dict[str, float]:
-    summary, figures = result.summary(), {}
+    summary = result.summary()
+    figures: dict[str, float] = {}
     means = pd.concat([between_seats(result.rows("seats")), summary.loc[["utility", "minutes"], :"high"]])
     for name, row in means.iterrows():
         figures |= {f"{name}": row["mean"], f"{name}_low": row["low"], f"{name}_high": row["high"]}

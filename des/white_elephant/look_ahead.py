@@ -10,6 +10,7 @@ from des.core.streams import below, branch, uniform
 from des.white_elephant.record import Grid, Numbers, Record, Wholes
 from des.white_elephant.rules import NOTHING, OPEN, Party, copy_position, is_over, is_takeable, play
 from des.white_elephant.strategies import ABOVE_AVERAGE, Glance, Minds, look, mean, simple_move
+from des.white_elephant.tastes import blend, quality_of
 
 SHORTLIST = 5  # gifts worth trying, besides opening or passing
 _SURPRISES = 2  # as if this many gifts unlike any so far had been seen too
@@ -27,7 +28,7 @@ def look_ahead(party: Party, minds: Minds, seen: Glance, key: int, twin: Party, 
     for rollout in range(int(minds.setting[party.actor])):
         # Every move meets the same imagined game, so that few games tell them apart.
         world = branch(key, rollout)
-        _imagine(party, seen.values, minds.agreement, dream, branch(world, 0))
+        _imagine(party, seen.values, minds, dream, branch(world, 0))
         for number in range(moves):
             copy_position(party, twin)
             play(twin, dream.moves[number])
@@ -58,20 +59,22 @@ def _shortlist(party: Party, seen: Glance, dream: Daydream) -> int:
 
 
 @rule
-def _imagine(party: Party, values: Sequence[float], agreement: float, dream: Daydream, key: int) -> None:
+def _imagine(party: Party, values: Sequence[float], minds: Minds, dream: Daydream, key: int) -> None:
     average = mean(values)
     for gift in range(party.players):
         gift_key = branch(key, gift)
-        mine = values[gift] if gift < party.opened else _guess(values, average, branch(gift_key, party.actor))
+        mine = values[gift] if gift < party.opened else _guess(values, average, minds, branch(gift_key, party.actor))
         for seat in range(party.players):
             seat_key = branch(gift_key, seat)
-            agrees = seat == party.actor or uniform(seat_key, 2) < agreement
-            dream.worth[seat][gift] = mine if agrees else _guess(values, average, seat_key)
+            agrees = seat == party.actor or uniform(seat_key, 2) < minds.agreement
+            dream.worth[seat][gift] = mine if agrees else _guess(values, average, minds, seat_key)
 
 
 @rule
-def _guess(values: Sequence[float], average: float, key: int) -> float:
-    """One of the values seen, or now and then a surprise with the same mean."""
+def _guess(values: Sequence[float], average: float, minds: Minds, key: int) -> float:
+    """A value by the game's recipe. Failing that, one of those seen, or now and then a surprise of the same mean."""
+    if minds.knows_blend:
+        return blend(minds.common, quality_of(uniform(key, 0), minds.hits), uniform(key, 1))
     like = below(key, 0, len(values) + _SURPRISES)
     return values[like] if like < len(values) else 2 * average * uniform(key, 1)
 

@@ -18,7 +18,7 @@ SETTINGS: dict[str, tuple[str, float]] = {
     "proportional": ("scale", 1.0),
     "threshold": ("above", 0.5),
     "learner": ("risk", 0.4),
-    "look-ahead": ("rollouts", 40),
+    "look-ahead": ("rollouts", 64),
 }
 """The strategies that have a setting: its key and its default."""
 

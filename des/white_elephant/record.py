@@ -20,24 +20,24 @@ class Record:
     """Subclasses declare their fields as annotations. Lists have a place for each of `size` gifts or seats."""
 
     def __init__(self, size: int, **given: Any) -> None:
-        for name, (kind, shape) in _fields(type(self)).items():
+        for name, (kind, shape) in self._fields().items():
             setattr(self, name, given[name] if name in given else np.zeros((size,) * len(shape), kind).tolist())
 
     def packed(self) -> np.ndarray:
         """A copy for a compiled loop, as an array of one record."""
-        block = np.zeros(1, _dtype(type(self)))
-        for name in _fields(type(self)):
+        block = np.zeros(1, self._dtype())
+        for name in self._fields():
             value = getattr(self, name)
-            block[name][(0, *map(slice, np.shape(value)))] = value
+            block[name][0, ...][tuple(slice(length) for length in np.shape(value))] = value
         return block
 
+    @classmethod
+    @cache
+    def _fields(cls) -> dict[str, tuple[Any, ...]]:
+        """The type and largest shape of each."""
+        hints = get_type_hints(cls, include_extras=True)
+        return {name: getattr(hint, "__metadata__", (hint, ())) for name, hint in hints.items()}
 
-@cache
-def _fields(record: type) -> dict[str, tuple[Any, tuple[int, ...]]]:
-    hints = get_type_hints(record, include_extras=True)
-    return {name: getattr(hint, "__metadata__", (hint, ())) for name, hint in hints.items()}
-
-
-@cache
-def _dtype(record: type) -> np.dtype:
-    return np.dtype([(name, *layout) for name, layout in _fields(record).items()], align=True)
+    @classmethod
+    def _dtype(cls) -> np.dtype:
+        return np.dtype([(name, *layout) for name, layout in cls._fields().items()], align=True)

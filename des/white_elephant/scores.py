@@ -29,11 +29,9 @@ class Scores(NamedTuple):
 
 def blank_scores(game: WhiteElephant, runs: int) -> Scores:
     kept = game.players if game.measures else 0
-    return Scores(
-        *(np.empty(runs, kind) for kind in (float, float, np.int64, np.int64)),
-        *(np.empty((game.players, runs), kind) for kind in (float, np.int16, bool, np.int32, bool)),
-        np.empty((kept, kept, runs)),
-    )
+    by_run = [np.empty(runs, kind) for kind in (float, float, np.int64, np.int64)]
+    by_seat = [np.empty((game.players, runs), kind) for kind in (float, np.int16, bool, np.int32, bool)]
+    return Scores._make([*by_run, *by_seat, np.empty((kept, kept, runs))])
 
 
 @rule

@@ -2,12 +2,12 @@
 
 from statistics import NormalDist
 
-from des.white_elephant.look_ahead import Daydream
+from des.white_elephant.look_ahead import SHORTLIST, Daydream
 from des.white_elephant.parts import Strategy
 from des.white_elephant.rules import UNLIMITED, Party, start
 from des.white_elephant.spec import WhiteElephant
 from des.white_elephant.strategies import BUILT_IN, OWN, SIMPLE, Minds
-from des.white_elephant.tastes import Pile, opinion_count
+from des.white_elephant.tastes import SMOOTH, Pile, opinion_count
 
 
 def new_party(game: WhiteElephant) -> Party:
@@ -40,8 +40,7 @@ def new_pile(game: WhiteElephant) -> Pile:
         game.gift_count,
         opinions=[0.0] * opinion_count(game.players, game.gift_count),
         common=tastes.shared,
-        is_lumpy=tastes.hits is not None,
-        hits=tastes.hits or 0.0,
+        hits=_hits(game),
     )
 
 
@@ -60,11 +59,18 @@ def new_minds(game: WhiteElephant) -> Minds:
         rival_setting=_setting(rival),
         # The correlation of two players' values under the blend. Ratings are private, so they get the default's.
         agreement=1.0 if game.tastes.values else common**2 / (common**2 + (1 - common) ** 2),
+        knows_blend=game.tastes.values is None and game.tastes.ratings is None,
+        common=common,
+        hits=_hits(game),
     )
 
 
 def new_daydream(game: WhiteElephant) -> Daydream:
-    return Daydream(game.players + 1)  # a move for each gift, and one more to open
+    return Daydream(max(game.players, 1 + SHORTLIST))
+
+
+def _hits(game: WhiteElephant) -> float:
+    return SMOOTH if game.tastes.hits is None else game.tastes.hits
 
 
 def _setting(strategy: Strategy) -> float:

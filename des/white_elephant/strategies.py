@@ -28,6 +28,10 @@ class Minds(Record):
     rival_setting: float
     agreement: float
     """The chance, as a look-ahead player has it, that another player shares their view of a gift."""
+    knows_blend: bool
+    """Random tastes follow a recipe that all may know. Fixed ones are the gifts themselves, and stay hidden."""
+    common: float
+    hits: float
 
 
 class Glance(NamedTuple):

@@ -13,6 +13,9 @@ from des.core.streams import below, branch, uniform
 from des.white_elephant.record import MAX_GIFTS, Grid, Key, Record, Wholes
 from des.white_elephant.rules import Party
 
+SMOOTH = -1.0
+"""The share of hits, where gifts are not lumpy."""
+
 _TASTE, _OPENING, _CHOICE = 1, 2, 3
 _LANES = 8  # numbers that a processor draws at once; a full set is quicker than a part
 
@@ -20,7 +23,6 @@ _LANES = 8  # numbers that a processor draws at once; a full set is quicker than
 class Pile(Record):
     is_rated: bool
     common: float
-    is_lumpy: bool
     hits: float
 
     opening_key: Key
@@ -76,12 +78,20 @@ def unwrap_at_random(party: Party, pile: Pile) -> None:
 @rule
 def appraise(party: Party, pile: Pile, gift: int) -> None:
     first, common = pile.parcel[as_index(gift)] * (party.players + 1), pile.common
-    quality = pile.opinions[as_index(first)]
-    if pile.is_lumpy:
-        quality = 1.0 if quality < pile.hits else 0.0
+    quality = quality_of(pile.opinions[as_index(first)], pile.hits)
     for seat in range(party.players):
         opinion = pile.opinions[as_index(first + 1 + seat)]
-        pile.worth[as_index(seat)][as_index(gift)] = common * quality + (1 - common) * opinion
+        pile.worth[as_index(seat)][as_index(gift)] = blend(common, quality, opinion)
+
+
+@rule
+def quality_of(draw: float, hits: float) -> float:
+    return draw if hits == SMOOTH else 1.0 if draw < hits else 0.0
+
+
+@rule
+def blend(common: float, quality: float, opinion: float) -> float:
+    return common * quality + (1 - common) * opinion
 
 
 @rule
