@@ -14,7 +14,8 @@ from des.core.errors import InputError, ModelError
 BAD_INPUT = 2
 
 app = typer.Typer(
-    help="Prizefall simulates collect-to-win promotions, White Elephant, and your own models.\n\nTry: des run street-sets",
+    help="Prizefall simulates collect-to-win promotions, White Elephant, and your own models."
+    "\n\nTry: des run street-sets",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

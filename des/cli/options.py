@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from des.cli.console import console
+from des.cli.console import console, say
 from des.core.errors import InputError
 from des.files.toml_text import parse_value
 
@@ -89,11 +89,15 @@ def bounds(text: str | None, flag: str) -> tuple[float, float] | None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
+def progress_bar(out: Path | None = None) -> Iterator[Callable[[int, int], None]]:
     from rich import progress
 
     terminal = console(stderr=True)
     columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
     with progress.Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
         task = bar.add_task("", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        try:
+            yield lambda done, total: bar.update(task, completed=done, total=total)
+        except KeyboardInterrupt:
+            say(f"Stopped. The same command resumes from what is saved in {out}." if out else "Stopped.", stderr=True)
+            raise

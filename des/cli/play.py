@@ -34,7 +34,7 @@ def run(
     model = des.load(game, o.changes(settings))
     if plot:
         des.plots.check_path(plot)
-    with o.progress_bar() as progress:
+    with o.progress_bar(out) as progress:
         result = des.run(
             model,
             runs,

@@ -41,7 +41,7 @@ def sweep(
     text.check_request(model, metrics, table, export)
     where = {"engine": engine, "workers": workers, "scheduler": scheduler, "out": out}
     until = {"precision": o.half_widths(precision), "min_runs": min_runs, "max_runs": max_runs}
-    with o.progress_bar() as progress:
+    with o.progress_bar(out) as progress:
         frame = des.sweep(model, grid, runs, seed, table=table, progress=progress, **where, **until)
     text.print_rows(frame) if json else text.show_sweep(frame, model, len(grid), metrics, table)
     text.save(frame, export, quietly=json)
@@ -79,7 +79,7 @@ def compare(
     text.check_request(baseline, metrics, table, export)
     where = {"engine": engine, "workers": workers, "scheduler": scheduler, "out": out}
     until = {"precision": o.half_widths(precision), "min_runs": min_runs, "max_runs": max_runs}
-    with o.progress_bar() as progress:
+    with o.progress_bar(out) as progress:
         frame = des.compare(models, runs=runs, seed=seed, table=table, progress=progress, **where, **until)
     text.print_rows(frame) if json else text.show_comparison(frame, baseline, metrics, table)
     text.save(frame, export, quietly=json)

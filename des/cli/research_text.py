@@ -13,7 +13,10 @@ from des.files.export import check_table_path, write_tables
 from des.promotion.spec import Promotion
 from des.white_elephant.spec import WhiteElephant
 
-_MAIN = {Promotion: ["cost", "grand_prize_won", "grand_prize_day"], WhiteElephant: ["utility", "gini", "minutes"]}
+_MAIN: dict[type, list[str]] = {
+    Promotion: ["cost", "grand_prize_won", "grand_prize_day"],
+    WhiteElephant: ["utility", "gini", "minutes"],
+}
 _STYLES: dict[str, Style] = {"cost": money, "grand_prize_won": percent, "stock_out": percent, "winless_share": percent}
 _ROUTINE = ["visit", "draw", "refused", "visit lost", "prize", "prize unclaimed"]
 _MOST_EVENTS = 200

@@ -4,12 +4,20 @@ import functools
 import hashlib
 import inspect
 import json
+import sys
+import sysconfig
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from types import CodeType
 from typing import Any
 
 import joblib
 import numpy as np
+
+_LIBRARIES = [
+    *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")),
+    Path(__file__).parent.parent,
+]
 
 
 def as_json(value: Any) -> Any:
@@ -51,16 +59,27 @@ def _contents(value: Any) -> Any:
         return [value.__func__, value.__self__]
     if isinstance(value, functools.partial):
         return [value.func, value.args, value.keywords]
+    if isinstance(value, staticmethod | classmethod | property):
+        return value.fget if isinstance(value, property) else value.__func__
     if inspect.isclass(value):
-        kinds = (str, int, float, tuple, list)
-        members = vars(value).items()
-        return {n: m for n, m in members if inspect.isfunction(m) or (isinstance(m, kinds) and not n.startswith("__"))}
-    if callable(value) and getattr(value, "__dict__", None) is not None:
-        return getattr(value, "__wrapped__", None) or [type(value), vars(value)]
+        members = [item for base in filter(_is_users, value.__mro__) for item in vars(base).items()]
+        return [[name, member] for name, member in members if inspect.isfunction(member) or not name.startswith("_")]
+    if hasattr(value, "__wrapped__"):
+        return value.__wrapped__
+    if _is_users(type(value)) and hasattr(value, "__dict__"):
+        return [type(value), vars(value)]
     try:
         return joblib.hash(value)
     except Exception:  # an open file or a lock has no contents that decide a figure
         return type(value).__name__
+
+
+def _is_users(kind: type) -> bool:
+    """Whether a class is defined outside Python, its installed libraries and this package."""
+    if kind.__module__ in sys.builtin_module_names:
+        return False
+    file = getattr(sys.modules.get(kind.__module__), "__file__", None)
+    return file is None or not any(map(Path(file).is_relative_to, _LIBRARIES))
 
 
 def _names(code: CodeType) -> Iterator[str]:
@@ -74,4 +93,4 @@ def _belongs(item: Any, module: str) -> bool:
     """Data counts, and so does code from the same module. Libraries do not."""
     if inspect.ismodule(item):
         return False
-    return not callable(item) or getattr(item, "__module__", None) == module
+    return not callable(item) or getattr(item, "__module__", None) == module or _is_users(type(item))

@@ -20,7 +20,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Reference counting of the arrays costs far more than the rules do. It must be off in the loops too: one that
 # counted would release views that a rule never took hold of.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 log = logging.getLogger("des")
 _registered: WeakSet[Callable[..., Any]] = WeakSet()

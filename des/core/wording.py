@@ -56,10 +56,18 @@ def thinned(frame: Frame, most: int = 31) -> Frame:
     return frame.iloc[:: -max(1, math.ceil(len(frame) / most))].iloc[::-1]
 
 
+def tenths(value: float | None) -> str:
+    return MISSING if value is None or math.isnan(value) else f"{value:,.1f}"
+
+
+def _bounds(figures: Mapping[str, Any], name: str) -> tuple[Any, Any]:
+    prefix = "" if name in ("mean", "difference") else f"{name}_"
+    return figures.get(f"{prefix}low"), figures.get(f"{prefix}high")
+
+
 def span(figures: Mapping[str, Any], name: str = "mean", style: Style = number) -> str:
     """The interval of a figure in a summary's or a table's row: `low to high`, or nothing if there is none."""
-    prefix = "" if name in ("mean", "difference") else f"{name}_"
-    low, high = figures.get(f"{prefix}low"), figures.get(f"{prefix}high")
+    low, high = _bounds(figures, name)
     if is_missing(low) and is_missing(high):
         return ""
     return f"{style(low)} to {style(high)}"
@@ -68,4 +76,9 @@ def span(figures: Mapping[str, Any], name: str = "mean", style: Style = number) 
 def estimate(figures: Mapping[str, Any], name: str = "mean", style: Style = number) -> str:
     """A figure with its interval in brackets, unless it has none or did not vary."""
     value, bounds = style(figures[name]), span(figures, name, style)
-    return value if bounds in ("", f"{value} to {value}") else f"{value} ({bounds})"
+    if bounds != f"{value} to {value}":
+        return f"{value} ({bounds})" if bounds else value
+    # The bounds round to the figure itself, so give the half-width, unless it too is lost in rounding.
+    low, high = _bounds(figures, name)
+    half = style((high - low) / 2).lstrip("+")
+    return f"{value} (\u00b1{half})" if high - low > 1e-9 * abs(high) and half.strip("0.%") else value

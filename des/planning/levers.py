@@ -13,6 +13,7 @@ from des.promotion.spec import Promotion, apportion
 
 _REACH = math.log(1000)  # how far a ratio may move
 _VALUE_REACH = math.log(10)
+_FEW_COPIES = 50  # below this, one copy more or less matters
 
 
 class Levers:
@@ -80,7 +81,8 @@ class Levers:
     def changes(self, position: np.ndarray) -> dict[str, Any]:
         """The keys to set, in figures that a person would type."""
         copies = self.copies(position)
-        if self._size and (self.game.pool is None or copies.min() < 50):
+        moved = not np.allclose(self.ratios(position), self.own_ratios, rtol=1e-9, atol=0)
+        if moved and self._size and (self.game.pool is None or copies.min() < _FEW_COPIES):
             ratios = self._whole(copies)
         else:
             pairs = zip(self.ratios(position).tolist(), self.own_ratios.tolist(), strict=True)
@@ -104,7 +106,7 @@ class Levers:
     def _whole(self, copies: np.ndarray) -> list[float]:
         """Whole copies with the same total, for a game of counts or one in which a single copy matters."""
         whole = np.maximum(np.rint(copies), 1)
-        loose = [group[0] for group in self.groups if len(group) == 1 and whole[group[0]] >= 50]
+        loose = [group[0] for group in self.groups if len(group) == 1 and whole[group[0]] >= _FEW_COPIES]
         loose = loose or [group[0] for group in self.groups if len(group) == 1]
         spare = (self._size or 0) - np.delete(whole, loose).sum() - len(loose)
         if loose and spare >= 0:

@@ -111,8 +111,9 @@ def _mix(game: Promotion, actuals: Actuals) -> pd.DataFrame:
 
 def _mix_warnings(mix: pd.DataFrame) -> list[str]:
     return [
-        f'"{row.piece}" was drawn {row.drawn:,} times, where about {number(row.expected)} were due. Luck explains a gap '
-        f"so wide in any piece less than {percent(max(row.p_value, 1e-6))} of the time. Look for a misprint or fraud."
+        f'"{row.piece}" was drawn {row.drawn:,} times, where about {number(row.expected)} were due. '
+        f"Luck gives any piece a gap so wide less than {percent(max(row.p_value, 1e-6))} of the time. "
+        "Look for a misprint or fraud."
         for row in mix[mix["p_value"] < FALSE_ALARMS].itertuples()
     ]
 

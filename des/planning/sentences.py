@@ -31,7 +31,10 @@ def print_order_table(odds: Odds) -> list[list[str]]:
 
 
 def _one_in(chance: float) -> str:
-    return "not known" if is_missing(chance) else f"1 in {number(1 / chance)}" if chance else "cannot win"
+    if is_missing(chance) or not chance:
+        return "not known" if chance else "cannot win"
+    # Rules must not promise a win that is only nearly sure.
+    return "better than 1 in 1.001" if 1 + 1e-12 < 1 / chance < 1.001 else f"1 in {number(1 / chance)}"
 
 
 def margin_advice(stress: Stress) -> str:

@@ -58,7 +58,7 @@ def stress(
         )
     folders = {subfolder({"case": name}): varied for name, varied in games.items()}
     results = list(run_each(folders, {"game": "stress test", "base": game.describe()}, runs, seed, **options))
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"case": name, **_figures(game, results[0], result, risk)} for name, result in zip(games, results, strict=True)
     ]
     ranked = [rows[0], *sorted(rows[1:], key=lambda row: -abs(row["cost_change"]))]
@@ -83,7 +83,7 @@ def _cases(game: Promotion) -> dict[str, dict[str, Any]]:
 
 
 def _figures(game: Promotion, baseline: Result, result: Result, risk: float) -> dict[str, float]:
-    summary, figures = result.summary(), {}
+    summary, figures = result.summary(), dict[str, float]()
 
     def add(name: str, *values: float) -> None:
         figures.update(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))

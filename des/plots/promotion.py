@@ -39,10 +39,20 @@ def _over_time(
     ax.yaxis.set_major_formatter(_commas())
     events = replay.events
     for event in events[events["prize"] == GRAND_PRIZE].itertuples():
-        label = " Grand prize drawing " if event.event == "drawing" else f" Grand prize, day {event.day} "
-        side = "right" if event.time > days / 2 else "left"
+        label = "Grand prize drawing" if event.event == "drawing" else f"Grand prize, day {event.day}"
+        side, gap = ("right", -4) if event.time > days / 2 else ("left", 4)
         ax.axvline(event.time, color=RED, linestyle="--", linewidth=1.2, clip_on=False)
-        ax.text(event.time, 0.98, label, transform=ax.get_xaxis_transform(), ha=side, va="top", color=RED, fontsize=9)
+        ax.annotate(
+            label,
+            (event.time, 1),
+            (gap, -2),
+            ax.get_xaxis_transform(),
+            "offset points",
+            ha=side,
+            va="top",
+            color=RED,
+            fontsize=9,
+        )
     return ax
 
 

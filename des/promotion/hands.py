@@ -93,7 +93,8 @@ class HandOdds:
             if len(ways[0]) == 1:
                 self.afford(len(ways), 1)
                 wins = np.arange(self.sizes[-1] + 1) // size
-                return sum(self._split(piece, self._others(way)) @ wins for way in ways for piece in way)[self.sizes]
+                each = [self._split(piece, self._others(way)) @ wins for way in ways for piece in way]
+                return np.sum(each, axis=0)[self.sizes]
             cap = possible
         if cap == 1:
             return self.any_win(ways)

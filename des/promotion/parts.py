@@ -18,6 +18,19 @@ MAX_POOL = 10**12
 MAX_EARNED = 10**6
 MAX_MONEY = 10**12
 MAX_SCALE = 100
+MAX_SIMULATED_PLAYERS = 10_000_000
+MAX_SIMULATED_PIECES = 500_000_000
+
+
+def check_simulated_size(players: float, pieces: float) -> None:
+    for what, count, limit in (
+        ("players", players, MAX_SIMULATED_PLAYERS),
+        ("pieces earned", pieces, MAX_SIMULATED_PIECES),
+    ):
+        if count > limit:
+            raise InputError(
+                f"a simulation takes at most {limit:,} {what}, not {count:,.0f}. Try des exact.", "players"
+            )
 
 
 def _in_cents(value: float) -> float:

@@ -71,7 +71,9 @@ def new_prizes(game: Promotion) -> Prizes:
     listed = [(index, needs) for index, prize in enumerate(game.prizes) for needs in game.ways(prize)]
     if board := game.grand_prize:
         listed.insert(0, (len(terms), game.ways(board)[0]))
-        terms += [(round(value * 100), 1, _NO_LIMIT, 1, _BOARD_TALLY, 0) for value in (board.value, board.later_value)]
+        terms += [
+            (round(value * 100), 1, _NO_LIMIT, 1, _BOARD_TALLY, False) for value in (board.value, board.later_value)
+        ]
     ways, rows = [], list[tuple[int, int]]()
     used: list[list[tuple[int, int]]] = [[] for _ in game.pieces]
     for way, (index, needs) in enumerate(listed):
@@ -90,7 +92,7 @@ def new_prizes(game: Promotion) -> Prizes:
     )
 
 
-def new_hands(prizes: Prizes, players: int, dtype: type) -> Hands:
+def new_hands(prizes: Prizes, players: int, dtype: type[np.integer]) -> Hands:
     widths = len(prizes.uses), len(prizes.ways), len(prizes.ways)
     held, lacking, counted = (np.zeros((players, width), dtype) for width in widths)
     tallies = np.zeros((players, prizes.terms["tally"].max(initial=_BOARD_TALLY) + 1), np.int32)

@@ -12,15 +12,13 @@ from des.promotion.calendar import Calendar, Habits, new_calendar
 from des.promotion.crowd import Crowd, Roster, new_roster
 from des.promotion.ledger import Ledger, new_ledgers
 from des.promotion.pace import Outlook, infer_outlook
-from des.promotion.parts import MAX_EARNED, decimal
+from des.promotion.parts import MAX_EARNED, check_simulated_size, decimal
 from des.promotion.pool import PiecePool, new_pool
 from des.promotion.prizes import Hands, Prizes, new_hands, new_prizes
 from des.promotion.rows import Rows, rows_of
 from des.promotion.spec import Promotion
 from des.promotion.steps import Script
 
-MAX_SIMULATED_PLAYERS = 10_000_000
-MAX_SIMULATED_PIECES = 500_000_000
 MAX_HAND_CELLS = 2_000_000_000
 MAX_TOTALS = 20_000
 
@@ -65,12 +63,12 @@ def set_up(game: Promotion, seed: int) -> Setup:
     rows = rows_of(game)
     rows = replace(rows, expected=_with_top_tenth(rows, game.forecast.top_tenth))
     most = np.ceil(rows.expected * game.forecast.turnout.high)
-    _check_size(most.sum(), most @ rows.mean_pieces() * max(1.0, rows.habits.intensity))
+    check_simulated_size(most.sum(), most @ rows.mean_pieces() * max(1.0, rows.habits.intensity))
     players, visits = int(most.sum()), int(most @ rows.most_visits())
     if outlook := infer_outlook(game, rows, seed) if game.so_far else None:
         rows, players = outlook.rows, outlook.most_players
         visits = players * int(rows.most_visits().max())
-        _check_size(players, 0)
+        check_simulated_size(players, 0)
     script, prizes = _script(game), new_prizes(game)
     if players * (len(game.pieces) + 2 * len(prizes.ways)) > MAX_HAND_CELLS:
         raise InputError(f"players x (kinds + 2 x ways to win) may be at most {MAX_HAND_CELLS:,} in a simulation.")
@@ -98,17 +96,6 @@ def set_up(game: Promotion, seed: int) -> Setup:
         hands=new_hands(prizes, players, dtype),
     )
     return Setup(game, state, totals, outlook)
-
-
-def _check_size(players: float, pieces: float) -> None:
-    for what, count, limit in (
-        ("players", players, MAX_SIMULATED_PLAYERS),
-        ("pieces earned", pieces, MAX_SIMULATED_PIECES),
-    ):
-        if count > limit:
-            raise InputError(
-                f"a simulation takes at most {limit:,} {what}, not {count:,.0f}. Try des exact.", "players"
-            )
 
 
 def _with_top_tenth(rows: Rows, scale: float) -> np.ndarray:

@@ -182,6 +182,8 @@ class Promotion(Game):
 
     @property
     def engines(self) -> tuple[str, ...]:
+        turnout = self.forecast.turnout.high * min(1.0, self.forecast.top_tenth)
+        parts.check_simulated_size(turnout * self.players.count, turnout * self.forecast_pieces)
         compiles = not self.processes and all(is_rule(prize.rule) for prize in self.prizes if prize.rule)
         return ("compiled", "simpy") if compiles else ("simpy",)
 

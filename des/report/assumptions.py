@@ -37,7 +37,8 @@ def _players(game: Promotion) -> list[str]:
         return ["Players visit as they did in the history given, and draw fresh pieces."]
     return [
         f"{segment.name or f'Segment {position}'}: {segment.count:,} players, who visit on "
-        f"{number(sum(segment.chances(game.days)))} days on average and earn {number(segment.pieces_per_visit)} a visit. "
+        f"{number(sum(segment.chances(game.days)))} days on average "
+        f"and earn {number(segment.pieces_per_visit)} a visit. "
         f"{percent(segment.quit_chance)} quit once the grand prize is won."
         for position, segment in enumerate(players.segments, 1)
     ]
@@ -94,6 +95,6 @@ def _grand_prize(game: Promotion) -> list[str]:
     needs = _listed(grand.needs) if grand.needs else "one of every piece"
     ending = "a drawing at the close pays it" if grand.guaranteed else "it is not paid"
     return [
-        f"The grand prize pays {cents(grand.value)} to the first player to hold {needs}, and {cents(grand.later_value)} "
-        f"to each later one. If nobody finishes, {ending}."
+        f"The grand prize pays {cents(grand.value)} to the first player to hold {needs}, "
+        f"and {cents(grand.later_value)} to each later one. If nobody finishes, {ending}."
     ]

@@ -3,7 +3,7 @@
 import base64
 import io
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,9 @@ import pandas as pd
 
 from des.core.wording import Style, estimate
 from des.plots.style import figure
+
+Columns = dict[str, tuple[str, Style]]
+"""Each column to show, with its heading and style."""
 
 _WIDTH = 5.4  # inches: narrow enough that its text can be read on a phone
 
@@ -55,8 +58,7 @@ def chart(description: str, plot: Callable[..., Any], *sources: Any, height: flo
     return Chart(description, "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode())
 
 
-def grid(frame: pd.DataFrame, columns: Mapping[str, tuple[str, Style | Callable[[Any], str]]]) -> Grid:
-    """`columns` maps a column to its heading and style."""
+def grid(frame: pd.DataFrame, columns: Columns) -> Grid:
     rows: Iterable[dict[str, Any]] = frame.to_dict("records")
     cells = [[estimate(row, name, style) for name, (_, style) in columns.items()] for row in rows]
     return Grid([heading for heading, _ in columns.values()], cells)

@@ -3,7 +3,7 @@
 from des.core.wording import estimate, number
 from des.experiments.result import Result
 from des.plots import histogram
-from des.report.blocks import Section, Story, chart, grid
+from des.report.blocks import Columns, Section, Story, chart, grid
 
 _MOST_CHARTS = 8
 
@@ -11,7 +11,7 @@ _MOST_CHARTS = 8
 def story(result: Result) -> Story:
     summary = result.summary()
     shown = [metric for metric in result.metrics if summary.loc[metric, "runs"]][:_MOST_CHARTS]
-    columns = {
+    columns: Columns = {
         "metric": ("Metric", str),
         "mean": ("Mean", number),
         "p50": ("Median", number),

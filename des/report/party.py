@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from des import plots
-from des.core.wording import estimate, number, percent
+from des.core.wording import estimate, number, percent, tenths
 from des.experiments.result import Result
-from des.report.blocks import Section, Story, chart, grid
+from des.report.blocks import Columns, Section, Story, chart, grid
 from des.white_elephant.spec import WhiteElephant
 
 _RESTEAL = {
@@ -22,15 +22,15 @@ def story(result: Result, game: WhiteElephant) -> Story:
         if game.guests
         else seats["seat"]
     )
-    columns = {
+    columns: Columns = {
         "name": ("Seat", str),
         "utility": ("Utility", number),
         "favourite": ("Gets their favourite", percent),
         "least_favourite": ("Gets their least favourite", percent),
     }
     length = (
-        f"The game takes {estimate(summary['minutes'], style='{:,.1f}'.format)} minutes on average, and is over "
-        f"within {estimate(summary['minutes'], 'p95', '{:,.1f}'.format)} minutes 19 times in 20."
+        f"The game takes {estimate(summary['minutes'], style=tenths)} minutes on average, and is over "
+        f"within {estimate(summary['minutes'], 'p95', tenths)} minutes 19 times in 20."
     )
     sections = [
         Section(
@@ -40,7 +40,7 @@ def story(result: Result, game: WhiteElephant) -> Story:
                 chart("Mean utility by seat", plots.seat_utility, result),
                 chart("The spread of utility by seat", plots.utility_spread, result),
             ],
-            [grid(seats, columns)],  # type: ignore[arg-type]
+            [grid(seats, columns)],
         ),
         Section(
             "How long it takes",
@@ -73,7 +73,7 @@ def _fairness(seats: list[dict[str, float]]) -> list[str]:
     return [
         f"The game favours {tied(best)}, and is hardest on {tied(worst)}.",
         f"Seat {best['seat']} goes home with their favourite gift {estimate(best, 'favourite', percent)} of the time, "
-        f"and seat {worst['seat']} {estimate(worst, 'favourite', percent)} of the time.",
+        f"against {estimate(worst, 'favourite', percent)} for seat {worst['seat']}.",
     ]
 
 
@@ -102,8 +102,9 @@ def _assumptions(game: WhiteElephant) -> list[str]:
         + " Whoever starts a round cannot take a gift stolen in the round before." * rules.stale_lock
         + " Players avoid opening their own gift." * (rules.own_gift == "avoided"),
         _tastes(game),
-        "Strategies, by seat: " + "; ".join(f"{name} for {_seat_list(held)}" for name, held in seats.items()) + ".",
-        f"Opening takes {timing.open_seconds:g} seconds, a steal or swap {timing.steal_seconds:g}, and a pass {timing.pass_seconds:g}.",
+        "Strategies, by seat: " + "; ".join(f"{_seat_list(held)}, {name}" for name, held in seats.items()) + ".",
+        f"Opening takes {timing.open_seconds:g} seconds, a steal or swap {timing.steal_seconds:g}, "
+        f"and a pass {timing.pass_seconds:g}.",
     ]
 
 
@@ -114,4 +115,5 @@ def _tastes(game: WhiteElephant) -> str:
     if tastes.values is not None:
         return f"Everyone values the gifts alike: {', '.join(map(number, tastes.values))}."
     lumpy = "" if tastes.hits is None else f" {percent(tastes.hits)} of gifts are hits, and the rest duds."
-    return f"Utility runs from 0 to 1. {percent(tastes.shared)} of it is the gift's quality, and the rest personal taste.{lumpy}"
+    quality = percent(tastes.shared)
+    return f"Utility runs from 0 to 1. {quality} of it is the gift's quality, and the rest personal taste.{lumpy}"

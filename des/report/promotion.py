@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from des import plots
-from des.core.wording import cents, estimate, money, number, percent, signed, thinned
+from des.core.wording import cents, estimate, is_missing, money, number, percent, signed, span, tenths, thinned
 from des.experiments.result import Result
 from des.experiments.run import run
 from des.planning.odds import odds
@@ -13,7 +13,7 @@ from des.planning.sentences import margin_advice, odds_table, print_order_table
 from des.planning.stress import Stress, stress
 from des.promotion.spec import Promotion
 from des.report.assumptions import promotion_assumptions
-from des.report.blocks import Grid, Section, Story, chart, grid
+from des.report.blocks import Columns, Grid, Section, Story, chart, grid
 
 _FURTHER_RUNS, _FURTHER_RUNS_ON_SIMPY = 500, 20
 
@@ -38,9 +38,13 @@ def _answer(result: Result, game: Promotion, tested: Stress) -> list[str]:
     summary = result.summary().to_dict("index")
     cost, worst = summary["cost"], tested.cases.iloc[1:].nlargest(1, "cost_change").to_dict("records")[0]
     answer = [
-        f"Expect prizes to cost {estimate(cost, style=money)}. "
-        f"A budget of {estimate(cost, 'p95', money)} is enough 19 times in 20."
+        f"Expect prizes to cost {money(cost['mean'])}. A budget of {money(cost['p95'])} is enough 19 times in 20."
     ]
+    if not is_missing(cost["p95_high"]):
+        answer.append(
+            f"The simulation puts that average at {span(cost, style=money)}, "
+            f"and that budget at {span(cost, 'p95', money)}."
+        )
     if game.grand_prize:
         timing = (
             f"The chance that someone wins the grand prize is {estimate(summary['grand_prize_won'], style=percent)}."
@@ -63,7 +67,7 @@ def _answer(result: Result, game: Promotion, tested: Stress) -> list[str]:
 
 def _cost(result: Result) -> Section:
     cost = result.summary().loc["cost"].to_dict()
-    columns = {
+    columns: Columns = {
         "prize": ("Prize", str),
         "value": ("Value", cents),
         "wins": ("Mean wins", number),
@@ -72,7 +76,8 @@ def _cost(result: Result) -> Section:
     return Section(
         "Cost",
         [
-            f"One time in 20 the cost is above {estimate(cost, 'p95', money)}, and one time in 100 above {estimate(cost, 'p99', money)}."
+            f"One time in 20 the cost is above {estimate(cost, 'p95', money)}, "
+            f"and one time in 100 above {estimate(cost, 'p99', money)}."
         ],
         [
             chart("The spread of the total cost", plots.cost_tail, result),
@@ -84,7 +89,7 @@ def _cost(result: Result) -> Section:
 
 def _timing(result: Result) -> Section:
     later = estimate(result.summary().loc["later_finishers"].to_dict())
-    columns = {
+    columns: Columns = {
         "day": ("By the end of day", str),
         "grand_prize_won": ("Grand prize won", percent),
         "cost": ("Mean cost so far", money),
@@ -136,12 +141,12 @@ def _winners(result: Result, split: Result) -> Section:
 
 
 def _stress(tested: Stress, game: Promotion) -> Section:
-    columns: dict[str, Any] = {"case": ("Case", str), "cost_change": ("Change in cost", signed(money))}
+    columns: Columns = {"case": ("Case", str), "cost_change": ("Change in cost", signed(money))}
     sentences = [f"Each case changes one thing, keeps the print order, and is played {tested.runs:,} times."]
     if game.grand_prize:
         columns |= {
             "grand_prize_won": ("Chance of a winner", percent),
-            "grand_prize_day": ("Mean day", "{:.1f}".format),
+            "grand_prize_day": ("Mean day", tenths),
         }
     if game.print_order:
         columns["stock_out"] = "Stock-out risk", percent

@@ -59,3 +59,28 @@ def test_data_becomes_strict_json():
 @pytest.mark.parametrize("make", [lambda x: pd.DataFrame({"a": [1, x]}), lambda x: partial(max, x)])
 def test_objects_go_by_their_contents(make):
     assert as_json(make(1)) == as_json(make(1)) != as_json(make(2))
+
+
+CLASSES = """
+class Base:
+    def inherited(self):
+        return 1
+class Rates(Base):
+    table = {"a": 2}
+    @staticmethod
+    def fixed():
+        return 3
+    @property
+    def derived(self):
+        return 4
+    def __init__(self, size):
+        self.size = size
+rates = Rates(5)
+def play(rng):
+    return rates.inherited() + rates.table["a"] + rates.fixed() + rates.derived + rates.size
+"""
+
+
+@pytest.mark.parametrize("figure", "12345")
+def test_every_member_of_a_users_object_counts(figure):
+    assert fingerprint(CLASSES.replace(figure, "7")) != fingerprint(CLASSES) == fingerprint(CLASSES)

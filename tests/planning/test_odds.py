@@ -7,11 +7,11 @@ import des
 from tests.promotion.games import close_to, small
 
 
-def tickets(prizes, pool, name="Win", **keys):
+def tickets(winners, pool, name="Win", **keys):
     return des.Promotion(
         **{
             "days": 1,
-            "pieces": {"Win": prizes, "Blank": pool - prizes},
+            "pieces": {"Win": winners, "Blank": pool - winners},
             "players": {"daily_limit": 1, "earning": {1: 50}},
             "prizes": [{"name": name, "needs": ["Win"], "value": 10}],
         }

@@ -1,0 +1,52 @@
+"""Each page's examples, in order, as a reader would follow them."""
+
+import re
+import shutil
+import sys
+import types
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def has_examples(page):
+    return any(
+        language == "python" or re.search("^des ", text, re.MULTILINE)
+        for language, text in blocks(page)
+        if language != "text"
+    )
+
+
+@pytest.mark.parametrize("page", filter(has_examples, PAGES), ids=lambda page: page.name)
+def test_examples_run(page, command, monkeypatch):
+    shutil.copytree(ROOT / "examples", "examples")
+    reader = types.ModuleType("reader")
+    monkeypatch.setitem(sys.modules, "reader", reader)
+    for language, text in blocks(page):
+        if file := re.match(r"# (\S+\.(?:toml|py|csv))\n", text):
+            Path(file[1]).write_text(text, encoding="utf-8")
+        elif language == "python":
+            exec(compile(text, page.name, "exec"), vars(reader))
+        elif language == "sh":
+            for line in re.findall("^des (.*)", text.replace("\\\n", ""), re.MULTILINE):
+                outcome = command(line)
+                assert outcome.status == 0, (line, outcome.err)
+
+
+def test_the_readme_shows_real_output(command):
+    shown = next(text for language, text in blocks(PAGES[0]) if language == "text")
+    printed = command("run street-sets --runs 2000 --seed 1").out
+    assert {line.strip() for line in shown.splitlines()} <= {line.strip() for line in printed.splitlines()}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
