@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from analysis import study, timing
+from analysis import calibration, study, timing
 
 SCENARIOS = sorted(path.stem for path in (Path(__file__).parent.parent / "scenarios").glob("*.py"))
 
@@ -25,3 +25,9 @@ def test_the_timing_study_writes_its_tables_and_figures(tmp_path):
     assert boards.loc[(7, "early", 5), "mean_day"] < boards.loc[(7, "late", 11), "mean_day"]
     assert pd.read_csv(tmp_path / "print-order.csv")["z"].abs().max() < 4.5
     assert len(list(tmp_path.glob("*.png"))) == 3
+
+
+def test_the_calibration_study_gives_an_interval_for_each_case():
+    table = calibration.study(quick=True)["coverage"]
+    assert list(table["case"]) == list(calibration.CASES)
+    assert (table["low"] < table["high"]).all()

@@ -163,14 +163,17 @@ def reforecast(
 def advise(
     players: Annotated[int, Option(help="How many are playing.")],
     minutes: Annotated[float | None, Option(help="How long the game may take.")] = None,
-    runs: o.Runs = None,
+    prefer: Annotated[str, Option(help="What to rank by: balance, fairness, happiness or length.")] = "balance",
+    strategy: Annotated[str, Option(help="How guests steal: above-average, proportional or always.")] = "above-average",
+    runs: Annotated[int | None, Option(help="Games for each rule. 20,000 by default; fewer for a big party.")] = None,
     seed: o.Seed = None,
     json: o.Json = False,
 ) -> None:
     """Say which White Elephant house rules suit a party."""
     from des.cli import party_text
 
-    advice = des.advise(players, minutes, runs=runs, seed=seed)
+    with o.progress_bar() as progress:
+        advice = des.advise(players, minutes, runs, seed, prefer=prefer, strategy=strategy, progress=progress)
     print_json(advice.to_json()) if json else party_text.show_advice(advice)
 
 

@@ -1,6 +1,6 @@
 """Exact quantiles, with intervals, of values that need not fit in memory."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 from scipy import special
@@ -9,9 +9,8 @@ LEVELS = {"p05": 0.05, "p50": 0.5, "p95": 0.95, "p99": 0.99}
 Passes = Callable[[], Iterable[np.ndarray]]
 """Yields the same values, in parts, each time that it is called."""
 
-_FITS = 500_000
-_STRIDE = 256
-_BLOCK = 250_000
+_BUCKETS = 4096
+_FITS = 250_000  # values of one bucket to hold in memory
 
 
 def quantiles(passes: Passes, count: int, levels: Mapping[str, float] = LEVELS) -> dict[str, float]:
@@ -21,7 +20,7 @@ def quantiles(passes: Passes, count: int, levels: Mapping[str, float] = LEVELS) 
     """
     ranks = {name: _ranks(level, count) for name, level in levels.items()} if count else {}
     wanted = sorted({rank for four in ranks.values() for rank in four if 0 <= rank < count})
-    found = dict(zip(wanted, order_statistics(passes, count, wanted), strict=True))
+    found = dict(zip(wanted, order_statistics(passes, np.array(wanted)).tolist(), strict=True)) if wanted else {}
     figures: dict[str, float] = {}
     for name, level in levels.items():
         low, under, over, high = (found.get(rank, np.nan) for rank in ranks.get(name, (-1,) * 4))
@@ -40,44 +39,39 @@ def _ranks(level: float, count: int) -> tuple[int, int, int, int]:
     return binomial(0.025) - 1, int(position), int(np.ceil(position)), binomial(0.975)
 
 
-def order_statistics(passes: Passes, count: int, ranks: list[int]) -> list[float]:
-    """The values at the given places, from 0, in sorted order."""
-    if not ranks:
-        return []
-    if count <= _FITS:
-        return _sorted(np.concatenate(list(passes())))[ranks].tolist()
-    # A first pass keeps every 256th value of each sorted block, which brackets any rank. A second looks inside.
-    marks = [block[_STRIDE - 1 :: _STRIDE].copy() for block in _blocks(passes())]
-    sketch = np.concatenate([[-np.inf], np.sort(np.concatenate(marks)), [np.inf]])
-    lows = sketch[[max(0, rank // _STRIDE - len(marks)) for rank in ranks]]
-    highs = sketch[[min(len(sketch) - 1, rank // _STRIDE + 1) for rank in ranks]]
-    up_to_low = np.zeros(len(ranks), np.int64)
-    inside: list[list[np.ndarray]] = [[] for _ in ranks]
-    for part in _blocks(passes()):
-        starts, stops = part.searchsorted(lows, "right"), part.searchsorted(highs, "left")
-        up_to_low += starts
-        for kept, start, stop in zip(inside, starts, stops, strict=True):
-            kept.append(part[start:stop].copy())
-    values = []
-    for rank, low, high, passed, kept in zip(ranks, lows, highs, up_to_low, inside, strict=True):
-        between = np.concatenate([[low], np.sort(np.concatenate(kept)), [high]])
-        values.append(float(between[np.clip(rank - passed + 1, 0, len(between) - 1)]))
-    return values
+def order_statistics(passes: Passes, ranks: np.ndarray) -> np.ndarray:
+    """The values at the given places, from 0, in sorted order. NaN is left out.
+
+    The values are counted into buckets, and only the buckets that hold a wanted place are looked into.
+    """
+    ends = np.array([(np.fmin.reduce(part), np.fmax.reduce(part)) for part in passes() if len(part)], float)
+    least, most = np.nanmin(ends), np.nanmax(ends)
+    if least == most:
+        return np.full(len(ranks), least)
+
+    def within(chosen: np.ndarray) -> Passes:
+        return lambda: (part[chosen.take(_bucket(part, least, most))] for part in passes())
+
+    counts = np.zeros(_BUCKETS + 1, np.int64)
+    for part in passes():
+        counts += np.bincount(_bucket(part, least, most), minlength=len(counts))
+    home = np.cumsum(counts).searchsorted(ranks, "right")
+    place, found = ranks - (np.cumsum(counts) - counts)[home], np.empty(len(ranks))
+    buckets, small = np.arange(len(counts)), counts[home] <= _FITS
+    if small.any():
+        chosen = np.isin(buckets, home[small])
+        gathered = np.sort(np.concatenate(list(within(chosen)())))
+        found[small] = gathered[(np.cumsum(counts * chosen) - counts)[home[small]] + place[small]]
+    for crowded in np.unique(home[~small]):
+        found[home == crowded] = order_statistics(within(buckets == crowded), place[home == crowded])
+    return found
 
 
-def _blocks(parts: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    """The parts, joined into large sorted blocks. Each block widens a bracket, so small ones would fill memory."""
-    held, size = [], 0
-    for part in parts:
-        held.append(part)
-        size += len(part)
-        if size >= _BLOCK:
-            yield _sorted(np.concatenate(held))
-            held, size = [], 0
-    if held:
-        yield _sorted(np.concatenate(held))
-
-
-def _sorted(values: np.ndarray) -> np.ndarray:
-    ordered = np.sort(values.astype(float, copy=False))
-    return ordered[: ordered.searchsorted(np.nan)]
+def _bucket(values: np.ndarray, least: float, most: float) -> np.ndarray:
+    """Rising with the value, and different for `least` and `most`. NaN has the last bucket to itself."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        if np.isfinite(most - least):
+            scaled = (values - least) / (most - least) * (_BUCKETS - 1)
+        else:
+            scaled = np.where(np.isnan(values), np.nan, 1.0 * (values > least) + (values >= most))
+    return np.fmin(scaled, _BUCKETS).astype(np.intp)

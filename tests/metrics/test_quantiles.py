@@ -13,6 +13,7 @@ SHAPES = {
     "tied": lambda rng, n: rng.poisson(1, n),
     "constant": lambda rng, n: np.full(n, 3.0),
     "yes or no": lambda rng, n: rng.random(n) < 0.95,
+    "heavy-tailed": lambda rng, n: rng.pareto(0.1, n),
     "rising": lambda rng, n: np.arange(n),
     "gappy": lambda rng, n: np.where(rng.random(n) < 0.7, np.nan, rng.exponential(size=n)),
 }
@@ -20,16 +21,15 @@ SHAPES = {
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("size", [7, 1_000, 40_001])
-def test_two_passes_give_the_quantiles_of_pandas(shape, size, monkeypatch):
+def test_passes_over_parts_give_the_quantiles_of_pandas(shape, size, monkeypatch):
     monkeypatch.setattr(module, "_FITS", 10)
-    monkeypatch.setattr(module, "_BLOCK", 3_000)
     values = SHAPES[shape](np.random.default_rng(1), size)
     parts, series = np.array_split(values, 31), pd.Series(values, dtype=float)
     found = quantiles(lambda: parts, series.count())
     expected = series.quantile(list(LEVELS.values())).tolist()
     assert [found[name] for name in LEVELS] == pytest.approx(expected, rel=1e-12, nan_ok=True)
-    ranks = list(range(0, series.count(), 97))
-    assert order_statistics(lambda: parts, series.count(), ranks) == np.sort(series)[ranks].tolist()
+    ranks = np.arange(0, series.count(), 97)
+    assert order_statistics(lambda: parts, ranks).tolist() == np.sort(series)[ranks].tolist()
 
 
 @pytest.mark.parametrize("count", [1, 5, 6, 72, 300, 368, 10_000, 499_999])

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import des
+from analysis.calibration import actuals_of, is_held
 from tests.promotion.games import small
 
 SEGMENTS = [
@@ -20,12 +21,6 @@ def lively(**changes):
     )
 
 
-def actuals_of(replay):
-    draws = replay.events[replay.events["event"] == "draw"]
-    dates = pd.Timestamp("2026-03-01") + pd.to_timedelta(draws["day"] - 1, "D")
-    return pd.DataFrame({"player": draws["player"].astype(str), "date": dates, "piece": draws["piece"]})
-
-
 @pytest.mark.parametrize(
     ("plan", "truth"),
     [
@@ -36,13 +31,8 @@ def actuals_of(replay):
     ids=["as forecast", "forecast wrong", "segments"],
 )
 def test_the_90_percent_interval_holds_the_final_cost_about_9_times_in_10(plan, truth):
-    game, held, cuts = lively(**plan), 0, 60
-    for run in range(cuts):
-        replay = des.replay(game.vary(truth), seed=1, run=run)
-        cost = (
-            des.reforecast(game, actuals_of(replay), day=4, runs=150, seed=run, workers=1).result.summary().loc["cost"]
-        )
-        held += cost["p05"] <= replay.metrics["cost"] <= cost["p95"]
+    game, cuts = lively(**plan), 60
+    held = sum(is_held(game, game.vary(truth), run, runs=150) for run in range(cuts))
     assert abs(held - 0.9 * cuts) <= 3 * np.sqrt(cuts * 0.9 * 0.1)
 
 

@@ -1,0 +1,50 @@
+"""Can a reforecast's interval be trusted? Cut simulated runs short, reforecast them, and count."""
+
+from typing import Any
+
+import pandas as pd
+
+import des
+from analysis.study import Findings, main
+
+SEED, DAY, START = 1, 4, "2026-03-01"
+CASES: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+    "as forecast": ({}, {}),
+    "early pacing": ({"players.pacing": "early"}, {}),
+    "late pacing": ({"players.pacing": "late"}, {}),
+    "30% more players, 30% fewer pieces each": ({}, {"forecast": {"turnout": 1.3, "intensity": 0.7}}),
+}
+"""Changes to the street-sets plan, and how the truth differs from that plan."""
+
+
+def actuals_of(replay: des.Replay) -> pd.DataFrame:
+    """A simulated run's draws, as a loyalty system would export them."""
+    draws = replay.events[replay.events["event"] == "draw"]
+    dates = pd.Timestamp(START) + pd.to_timedelta(draws["day"] - 1, "D")
+    return pd.DataFrame({"player": draws["player"].astype(str), "date": dates, "piece": draws["piece"]})
+
+
+def is_held(plan: des.Promotion, truth: des.Promotion, run: int, runs: int) -> bool:
+    """Whether the 90% interval of a reforecast from `plan` holds the final cost of one run of `truth`."""
+    replay = des.replay(truth, SEED, run)
+    outlook = des.reforecast(plan, actuals_of(replay), DAY, runs, seed=SEED + 1 + run, start=START, workers=1)
+    cost = outlook.result.summary().loc["cost"]
+    return bool(cost["p05"] <= replay.metrics["cost"] <= cost["p95"])
+
+
+def coverage(cuts: int, runs: int) -> pd.DataFrame:
+    rows = []
+    for case, (planned, otherwise) in CASES.items():
+        plan = des.load("street-sets", planned)
+        held, low, high = des.mean_interval([is_held(plan, plan.vary(otherwise), run, runs) for run in range(cuts)])
+        rows.append({"case": case, "held": held, "low": low, "high": high, "cuts": cuts, "runs": runs, "seed": SEED})
+    return pd.DataFrame(rows)
+
+
+def study(quick: bool) -> Findings:
+    """How often the 90% interval of a reforecast at day 4 holds the final cost."""
+    return {"coverage": coverage(1, 20) if quick else coverage(100, 300)}
+
+
+if __name__ == "__main__":
+    main(study)
