@@ -87,19 +87,16 @@ def sure_or_late(runs: int) -> pd.DataFrame:
 
 
 def finite_pool(runs: int) -> pd.DataFrame:
-    """Five-piece boards with one scarce piece, each as likely to be won in an unlimited pool, and then printed."""
+    """A board of two pieces, with one finisher expected each time, from a printed pool and from an unlimited one."""
     rows = []
-    for copies in 2, 5, 20, 100:
-        base = des.Promotion(
-            days=5,
-            pieces={"A": 1, "B": 1, "C": 1, "D": 1, "Scarce": 1, "Blank": 1},
-            players={"daily_limit": 1, "earning": {5: 1000}},
-            grand_prize={"value": 1, "needs": ["A", "B", "C", "D", "Scarce"]},
+    for copies in 2, 5, 25, 50:
+        common = round(3125 / copies)
+        printed = des.Promotion(
+            days=1,
+            pieces={"Scarce": copies, "Common": common, "Blank": 2500 - copies - common},
+            players={"daily_limit": 2, "earning": {2: 1000}},
+            grand_prize={"value": 1, "needs": ["Scarce", "Common"]},
         )
-        # The same 1.5 finishers are expected each time: commoner scarce pieces go with rarer others.
-        common = round(5000 * (1.5 / (120 * 1000 * copies / 5000)) ** 0.25)
-        pieces = dict.fromkeys("ABCD", common) | {"Scarce": copies, "Blank": max(1, 5000 - 4 * common - copies)}
-        printed = base.vary({"pieces": pieces})
         unlimited = des.exact(printed.vary({"pool.unlimited": True})).metrics["grand_prize_won"]
         won = des.run(printed, runs=20 * runs, seed=SEED).summary().loc["grand_prize_won"]
         gap = {f"gap{end}": won[name] - unlimited for end, name in (("", "mean"), ("_low", "low"), ("_high", "high"))}

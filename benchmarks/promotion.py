@@ -7,7 +7,7 @@ import numpy as np
 
 import des
 
-ROUNDS = 7
+ROUNDS = 5
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -26,7 +26,7 @@ def main() -> None:
     per_run(game, 2)
     # In turn, so that both meet the same machine.
     rounds = [
-        (seconds(lambda: [rng.shuffle(pool) for _ in range(1000)]) / 1000, per_run(game, 1000)) for _ in range(ROUNDS)
+        (seconds(lambda: [rng.shuffle(pool) for _ in range(1000)]) / 1000, per_run(game, 2000)) for _ in range(ROUNDS)
     ]
     shuffle, compiled = np.median(rounds, axis=0)
     simpy = per_run(game, 3, "simpy")

@@ -9,10 +9,11 @@ from typing import Any, TypeVar
 from weakref import WeakSet
 
 import numpy as np
+from llvmlite import ir
 from numba import njit
-from numba.core import event, types
+from numba.core import cgutils, event, types
 from numba.core.errors import NumbaError
-from numba.extending import overload, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 
 from des.core.errors import InputError
 
@@ -46,6 +47,23 @@ def as_index(number: int) -> int:
 @overload(as_index, jit_options={"forceinline": True})
 def _compiled_index(number):  # type: ignore[no-untyped-def]
     return lambda number: np.uint64(number)
+
+
+@intrinsic
+def prefetch(typing_context, array, row):  # type: ignore[no-untyped-def]
+    """For compiled loops alone: start loading `array[row]` into the processor's cache."""
+
+    def generate(context, builder, signature, arguments):  # type: ignore[no-untyped-def]
+        data = context.make_array(array)(context, builder, arguments[0])
+        offset = builder.mul(
+            context.cast(builder, arguments[1], row, types.intp), builder.extract_value(data.strides, 0)
+        )
+        hint = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        address = cgutils.pointer_add(builder, data.data, offset, cgutils.voidptr_t)
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # to read, to keep close, and data rather than code
+        builder.call(cgutils.get_or_insert_function(builder.module, hint, "llvm.prefetch.p0"), [address, *flags])
+
+    return types.void(array, row), generate
 
 
 def by_number(functions: Sequence[Callable[[Any], Any]]) -> Callable[[int, Any], Any]:

@@ -48,8 +48,8 @@ def spans(runs: int, largest: int) -> Iterator[range]:
     They grow with the runs before them: a short job still spreads over workers, a long one makes few files, and
     a stopping rule overshoots by little.
     """
-    start = 0
+    start, smallest = 0, largest // 16 if largest > 1024 else min(8, largest // 48)
     while start < runs:
-        size = min(largest, max(1, largest // 16 if largest > 1024 else largest // 256, start // 16))
+        size = min(largest, max(1, smallest, start // 16))
         yield range(start, min(runs, start + size))
         start += size

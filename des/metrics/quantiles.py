@@ -18,6 +18,8 @@ def quantiles(passes: Passes, count: int, levels: Mapping[str, float] = LEVELS) 
 
     `count` is the number of values that are not NaN. A bound is NaN where there are too few runs to give one.
     """
+    if 0 < count <= _FITS:  # one part is quicker than many
+        passes = [np.concatenate(list(passes()))].copy
     ranks = {name: _ranks(level, count) for name, level in levels.items()} if count else {}
     wanted = sorted({rank for four in ranks.values() for rank in four if 0 <= rank < count})
     found = dict(zip(wanted, order_statistics(passes, np.array(wanted)).tolist(), strict=True)) if wanted else {}

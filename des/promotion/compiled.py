@@ -7,19 +7,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from des.core.errors import failure
-from des.core.jit import as_index, by_number, compile_loop, rule, sources_hash
+from des.core.jit import as_index, by_number, compile_loop, prefetch, rule, sources_hash
 from des.core.streams import branch, run_key
 from des.promotion.batches import Loop
 from des.promotion.calendar import new_buckets, plan_visits, player_of, sort_moments, time_of
 from des.promotion.crowd import CLAIM, DRAW, turn_out
 from des.promotion.ledger import Ledger, page
 from des.promotion.pool import refill
-from des.promotion.prizes import NOTHING, Draw, award, collect, empty_hands, settle
+from des.promotion.prizes import NOTHING, Draw, Hands, award, collect, empty_hands, settle
 from des.promotion.setup import Setup, State
 from des.promotion.spec import Promotion
 from des.promotion.steps import arrive, close, count_script, draw, draw_as_scripted, issue, next_luck
 
 _BLOCK, _USUAL_VISIT = 512, 4
+_CACHED_PLAYERS, _AHEAD = 8_000, 8  # past this many players, their data is fetched this many steps before its use
 
 
 class Block(NamedTuple):
@@ -61,6 +62,24 @@ def loop_of(game: Promotion) -> Loop:
 
 
 @rule
+def _fetch_players(state: State, sooner: int, later: int) -> None:
+    prefetch(state.roster.next_visit, later)
+    prefetch(state.calendar.pieces, state.roster.next_visit[sooner])
+    prefetch(state.roster.drawn, sooner)
+    prefetch(state.roster.hand, sooner)
+
+
+@rule
+def _fetch_hand(hands: Hands, hand: int) -> None:
+    for row in range(hand, hand + 2):  # a row may straddle two cache lines
+        prefetch(hands.held, row)
+        prefetch(hands.lacking, row)
+        prefetch(hands.counted, row)
+    prefetch(hands.wins, hand)
+    prefetch(hands.cents, hand)
+
+
+@rule
 def _scripted_block(state: State, block: Block, line: int) -> int:
     script = state.script
     draws = min(block.size, len(script.player) - line)
@@ -77,6 +96,8 @@ def _drawn_block(state: State, ledger: Ledger, block: Block, moments: np.ndarray
     visits, draws, luck = 0, 0, branch(key, DRAW)
     while draws < block.size and visits < len(moments):
         moment = moments[as_index(visits)]
+        if len(state.roster.row) > _CACHED_PLAYERS and visits + 2 * _AHEAD < len(moments):
+            _fetch_players(state, player_of(moments[visits + _AHEAD]), player_of(moments[visits + 2 * _AHEAD]))
         pieces = arrive(state.habits, state.roster, state.calendar, ledger, player_of(moment), key)
         # Writing a few slots too many spares a random branch.
         for slot in range(_USUAL_VISIT):
@@ -89,7 +110,7 @@ def _drawn_block(state: State, ledger: Ledger, block: Block, moments: np.ndarray
     for slot in range(draws):
         block.luck[slot] = next_luck(state.roster, block.player[slot], luck)
     for slot in range(draws):
-        block.piece[slot] = draw(state.pool, ledger, block.luck[slot])
+        block.piece[slot] = draw(state.pool, block.luck[slot])
     return visits, draws
 
 
@@ -100,6 +121,8 @@ def _pay_block(state: State, ledger: Ledger, block: Block, draws: int, claims: i
         player, piece, time = block.player[slot], block.piece[slot], block.time[slot]
         if piece == NOTHING:
             break
+        if len(state.roster.row) > _CACHED_PLAYERS and slot + _AHEAD < draws:
+            _fetch_hand(hands, state.roster.hand[block.player[slot + _AHEAD]])
         hand = int(state.roster.hand[as_index(player)])
         issue(ledger, piece, int(time))
         first, stop = collect(prizes, hands, hand, piece)

@@ -34,6 +34,7 @@ class Roster(NamedTuple):
     """By hand."""
     earned: np.ndarray
     drawn: np.ndarray
+    """Refused draws count too."""
     next_visit: np.ndarray
 
 

@@ -61,7 +61,7 @@ class World:
         if not 0 <= player < self.players:
             raise ValueError(f"there is no player {player}: they run from 0 to {self.players - 1}.")
         for _ in range(pieces):
-            piece = draw(self._state.pool, self._ledger, next_luck(self._state.roster, player, self._draws))
+            piece = draw(self._state.pool, next_luck(self._state.roster, player, self._draws))
             if piece == NOTHING:
                 self.log("refused", player)
             else:

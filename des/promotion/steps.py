@@ -26,8 +26,8 @@ class Script(NamedTuple):
 def count_script(script: Script, roster: Roster, ledger: Ledger) -> None:
     for player in script.player:
         roster.earned[player] += 1
+        roster.drawn[player] += 1
     ledger.counts[VISITS] += script.visits
-    ledger.counts[WANTED] += len(script.player)
 
 
 @rule
@@ -52,9 +52,8 @@ def next_luck(roster: Roster, player: int, draws: int) -> float:
 
 
 @rule
-def draw(pool: PiecePool, ledger: Ledger, luck: float) -> int:
+def draw(pool: PiecePool, luck: float) -> int:
     """A piece from the pool, or NOTHING if it is empty."""
-    ledger.counts[WANTED] += 1
     return take_piece(pool, luck) if pieces_left(pool) else NOTHING
 
 
@@ -74,13 +73,15 @@ def close(
     pool: PiecePool, roster: Roster, hands: Hands, ledger: Ledger, players: int, row_of_total: np.ndarray
 ) -> None:
     """Count people: a group's win is a win for each member, and its money is split evenly."""
-    winless = 0
+    winless, wanted = 0, 0
     for player in range(players):
         hand, row = as_index(roster.hand[player]), as_index(row_of_total[roster.earned[player]])
+        wanted += int(roster.drawn[player])
         winless += int(hands.wins[hand] == 0)
         ledger.by_total[HEADS, row] += 1
         ledger.by_total[CENTS, row] += hands.cents[hand] / roster.members[hand]
         ledger.by_total[FINISHED, row] += has_finished(hands, hand)
     ledger.counts[PLAYERS] = players
     ledger.counts[WINLESS] = winless
+    ledger.counts[WANTED] = wanted
     ledger.counts[LEFT] = pieces_left(pool)

@@ -39,7 +39,7 @@ CIRCLES = {"steals_per_gift": "unlimited", "resteal": "not-straight-back"}
         ({"tastes": {"values": [1, 2, 3], "common": 1}}, "tastes", "Remove one"),
         ({"tastes": {"ratings": [[1, 2, 3]]}}, "tastes.ratings", "there are 3 players"),
         ({"tastes": {"ratings": [[1, 2, 3], [1], [1, 2, 3]]}}, "tastes.ratings.2", "there are 3 gifts"),
-        ({"guests": ["Ann"]}, "guests", "there are 3 players"),
+        ({"guests": ["Host"]}, "guests", "there are 3 players"),
         ({"timing": {"open_seconds": -1}}, "timing.open_seconds", "at least 0"),
     ],
 )
@@ -96,11 +96,11 @@ def test_lumpy_gifts_are_a_few_hits_and_many_duds():
 
 def test_names_reach_the_seats_and_the_log():
     tables = {"tastes": {"ratings": np.array([[1, 2], [4, 3]])}, "strategies": {"default": "always"}}
-    game = des.WhiteElephant(players=2, guests=["Ann", "<b>"], gift_names=["$5", "$10"], **tables)
+    game = des.WhiteElephant(players=2, guests=["Host", "<b>"], gift_names=["$5", "$10"], **tables)
     result = des.run(game, 10, 1)
-    assert result.table("seats")["guest"].tolist() == ["Ann", "<b>"]
+    assert result.table("seats")["guest"].tolist() == ["Host", "<b>"]
     steal = result.replay(0).events.query("event == 'steal'").iloc[0]
-    assert (steal["guest"], steal["victim_name"]) == ("<b>", "Ann")
+    assert (steal["guest"], steal["victim_name"]) == ("<b>", "Host")
     assert steal["utility"] == {"$5": 4, "$10": 3}[steal["gift_name"]]
 
 
