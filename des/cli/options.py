@@ -48,7 +48,7 @@ def _pairs(items: list[str] | None, flag: str, form: str) -> dict[str, str]:
 
 
 def changes(settings: list[str] | None) -> dict[str, Any]:
-    return {key: parse_value(value) for key, value in _pairs(settings, "--set", "KEY=VALUE").items()}
+    return {key: parse_value(value, key) for key, value in _pairs(settings, "--set", "KEY=VALUE").items()}
 
 
 def half_widths(precision: list[str] | None) -> dict[str, Any]:
@@ -69,7 +69,7 @@ def _values(key: str, text: str) -> list[Any]:
         if not item:
             raise InputError("a value is empty. Write KEY=a,b,c or KEY=1..20.", key)
         if not (found := _RANGE.fullmatch(item)):
-            values.append(parse_value(item))
+            values.append(parse_value(item, key))
             continue
         first, last, step = (Decimal(part) for part in found.groups("1"))
         if not step or not 0 <= (last - first) / step < _MOST_VALUES:

@@ -49,7 +49,7 @@ def design(
     not_before: Annotated[int | None, Option(metavar="DAY", help="A win before this day is early.")] = None,
     early_risk: Annotated[float | None, Option(metavar="P", help="The most for the chance of an early win.")] = None,
     later_finishers: Annotated[str | None, Option(metavar="LOW:HIGH", help="Their mean number.")] = None,
-    pin: Annotated[list[str] | None, Option(metavar="PIECE", help="Keep this piece's ratio and odds.")] = None,
+    pin: Annotated[list[str] | None, Option(metavar="PIECE", help="Keep this piece's odds.")] = None,
     tie: Annotated[list[str] | None, Option(metavar="A,B", help="Keep these pieces equal.")] = None,
     tune_values: Annotated[bool, Option("--tune-values", help="Let the prizes' values change too.")] = False,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write the best design as a game file.")] = None,
@@ -62,12 +62,14 @@ def design(
     """Find ratios that meet a budget and a timing. Exits with 1 if it finds none."""
     from des.cli import design_text
     from des.files.games import GameFile
+    from des.files.python_models import is_python
     from des.files.rewrite import rewrite
 
-    original = GameFile.open(game, o.changes(settings))
+    if out and is_python(game):
+        raise InputError("only a game file can be written back. Leave this out, and copy the ratios.", "--out")
     if out and (out.is_dir() or (out.exists() and Path(game).exists() and out.samefile(game))):
         raise InputError(f"{out} is a folder, or the game itself. Name a new file.", "--out")
-    own = original.game()
+    own = des.load(game, o.changes(settings))
     with o.progress_bar() as progress:
         found = des.design(
             own,
@@ -90,7 +92,7 @@ def design(
     if found.best is None:
         raise Exit(NO_DESIGN)
     if out:
-        rewrite(original, found.best.changes, out)
+        rewrite(GameFile.open(game, o.changes(settings)), found.best.changes, out)
         say(f'\nWrote "{found.best.name}" as {out}', stderr=json)
 
 

@@ -30,6 +30,7 @@ def run(
 ) -> None:
     """Simulate a game, and give each figure with its interval."""
     from des.cli import summaries
+    from des.planning.sentences import unseen_prizes
 
     model = des.load(game, o.changes(settings))
     if plot:
@@ -49,6 +50,8 @@ def run(
             progress=progress,
         )
     print_json(result.to_json()) if json else summaries.show_result(result)
+    for warning in unseen_prizes(result):
+        say(f"\nWarning: {warning}", stderr=json)
     if out:
         say(f"\nSaved the runs in {out}", stderr=json)
     if plot:

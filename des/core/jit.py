@@ -49,10 +49,7 @@ def _compiled_index(number):  # type: ignore[no-untyped-def]
     return lambda number: np.uint64(number)
 
 
-@intrinsic
-def prefetch(typing_context, array, row):  # type: ignore[no-untyped-def]
-    """For compiled loops alone: start loading `array[row]` into the processor's cache."""
-
+def _prefetch(typing_context, array, row):  # type: ignore[no-untyped-def]
     def generate(context, builder, signature, arguments):  # type: ignore[no-untyped-def]
         data = context.make_array(array)(context, builder, arguments[0])
         offset = builder.mul(
@@ -64,6 +61,10 @@ def prefetch(typing_context, array, row):  # type: ignore[no-untyped-def]
         builder.call(cgutils.get_or_insert_function(builder.module, hint, "llvm.prefetch.p0"), [address, *flags])
 
     return types.void(array, row), generate
+
+
+prefetch: Callable[..., None] = intrinsic(_prefetch)
+"""For compiled loops alone: start loading `array[row]` into the processor's cache."""
 
 
 def by_number(functions: Sequence[Callable[[Any], Any]]) -> Callable[[int, Any], Any]:

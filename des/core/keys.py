@@ -1,7 +1,7 @@
 """Setting dotted keys, such as `players.pacing` or `prizes.Chicago.value`, in a game's data."""
 
 import re
-from collections.abc import MutableMapping, MutableSequence
+from collections.abc import Mapping, MutableMapping, MutableSequence
 from typing import Any
 
 from des.core.errors import InputError, suggest
@@ -21,6 +21,13 @@ def split_key(key: str) -> list[str]:
     if not parts:
         raise InputError("a key is empty. Write KEY=VALUE, such as days=14.")
     return parts
+
+
+def get_key(data: Any, key: str) -> Any:
+    """The value of a key that passes through tables alone, or None."""
+    for part in split_key(key):
+        data = {str(name): item for name, item in data.items()}.get(part) if isinstance(data, Mapping) else None
+    return data
 
 
 def set_key(data: MutableMapping[str, Any], key: str, value: Any) -> None:

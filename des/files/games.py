@@ -31,6 +31,12 @@ class FileSettings(Spec):
     sheet: str | None = None
 
 
+def table_of(key: str) -> str | None:
+    """The one of TABLE_KEYS that `key` lies inside, if any."""
+    parts = split_key(key)
+    return next((table for size in range(1, len(parts)) if (table := ".".join(parts[:size])) in TABLE_KEYS), None)
+
+
 def presets() -> dict[str, str]:
     """The built-in games, each with a line about it."""
     return {name: text.split("\n")[0].removeprefix("# ") for name, text in _preset_texts().items()}
@@ -88,10 +94,16 @@ class GameFile:
         except InputError as error:
             raise InputError(f"{label}: {error}") from None
 
+    @property
+    def row_changes(self) -> dict[str, Any]:
+        """The changes inside tables that may come from files, and so must wait until those are read."""
+        return {key: value for key, value in self.changes.items() if table_of(key)}
+
     def game(self) -> Any:
         try:
             kind, data = self._data()
             self._read_tables(data, self._settings(data))
+            kind.apply(data, self.row_changes)
             data.pop("files", None)
             return kind(**data)
         except InputError as error:
@@ -108,7 +120,7 @@ class GameFile:
         if kind is None:
             problem = "is missing." if name is None else f'"{name}" is not a game.'
             raise InputError(f'{problem} Start the file with game = "promotion" or game = "white-elephant".', "game")
-        kind.apply(data, self.changes)
+        kind.apply(data, {key: value for key, value in self.changes.items() if key not in self.row_changes})
         return kind, data
 
     @staticmethod

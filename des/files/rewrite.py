@@ -7,24 +7,27 @@ from typing import Any
 
 import tomlkit
 
-from des.core.keys import set_key, split_key
+from des.core.keys import get_key, set_key
 from des.core.writing import write_whole
-from des.files.games import TABLE_KEYS, GameFile
+from des.files.games import TABLE_KEYS, GameFile, table_of
 
 
 def rewrite(original: GameFile, changes: Mapping[str, Any], path: Path) -> None:
     """Save `original` at `path` with its own changes made, and then `changes`."""
     game, document = original.game(), tomlkit.parse(original.text)
-    typed = {key: str(value) if isinstance(value, Path) else value for key, value in original.changes.items()}
-    game.apply(document, typed)
-    if isinstance(document.get("pieces"), str) and any(split_key(key)[0] == "pieces" for key in changes):
-        document["pieces"] = dict(game.pieces)
-    game.apply(document, changes)
+    every = {key: str(value) if isinstance(value, Path) else value for key, value in original.changes.items()} | dict(
+        changes
+    )
+    rows = {key: value for key, value in every.items() if table_of(key)}
+    game.apply(document, {key: value for key, value in every.items() if key not in rows})
     for key in TABLE_KEYS:
-        table: Any = document
-        for part in split_key(key):
-            table = table.get(part) if isinstance(table, Mapping) else None
-        if isinstance(table, str):  # paths are relative to the game file, which has moved
-            named = original.folder / Path(table).expanduser()
-            set_key(document, key, Path(os.path.relpath(named.resolve(), path.parent.resolve())).as_posix())
+        if not isinstance(file := get_key(document, key), str):
+            continue
+        if key in map(table_of, rows):  # its file no longer says what it holds
+            set_key(document, key, get_key(game.vary(changes).describe(), key))
+            rows = {row: value for row, value in rows.items() if table_of(row) != key}
+        else:  # paths are relative to the game file, which has moved
+            named = (original.folder / Path(file).expanduser()).resolve()
+            set_key(document, key, Path(os.path.relpath(named, path.parent.resolve())).as_posix())
+    game.apply(document, rows)
     write_whole(path, tomlkit.dumps(document))

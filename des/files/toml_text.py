@@ -44,17 +44,18 @@ def parse(text: str) -> dict[str, Any]:
         data = tomllib.loads(text, parse_float=_float)
     except (ValueError, RecursionError) as error:
         raise InputError(_explain(text, str(error))) from None
-    return _settled(data, ())
+    return _settled(data, (), _AMOUNTS if "pool" in data else _AMOUNTS | {"pieces"})
 
 
-def parse_value(text: str) -> Any:
+def parse_value(text: str, key: str = "") -> Any:
     """A value typed after `KEY=`: TOML if it reads as such, else plain text. Nothing at all removes the key."""
     text = text.strip()
     tidy = text.lower() if text.lower() in ("true", "false") else re.sub(r"^(-?)\.(?=\d+$)", r"\g<1>0.", text)
     try:
-        value = tomllib.loads(f"value = {tidy}")["value"]
+        value = tomllib.loads(f"value = {tidy}", parse_float=_float)["value"]
     except (ValueError, RecursionError):
         return text or None
+    value = _settled(value, tuple(key.split(".")), _AMOUNTS if "." in key else set())
     return value if isinstance(value, str | int | float | list | dict) else text
 
 
@@ -62,12 +63,12 @@ def _float(text: str) -> float:
     return _Dotted(text) if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) else float(text)
 
 
-def _settled(node: Any, path: tuple[str, ...]) -> Any:
+def _settled(node: Any, path: tuple[str, ...], amounts: set[str]) -> Any:
     if isinstance(node, dict):
-        return {key: _settled(item, (*path, key)) for key, item in node.items()}
+        return {key: _settled(item, (*path, key), amounts) for key, item in node.items()}
     if isinstance(node, list):
-        return [_settled(item, path) for item in node]
-    if isinstance(node, _Dotted) and path[0] != "pieces" and _AMOUNTS.intersection(path):
+        return [_settled(item, path, amounts) for item in node]
+    if isinstance(node, _Dotted) and amounts.intersection(path[:1] if path[0] == "pieces" else path):
         raise InputError(f"{node:.3f} could be {node:g} or {node * 1000:.0f}. Write the one you mean.", ".".join(path))
     return float(node) if isinstance(node, _Dotted) else node
 

@@ -110,5 +110,5 @@ class Levers:
         loose = loose or [group[0] for group in self.groups if len(group) == 1]
         spare = (self._size or 0) - np.delete(whole, loose).sum() - len(loose)
         if loose and spare >= 0:
-            whole[loose] = 1 + np.array(apportion(int(spare), np.maximum(copies[loose] - 1, 1e-9)))
+            whole[loose] = 1 + np.array(apportion(int(spare), tuple(np.maximum(copies[loose] - 1, 1e-9))))
         return whole.tolist()

@@ -1,7 +1,6 @@
 """The print order, the odds table for official rules, and what an insurer asks."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -74,7 +73,7 @@ def odds(
     listed: list[Prize | GrandPrize] = [*game.prizes, *filter(None, [game.grand_prize])]
     most = _most_wins(game)
     ways = [[] if isinstance(prize, Prize) and prize.limit == 0 else game.ways(prize) for prize in listed]
-    chances = [_chances(hand, each) for each in ways]
+    chances = [_chances(hand, each) if wins else (0.0, 0.0) for each, wins in zip(ways, most, strict=False)]
     chances += chances[-1:] if game.grand_prize else []
     known = not any(prize.rule for prize in game.prizes)
     chances.append(_chances(hand, [way for each in ways for way in each] if known else []))
@@ -115,18 +114,10 @@ def _chances(hand: HandOdds, ways: list[Needs]) -> tuple[float, float]:
         return hand.share(ways), np.nan
 
 
-def _complete_sets(game: Promotion) -> Callable[[Needs], float]:
-    printed = list((game.print_order or {}).values())
-    return lambda way: min(printed[piece] // copies for piece, copies in way.items()) if printed else np.inf
-
-
 def _most_wins(game: Promotion) -> list[float]:
-    sets, most = _complete_sets(game), []
-    for prize in game.prizes:
-        in_pool = np.inf if prize.rule else sum(map(sets, game.ways(prize)))
-        most.append(min(in_pool, np.inf if prize.limit is None else prize.limit))
+    most = [min(game.sets_printed(prize), np.inf if prize.limit is None else prize.limit) for prize in game.prizes]
     if grand := game.grand_prize:
-        boards = sets(game.ways(grand)[0])
+        boards = game.sets_printed(grand)
         most += [min(1, boards + grand.guaranteed), max(0, boards - 1)]
     return most
 

@@ -95,7 +95,7 @@ class Predictor:
                 scaled[name] = _log_hazard(sizes @ finish, hands)
             finishers = by_size @ finish
             won = chance_of_a_winner(self._sizes[1] @ finish, self._hands[1])
-            later = np.where(finishers > 1e-6, finishers - won, finishers**2 / 2)
+            later = np.where(finishers > 1e-6, np.maximum(finishers - won, 0), finishers**2 / 2)
             scaled[LATER] = to_scale(LATER, later.mean())
             # The 95th percentile includes the grand prize once its chance passes 5%.
             cost += values[-2] * (1 if game.grand_prize.guaranteed else min(1, won.mean() / 0.05)) + values[-1] * later

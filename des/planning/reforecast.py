@@ -16,6 +16,7 @@ from des.experiments.result import Result
 from des.experiments.run import run
 from des.files.records import read_actuals
 from des.planning.checks import promotion
+from des.planning.sentences import unseen_prizes
 from des.promotion.history import Actuals
 from des.promotion.inspection import one_piece_away
 from des.promotion.setup import set_up
@@ -80,7 +81,7 @@ def reforecast(
     result = run(under_way, runs, seed, **options)
     setup, mix = set_up(under_way, result.seed), _mix(game, known)
     assert setup.outlook
-    warnings = [*_mix_warnings(mix), *_calendar_warnings(game, record, known, day, result.seed)]
+    warnings = [*_mix_warnings(mix), *_calendar_warnings(game, record, known, day, result.seed), *unseen_prizes(result)]
     pace = f"{len(known.ids):,} players have earned {len(known.day):,} pieces."
     if day < game.days and setup.outlook.fits_forecast:
         pace += " Their pace fits the forecast's mix of players, so only the turnout was estimated again."
@@ -122,9 +123,17 @@ def _calendar_warnings(game: Promotion, record: Actuals, known: Actuals, day: in
     warnings, by_day = [], np.bincount(known.day - 1, minlength=day)
     if later := len(record.day) - len(known.day):
         warnings.append(f"{later:,} pieces are dated after day {day}, and were left out.")
+    if (last := known.day.max()) < day:
+        warnings.append(
+            f"The actuals have no piece after day {last}, so day {last + 1} to day {day} count as having had none. "
+            f"If the file stops at day {last}, this forecast is too low: run it for that day."
+        )
     most = np.unique(known.player * (day + 1) + known.day, return_counts=True)[1].max()
     if game.players.daily_limit and most > game.players.daily_limit:
-        warnings.append(f"A player has {most:,} pieces in one day, but the daily limit is {game.players.daily_limit}.")
+        warnings.append(
+            f"A player has {most:,} pieces in one day, but the daily limit is {game.players.daily_limit}. "
+            "The rest is forecast within the limit, so it may be too low."
+        )
     if 1 < day < game.days:
         planned = run(game.vary({"processes": None, "prizes": None}), 20, seed, workers=1).table("days")[
             "pieces_issued"

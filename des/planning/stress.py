@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from des.core.errors import InputError
 from des.core.records import html_summary, json_rows
 from des.experiments.precision import default_runs
 from des.experiments.result import Result
@@ -51,7 +52,9 @@ def stress(
 ) -> Stress:
     """Play the same print order under other players, one change at a time. `options` are those of `des.run`."""
     within("risk", risk, 1e-6, 0.5)
-    games = {name: game.vary(changes) for name, changes in _cases(promotion(game, "A stress test")).items()}
+    if promotion(game, "A stress test").so_far:
+        raise InputError("a stress test is for a promotion that has not started: the actuals would override its cases.")
+    games = {name: game.vary(changes) for name, changes in _cases(game).items()}
     if runs is None:  # enough to bound the quantile that the margin needs
         runs = max(
             min(DEFAULT_RUNS, default_runs(game)), math.ceil(4 / risk) if default_runs(game) >= DEFAULT_RUNS else 0
@@ -77,7 +80,7 @@ def _cases(game: Promotion) -> dict[str, dict[str, Any]]:
         if pacing != game.players.pacing:
             cases[f"{pacing.capitalize()} pacing"] = {"players.pacing": pacing}
     for words, share in ("Nobody trades", 0), ("A quarter trade in pairs", 0.25), ("All trade in pairs", 1):
-        if game.so_far is None and (share != game.trading.share or (share and game.trading.group_size != 2)):
+        if share != game.trading.share or (share and game.trading.group_size != 2):
             cases[words] = {"trading": {"share": share, "group_size": 2}}
     return cases
 

@@ -118,13 +118,9 @@ class _Solution:
     def _may_sell_out(self, prize: Prize) -> bool:
         if prize.limit is None:
             return False
-        ways, printed = (
-            self.game.ways(prize),
-            self.odds.weights if self.printed else np.full(len(self.game.pieces), 2.0**62),
-        )
-        each = np.minimum(self.earning.totals // sum(ways[0].values()), prize.per_player or self.demand)
-        in_pool = sum(min(printed[piece] // copies for piece, copies in way.items()) for way in ways)
-        return prize.limit < min(self.earning.counts @ each, in_pool)
+        size = sum(self.game.ways(prize)[0].values())
+        each = np.minimum(self.earning.totals // size, prize.per_player or self.demand)
+        return prize.limit < min(self.earning.counts @ each, self.game.sets_printed(prize))
 
     def _wins_by_size(self, prize: Prize) -> np.ndarray:
         if prize.rule or self._may_sell_out(prize):
@@ -221,4 +217,7 @@ class _Solution:
             return np.nan
         ways = [way for prize in [*game.prizes, game.grand_prize] if prize for way in game.ways(prize)]
         wins = self._by_size(what, lambda: self.odds.any_win(ways))
-        return (1 - wins[self.earning.totals]) @ self.earning.counts / self.earning.counts.sum()
+        share = (1 - wins[self.earning.totals]) @ self.earning.counts / self.earning.counts.sum()
+        if share < 1e-5:  # what is left of 1 has lost its last digits
+            self.approximate.append("winless_share")
+        return share

@@ -44,7 +44,7 @@ def top_tenth_share(setup: Setup, ledger: Ledger) -> float:
 
 
 def figures(setup: Setup, books: Ledger, measured: dict[str, np.ndarray]) -> Batch:
-    game, printed, won_at = setup.game, setup.printed, books.won_at[:, 0]
+    game, printed, won_at = setup.game, setup.game.print_order, books.won_at[:, 0]
     won, counts, issued = np.isfinite(won_at), books.counts.T, books.issued.sum(axis=1)
     drawing = drawing_cents(game, won_at)
     by_day, by_prize = books.day_cents.cumsum(axis=1), books.claimed * setup.state.prizes.terms["cents"]

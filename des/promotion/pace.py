@@ -34,14 +34,20 @@ class Outlook:
 
     @cached_property
     def most_players(self) -> int:
-        """Exceeded with a chance far below one in a billion."""
+        """Room that a run exceeds too seldom to matter."""
         unseen = (self.guesses @ self.types.unseen).max()
+        if self.types.habits.source == HISTORY:
+            unseen *= 1 + 10 / np.sqrt(self.types.first_member[1])
         return len(self.types.record) + int(unseen + 10 * np.sqrt(unseen) + 20)
 
     def draw_rows(self, seed: int, run: int) -> np.ndarray:
         """The row of every player in one run: those seen so far, then those yet to come."""
         rng, types = generator(seed, run, _RUN), self.types
-        guess = self.guesses[rng.integers(len(self.guesses))]
+        guess, first = self.guesses[rng.integers(len(self.guesses))], types.first_member
+        # A history is itself one sample of players, so each run weighs them afresh.
+        weights = rng.exponential(size=first[-1]) if types.habits.source == HISTORY else np.ones(first[-1])
+        marks = np.append(0, np.cumsum(weights))
+        guess = guess * np.diff(marks[first]) / np.diff(first)
         running = np.cumsum(types.likelihood * guess, axis=1)
         # Each record's chances are laid end to end, so one search serves all the players.
         ladder = (running / running[:, -1:] + np.arange(len(running))[:, None]).ravel()
@@ -49,9 +55,9 @@ class Outlook:
         kinds = np.append(
             np.minimum(seen, len(guess) - 1), np.repeat(np.arange(len(guess)), rng.poisson(guess * types.unseen))
         )
-        return types.members[rng.integers(types.first_member[kinds], types.first_member[kinds + 1])][
-            : self.most_players
-        ]
+        kinds = kinds[: self.most_players]
+        member = marks.searchsorted(rng.uniform(marks[first[kinds]], marks[first[kinds + 1]]), "right") - 1
+        return types.members[np.minimum(member, first[kinds + 1] - 1)]
 
 
 def infer_outlook(game: Promotion, rows: Rows, seed: int) -> Outlook:

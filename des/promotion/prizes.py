@@ -69,6 +69,7 @@ def new_prizes(game: Promotion) -> Prizes:
         cap, tally = (prize.per_player, tallies) if prize.per_player else (_NO_LIMIT, NOTHING)
         terms.append((round(prize.value * 100), prize.claim_rate, limit, cap, tally, prize.surrender))
     listed = [(index, needs) for index, prize in enumerate(game.prizes) for needs in game.ways(prize)]
+    listed.sort(key=lambda way: game.prizes[way[0]].surrender)  # a piece wins all it can before it is handed in
     if board := game.grand_prize:
         listed.insert(0, (len(terms), game.ways(board)[0]))
         terms += [
@@ -155,6 +156,10 @@ def settle(
 
 @rule
 def _recount(prizes: Prizes, hands: Hands, hand: int, way: int) -> None:
+    if prizes.ways[way]["size"] == 1:  # every fresh copy is an instant win, whatever became of the earlier ones
+        hands.counted[hand, way] = min(
+            hands.counted[hand, way], hands.held[hand, prizes.needs[prizes.ways[way]["first"], 0]]
+        )
     lacking, sets = 0, hands.counted[hand, way] + 1
     for need in range(prizes.ways[way]["first"], prizes.ways[way]["stop"]):
         lacking += max(0, prizes.needs[need, 1] * sets - hands.held[hand, prizes.needs[need, 0]])

@@ -44,7 +44,6 @@ class Setup:
     totals: np.ndarray
     """The rows of the players table: every number of pieces that a player might earn."""
     outlook: Outlook | None
-    printed: dict[str, int] | None
 
     def prepare(self, seed: int, run: int) -> None:
         """Draw the players of a reforecast's run."""
@@ -96,7 +95,7 @@ def set_up(game: Promotion, seed: int) -> Setup:
         pool=new_pool(game),
         hands=new_hands(prizes, players, dtype),
     )
-    return Setup(game, state, totals, outlook, game.print_order)
+    return Setup(game, state, totals, outlook)
 
 
 def _with_top_tenth(rows: Rows, scale: float) -> np.ndarray:

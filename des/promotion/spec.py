@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -134,7 +135,7 @@ class Promotion(Game):
                 raise InputError(f'{drawn:,} copies of "{name}" were handed out, but only {printed:,} were printed.')
         if self.trading.share and self.trading.group_size > 1:
             raise InputError(
-                "the actuals do not say who trades with whom. Set trading.share = 0, and give each known group one id.",
+                "the actuals do not say who trades with whom. Set trading.share = 0 to leave trading out.",
                 "trading",
             )
         return self
@@ -158,7 +159,7 @@ class Promotion(Game):
         size = self.pool.size or math.ceil(
             self.players.forecast_pieces(self.days) * (1 + decimal(self.pool.margin or 0))
         )
-        return dict(zip(self.pieces, apportion(size, self.pieces.values()), strict=True))
+        return dict(zip(self.pieces, apportion(size, tuple(self.pieces.values())), strict=True))
 
     def ways(self, prize: Prize | GrandPrize) -> list[Needs]:
         """The sets of pieces that win a prize. Duplicates have one for each piece, and a user's rule has none."""
@@ -166,6 +167,13 @@ class Promotion(Game):
         if isinstance(prize, Prize) and prize.needs is None:
             return [{position[name]: prize.copies or 1} for name in prize.of or ()]
         return [dict(Counter(position[name] for name in prize.needs or self.pieces))]
+
+    def sets_printed(self, prize: Prize | GrandPrize) -> float:
+        """How many times the whole pool completes a prize. Infinite for an unlimited pool or a user's rule."""
+        printed, ways = list((self.print_order or {}).values()), self.ways(prize)
+        if not printed or not ways:
+            return math.inf
+        return sum(min(printed[piece] // copies for piece, copies in way.items()) for way in ways)
 
     @property
     def prize_names(self) -> list[str]:
@@ -212,7 +220,8 @@ class Promotion(Game):
         return solve(self)
 
 
-def apportion(size: int, ratios: Iterable[float]) -> list[int]:
+@lru_cache(maxsize=64)
+def apportion(size: int, ratios: tuple[float, ...]) -> tuple[int, ...]:
     """Split `size` by largest remainder, with ties to the first listed."""
     weights = [Fraction(decimal(float(ratio))) for ratio in ratios]
     total = sum(weights)
@@ -220,4 +229,4 @@ def apportion(size: int, ratios: Iterable[float]) -> list[int]:
     copies = [math.floor(quota) for quota in quotas]
     for index in sorted(range(len(quotas)), key=lambda i: copies[i] - quotas[i])[: size - sum(copies)]:
         copies[index] += 1
-    return copies
+    return tuple(copies)

@@ -9,7 +9,7 @@ from des.core.wording import cents, estimate, is_missing, money, number, percent
 from des.experiments.result import Result
 from des.experiments.run import run
 from des.planning.odds import odds
-from des.planning.sentences import margin_advice, odds_table, print_order_table
+from des.planning.sentences import margin_advice, odds_table, print_order_table, unseen_prizes
 from des.planning.stress import Stress, stress
 from des.promotion.spec import Promotion
 from des.report.assumptions import promotion_assumptions
@@ -20,7 +20,7 @@ _FURTHER_RUNS, _FURTHER_RUNS_ON_SIMPY = 500, 20
 
 def story(result: Result, game: Promotion, options: dict[str, Any]) -> Story:
     further = min(result.count, _FURTHER_RUNS if "compiled" in game.engines else _FURTHER_RUNS_ON_SIMPY)
-    tested = stress(game, further, result.seed, **options)
+    tested = None if game.so_far else stress(game, further, result.seed, **options)
     split = run(game.vary({"measures": ["top_tenth_share"]}), further, result.seed, **options)
     sections = [
         _cost(result),
@@ -28,15 +28,15 @@ def story(result: Result, game: Promotion, options: dict[str, Any]) -> Story:
         *_typical(result, game),
         _pool(result, game),
         _winners(result, split),
-        _stress(tested, game),
+        *([_stress(tested, game)] if tested else []),
         _odds(game),
     ]
     return Story(_answer(result, game, tested), sections, promotion_assumptions(game))
 
 
-def _answer(result: Result, game: Promotion, tested: Stress) -> list[str]:
+def _answer(result: Result, game: Promotion, tested: Stress | None) -> list[str]:
     summary = result.summary().to_dict("index")
-    cost, worst = summary["cost"], tested.cases.iloc[1:].nlargest(1, "cost_change").to_dict("records")[0]
+    cost = summary["cost"]
     answer = [
         f"Expect prizes to cost {money(cost['mean'])}. A budget of {money(cost['p95'])} is enough 19 times in 20."
     ]
@@ -45,6 +45,7 @@ def _answer(result: Result, game: Promotion, tested: Stress) -> list[str]:
             f"The simulation puts that average at {span(cost, style=money)}, "
             f"and that budget at {span(cost, 'p95', money)}."
         )
+    answer += unseen_prizes(result)
     if game.grand_prize:
         timing = (
             f"The chance that someone wins the grand prize is {estimate(summary['grand_prize_won'], style=percent)}."
@@ -57,7 +58,8 @@ def _answer(result: Result, game: Promotion, tested: Stress) -> list[str]:
     if printed := game.print_order:
         risk = estimate(summary["stock_out"], style=percent)
         answer.append(f"With {sum(printed.values()):,} pieces printed, the chance of running out is {risk}.")
-    if worst["cost_change_low"] > 0:
+    worst = tested and tested.cases.iloc[1:].nlargest(1, "cost_change").to_dict("records")[0]
+    if worst and worst["cost_change_low"] > 0:
         answer.append(
             "All this holds if the players behave as forecast. The dearest departure that was tested "
             f"({worst['case'].lower()}) adds {estimate(worst, 'cost_change', money)} to the cost."

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from des.core.errors import InputError
 from des.core.jit import is_rule
-from des.core.keys import split_key
+from des.core.keys import get_key, split_key
 from des.core.model import Simulator
 from des.core.spec import AnyCase, Game, Name, Whole
 from des.white_elephant.parts import Rules, Strategies, Strategy, Tastes, Timing, spelt_out
@@ -54,7 +54,7 @@ class WhiteElephant(Game):
             # A setting, such as strategies.default.scale, must not wipe out a name that was given in short.
             if parts[0] == "strategies" and parts[-1] in Strategy.model_fields and len(parts) > 2:
                 path = ".".join(parts[:-1])
-                current = _find(data, parts[:-1]) or _find(data, ["strategies", "default"]) or Strategies().default.name
+                current = get_key(data, path) or get_key(data, "strategies.default") or Strategies().default.name
                 table = spelt_out(current)
                 super().apply(data, {path: dict(table) if isinstance(table, Mapping) else table})
         super().apply(data, changes)
@@ -155,9 +155,3 @@ class WhiteElephant(Game):
         from des.white_elephant.exact import solve
 
         return solve(self)
-
-
-def _find(node: Any, path: list[str]) -> Any:
-    for part in path:
-        node = {str(key): item for key, item in node.items()}.get(part) if isinstance(node, Mapping) else None
-    return node

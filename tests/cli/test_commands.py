@@ -87,6 +87,7 @@ def test_names_are_printed_as_typed(command, game, line):
         ("run game.toml --set days=-1", "game.toml: days: must be at least 1"),
         ("run game.toml --set days", "KEY=VALUE"),
         ("run game.toml --set pool.margin=nan", "finite"),
+        ("run game.toml --set grand_prize.value=50.000", "could be 50 or 50000"),
         ("run game.toml --runs 0", "runs"),
         ("run game.toml --seed -1", "seed"),
         ("run game.toml --engine fast", "Choose from"),
@@ -165,3 +166,24 @@ def test_no_design_exits_with_1_and_writes_nothing(command, game):
 def test_stress_and_odds_give_json(command, game):
     assert len(command("stress game.toml --runs 20 --json").json["cases"]) == 11
     assert command("odds game.toml --budget 1e6 --runs 20 --json").json["excess"]["high"] is None
+
+
+def test_setting_one_row_of_a_file_keeps_the_others(command, game):
+    Path("pieces.csv").write_text("piece,ratio\nSun,5\nMoon,5\nStar,1\n")
+    changes = "--set pieces=pieces.csv --set pieces.Star=2 --set players.earning.4=12"
+    output = command(f"exact game.toml {changes} --json").json
+    assert (output["metrics"]["players"]["mean"], len(output["tables"]["pieces"])) == (312, 3)
+    assert command(f"design game.toml {changes} --budget 1000 --runs 100 --out tuned.toml").status == 0
+    assert command("exact tuned.toml --json").json == output
+    assert "unknown piece" in command("exact game.toml --set pieces=pieces.csv --set pieces.Stra=2").err
+
+
+def test_a_dear_prize_that_no_run_won_is_named(command, game):
+    rare = "--set 'players.earning={1=30}' --set grand_prize.guaranteed=false --set grand_prize.value=1e6"
+    assert '"Grand prize" was won in no run' in command(f"run game.toml --runs 50 {rare}").out
+    assert "Warning" not in command("run game.toml --runs 500 --seed 1").out
+
+
+def test_design_takes_a_game_written_in_python(command, game):
+    Path("mine.py").write_text("import des\ngame = des.load('game.toml')\n")
+    assert command("design mine.py --budget 1000 --runs 100 --json").json["found"]

@@ -59,3 +59,12 @@ def test_the_files_table_settles_ambiguous_dates(tmp_path):
         des.load(tmp_path / "game.toml")
     assert des.load(tmp_path / "game.toml", {"files.dates": "day-first"}).days == 3
     assert des.load(tmp_path / "game.toml", {"files.dates": "month-first"}).days == 60
+
+
+def test_a_dotted_thousand_is_a_question_for_a_count_but_not_for_a_ratio(tmp_path):
+    text = 'game = "promotion"\ndays = 1\npieces = { A = 12.000 }\nplayers = { daily_limit = 1, earning = { 1 = 5 } }\n'
+    (tmp_path / "counts.toml").write_text(text)
+    (tmp_path / "ratios.toml").write_text(text + "pool.size = 7\n")
+    assert des.load(tmp_path / "ratios.toml").print_order == {"A": 7}
+    with pytest.raises(des.InputError, match="could be 12 or 12000"):
+        des.load(tmp_path / "counts.toml")

@@ -79,3 +79,9 @@ def test_a_game_that_meets_its_aims_is_left_alone():
 def test_bad_aims_are_refused(aims, message):
     with pytest.raises(des.InputError, match=message):
         des.design(medium(), **aims)
+
+
+def test_one_player_can_be_designed_for():
+    game = medium(players={"daily_limit": 5, "earning": {30: 1}}, pool={"unlimited": True})
+    tuned = des.design(game, budget=600, win_chance=(0.2, 0.3), alternatives=0, seed=1).best.game
+    assert 0.2 <= des.exact(tuned).metrics["grand_prize_won"] <= 0.3

@@ -66,3 +66,7 @@ def test_names_stay_text_in_spreadsheets(tmp_path, name):
     first = pd.read_csv(odds.save(tmp_path / "odds.csv")[0], keep_default_na=False)["prize"][0]
     assert first.endswith(name)
     assert not first.startswith(("=", "@", "+"))
+
+
+def test_a_prize_with_no_stock_cannot_be_won():
+    assert des.odds(tickets(1, 10).vary({"prizes.Win.limit": 0})).prizes["player_chance"][0] == 0

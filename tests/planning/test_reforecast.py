@@ -104,3 +104,24 @@ def test_a_misprint_draws_a_warning_and_an_honest_pool_seldom_does():
     assert sum(bool(warnings(rng.permutation(pool)[:600])) for _ in range(15)) <= 2
     (warning,) = warnings([*rng.permutation(pool)[:560], *["Rodeo Drive"] * 40])
     assert warning.startswith('"Rodeo Drive"')
+
+
+@pytest.mark.parametrize("day", [2, 6])
+def test_days_past_the_end_of_the_file_draw_a_warning(day):
+    warnings = des.reforecast(small(), rows(("a", "Red")), day, runs=5, seed=1).warnings
+    assert any("no piece after day 1" in warning for warning in warnings)
+
+
+def test_a_game_under_way_has_a_report_but_no_stress_test(tmp_path):
+    result = des.reforecast(small(), rows(("a", "Red")), 1, runs=20, seed=1).result
+    assert "not as forecast" not in des.write_report(result, tmp_path / "report.html").read_text(encoding="utf-8")
+    with pytest.raises(des.InputError, match="has not started"):
+        des.stress(result.model)
+
+
+def test_the_interval_allows_for_a_history_being_one_years_luck():
+    crowd, cuts, held = lively(**{"players.segments": SEGMENTS, "pool.unlimited": True}), 60, 0
+    for run in range(cuts):
+        last_year = actuals_of(des.replay(crowd, seed=2, run=run)).assign(pieces=1).drop(columns="piece")
+        held += is_held(crowd.vary({"players.history": des.read_history(last_year)}), crowd, run, runs=150)
+    assert abs(held - 0.9 * cuts) <= 3 * np.sqrt(cuts * 0.9 * 0.1)

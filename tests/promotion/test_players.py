@@ -127,3 +127,14 @@ def test_two_pacings_meet_the_same_luck():
         des.run(des.load("street-sets", {"players.pacing": p}), 200, 1).values("cost") for p in ("early", "late")
     )
     assert np.corrcoef(early, late)[0, 1] > 0.7
+
+
+def test_every_copy_is_an_instant_win_though_a_set_takes_it():
+    prizes = [
+        {"name": "Pair", "needs": ["X", "Y"], "value": 100, "surrender": True},
+        {"name": "Instant", "needs": ["X"], "value": 1},
+    ]
+    game = des.Promotion(
+        days=1, pieces={"X": 10, "Y": 10}, players={"daily_limit": 20, "earning": {20: 1}}, prizes=prizes
+    )
+    assert set(des.run(game, 50, seed=1).runs["cost"]) == {1010}

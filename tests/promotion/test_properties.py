@@ -60,9 +60,11 @@ def test_prizes_are_those_that_a_plain_count_of_the_draws_gives(game, seed):
         ):
             due.append((draw.time, "Later finishers" if finishers else "Grand prize"))
             finishers.append(draw.player)
-        for prize in game.prizes:
+        for prize in sorted(game.prizes, key=lambda prize: prize.surrender):
             for needs in [prize.needs] if prize.needs else [(piece,) * prize.copies for piece in prize.of]:
                 way = draw.player, prize.name, needs
+                if len(needs) == 1:
+                    counted[way] = min(counted[way], hand[needs[0]] - (needs[0] == draw.piece and hand[draw.piece] > 0))
                 if hand >= Counter(needs * (counted[way] + 1)):
                     in_stock = prize.limit is None or wins[prize.name] < prize.limit
                     paid = in_stock and wins[draw.player, prize.name] < (prize.per_player or np.inf)
