@@ -24,7 +24,7 @@ def has_examples(page):
     )
 
 
-@pytest.mark.parametrize("page", filter(has_examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, command, monkeypatch):
     shutil.copytree(ROOT / "examples", "examples")
     reader = types.ModuleType("reader")

@@ -51,9 +51,10 @@ def margin_advice(stress: Stress) -> str:
 
 def unseen_prizes(result: Result) -> list[str]:
     """A warning for each prize that no run won, and that could matter to the cost: no interval can see it."""
-    game, cost = result.model, result.summary().loc["cost"]
+    game = result.model
     if not isinstance(game, Promotion):
         return []
+    cost = result.summary().loc["cost"]
     chance, certain = float(wilson(0, result.count)[1]), game.grand_prize and game.grand_prize.guaranteed
     over = game.so_far and game.so_far.day == game.days
     return [
