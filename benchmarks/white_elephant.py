@@ -1,4 +1,4 @@
-"""How fast White Elephant runs on one core, metrics included: python -m benchmarks.white_elephant"""
+"""How fast White Elephant runs on one core, metrics included: python benchmarks/white_elephant.py"""
 
 import time
 from collections.abc import Callable
@@ -58,7 +58,7 @@ def main(runs: int = 1_000_000) -> float:
     for name, (game, count, engine) in others.items():
         simulate(game, 2, engine)
         print(f"{name}: {count / cpu_seconds(partial(simulate, game, count, engine)):,.0f} games a second")
-    return ours / numpy
+    return float(ours / numpy)
 
 
 if __name__ == "__main__":

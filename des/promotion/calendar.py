@@ -4,6 +4,7 @@ A moment is a whole number: the day, one of 2^19 ticks of that day, then the pla
 simultaneous, sorting needs no comparisons, and a moment is exact as a SimPy time.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,8 @@ from des.promotion.crowd import CALENDAR, CLOCK, QUIT, TOTAL, Roster, round_at_r
 
 SPREAD, EARLY, LATE, SEGMENTS, HISTORY = range(5)
 
-_PLAYER_BITS, _TICK_BITS, _DIGIT_BITS = 24, 19, 10
+_PLAYER_BITS, _TICK_BITS = 24, 19
 _DAY_SHIFT = _PLAYER_BITS + _TICK_BITS
-_DIGITS = 1 << _DIGIT_BITS
 
 
 class Habits(NamedTuple):
@@ -147,28 +147,34 @@ def would_quit(habits: Habits, roster: Roster, player: int, key: int) -> bool:
     return habits.source == SEGMENTS and uniform(branch(key, QUIT), player) < habits.quit_chance[roster.row[player]]
 
 
+def new_buckets(days: int, visits: int) -> np.ndarray:
+    """A row for each pair of passes. Few are best, until the buckets outnumber the visits or outgrow the cache."""
+    bits = _TICK_BITS + (days - 1).bit_length()
+    pairs = math.ceil(bits / 2 / np.clip(visits.bit_length(), 4, 12))
+    return np.zeros((pairs, 1 << math.ceil(bits / 2 / pairs)), np.int32)
+
+
 @rule
-def sort_moments(moments: np.ndarray, visits: int, ordered: np.ndarray, starts: np.ndarray) -> None:
-    """Put the moments into `ordered` by time, spoiling `moments`. Three stable bucket passes cover day and tick."""
-    _bucket(moments, visits, ordered, starts, _PLAYER_BITS)
-    _bucket(ordered, visits, moments, starts, _PLAYER_BITS + _DIGIT_BITS)
-    _bucket(moments, visits, ordered, starts, _PLAYER_BITS + 2 * _DIGIT_BITS)
-
-
-def new_buckets() -> np.ndarray:
-    return np.zeros(_DIGITS, np.int64)
+def sort_moments(moments: np.ndarray, visits: int, spare: np.ndarray, buckets: np.ndarray) -> None:
+    """Order the moments by day and tick, in stable bucket passes out to `spare` and back."""
+    bits = round(math.log2(buckets.shape[1]))
+    for pair in range(len(buckets)):
+        _bucket(moments, visits, spare, buckets[pair], _PLAYER_BITS + 2 * pair * bits)
+        _bucket(spare, visits, moments, buckets[pair], _PLAYER_BITS + (2 * pair + 1) * bits)
 
 
 @rule
 def _bucket(source: np.ndarray, visits: int, target: np.ndarray, starts: np.ndarray, shift: int) -> None:
-    for digit in range(_DIGITS):
+    mask = len(starts) - 1
+    for digit in range(len(starts)):
         starts[digit] = 0
     for visit in range(visits):
-        starts[source[visit] >> shift & (_DIGITS - 1)] += 1
+        starts[as_index(source[visit] >> shift & mask)] += 1
     passed = 0
-    for digit in range(_DIGITS):
+    for digit in range(len(starts)):
         passed, starts[digit] = passed + starts[digit], passed
     for visit in range(visits):
-        digit = source[visit] >> shift & (_DIGITS - 1)
-        target[as_index(starts[digit])] = source[visit]
-        starts[digit] += 1
+        moment = source[visit]
+        place = starts[as_index(moment >> shift & mask)]
+        starts[as_index(moment >> shift & mask)] = place + 1
+        target[as_index(place)] = moment

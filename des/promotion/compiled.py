@@ -36,7 +36,7 @@ class Block(NamedTuple):
 
 class Scratch(NamedTuple):
     block: Block
-    ordered: np.ndarray
+    spare: np.ndarray
     buckets: np.ndarray
     playing: np.ndarray
     """One entry: the run in progress, for the error if a user's rule fails."""
@@ -50,7 +50,8 @@ def loop_of(game: Promotion) -> Loop:
         # Where players may quit, each visit must know how the one before it ended.
         size = 1 if setup.state.habits.quit_chance.any() else _BLOCK
         block = Block(size, *(np.empty(room, dtype) for dtype in (np.int64, np.int64, float, float, np.int64)))
-        scratch = Scratch(block, np.empty_like(setup.state.calendar.moments), new_buckets(), np.full(1, NOTHING))
+        spare = np.empty_like(setup.state.calendar.moments)
+        scratch = Scratch(block, spare, new_buckets(game.days, len(spare)), np.full(1, NOTHING))
         try:
             play(setup.state, books, scratch, seed, span.start)
         except Exception as error:
@@ -139,7 +140,7 @@ def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]
 
     def play(state: State, books: Ledger, scratch: Scratch, seed: int, first: int) -> None:
         _ = sources
-        block, ordered, buckets, playing = scratch
+        block, spare, buckets, playing = scratch
         for index in range(len(books.counts)):
             playing[0] = first + index
             key, ledger = run_key(seed, first + index), page(books, index)
@@ -148,14 +149,14 @@ def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]
             empty_hands(state.prizes, state.hands, players)
             count_script(state.script, state.roster, ledger)
             visits = plan_visits(state.habits, state.roster, state.calendar, players, key)
-            sort_moments(state.calendar.moments, visits, ordered, buckets)
+            sort_moments(state.calendar.moments, visits, spare, buckets)
             line, visit = 0, 0
             while line < len(state.script.player) or visit < visits:
                 if line < len(state.script.player):
                     draws = _scripted_block(state, block, line)
                     line += draws
                 else:
-                    used, draws = _drawn_block(state, ledger, block, ordered[visit:visits], key)
+                    used, draws = _drawn_block(state, ledger, block, state.calendar.moments[visit:visits], key)
                     visit += used
                 _pay_block(state, ledger, block, draws, branch(key, CLAIM), own_wins)
             close(state.pool, state.roster, state.hands, ledger, players, state.row_of_total)

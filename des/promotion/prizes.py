@@ -139,31 +139,36 @@ def settle(
     prizes: Prizes, hands: Hands, ledger: Ledger, hand: int, way: int, time: float, luck: int
 ) -> tuple[int, bool]:
     """Pay for a way if the hand has completed it. Returns what `award` does."""
-    if hands.lacking[as_index(hand), as_index(way)] > 0:
+    who, how = as_index(hand), as_index(way)
+    if hands.lacking[who, how] > 0:
         return NOTHING, False
-    prize, claimed = award(prizes, hands, ledger, hand, prizes.ways[way]["prize"], time, luck)
-    first, stop = way, way + 1
-    if claimed and prizes.terms[prize]["surrender"]:
-        for need in range(prizes.ways[way]["first"], prizes.ways[way]["stop"]):
-            hands.held[hand, prizes.needs[need, 0]] -= prizes.needs[need, 1]
-        first, stop = 0, len(prizes.ways) - 1
+    prize, claimed = award(prizes, hands, ledger, hand, prizes.ways[how]["prize"], time, luck)
+    if claimed and prizes.terms[as_index(prize)]["surrender"]:
+        _surrender(prizes, hands, hand, way)
     else:
-        hands.counted[hand, way] += 1
-    for changed in range(first, stop):
-        _recount(prizes, hands, hand, changed)
+        hands.counted[who, how] += 1
+        _recount(prizes, hands, hand, way)
     return prize, claimed
 
 
 @rule
-def _recount(prizes: Prizes, hands: Hands, hand: int, way: int) -> None:
-    if prizes.ways[way]["size"] == 1:  # every fresh copy is an instant win, whatever became of the earlier ones
-        hands.counted[hand, way] = min(
-            hands.counted[hand, way], hands.held[hand, prizes.needs[prizes.ways[way]["first"], 0]]
-        )
-    lacking, sets = 0, hands.counted[hand, way] + 1
+def _surrender(prizes: Prizes, hands: Hands, hand: int, way: int) -> None:
     for need in range(prizes.ways[way]["first"], prizes.ways[way]["stop"]):
-        lacking += max(0, prizes.needs[need, 1] * sets - hands.held[hand, prizes.needs[need, 0]])
-    hands.lacking[hand, way] = lacking
+        hands.held[hand, prizes.needs[need, 0]] -= prizes.needs[need, 1]
+    for other in range(len(prizes.ways) - 1):
+        if prizes.ways[other]["size"] == 1:  # every fresh copy is an instant win, whatever became of the earlier ones
+            held = hands.held[hand, prizes.needs[prizes.ways[other]["first"], 0]]
+            hands.counted[hand, other] = min(hands.counted[hand, other], held)
+        _recount(prizes, hands, hand, other)
+
+
+@rule
+def _recount(prizes: Prizes, hands: Hands, hand: int, way: int) -> None:
+    who, how = as_index(hand), as_index(way)
+    lacking, sets = 0, hands.counted[who, how] + 1
+    for need in range(as_index(prizes.ways[how]["first"]), as_index(prizes.ways[how]["stop"])):
+        lacking += max(0, prizes.needs[need, 1] * sets - hands.held[who, as_index(prizes.needs[need, 0])])
+    hands.lacking[who, how] = lacking
 
 
 @rule
@@ -174,8 +179,9 @@ def award(
     on_board = prize == prizes.grand
     if on_board and ledger.wins[prize]:
         prize += 1
-    terms = prizes.terms[prize]
-    if ledger.wins[prize] >= terms["limit"]:
+    who, what = as_index(hand), as_index(prize)
+    terms = prizes.terms[what]
+    if ledger.wins[what] >= terms["limit"]:
         return NOTHING, False
     if terms["tally"] != NOTHING:
         if hands.tallies[hand, terms["tally"]] >= terms["per_player"]:
@@ -185,12 +191,12 @@ def award(
         ledger.won_at[0] = time
         ledger.counts[WINNER] = hand
     claimed = terms["claim_rate"] == 1 or uniform(branch(luck, hand), hands.wins[hand]) < terms["claim_rate"]
-    ledger.wins[prize] += 1
-    hands.wins[hand] += 1
+    ledger.wins[what] += 1
+    hands.wins[who] += 1
     if claimed:
-        ledger.claimed[prize] += 1
-        ledger.day_cents[day_at(ledger, time)] += terms["cents"]
-        hands.cents[hand] += 0 if on_board else terms["cents"]
+        ledger.claimed[what] += 1
+        ledger.day_cents[as_index(day_at(ledger, time))] += terms["cents"]
+        hands.cents[who] += 0 if on_board else terms["cents"]
     return prize, claimed
 
 
