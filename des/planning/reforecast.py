@@ -6,24 +6,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from des.core.errors import InputError
 from des.core.records import html_summary, json_rows
-from des.core.wording import number, percent
 from des.experiments.precision import whole
 from des.experiments.result import Result
 from des.experiments.run import run
 from des.files.records import read_actuals
 from des.planning.checks import promotion
+from des.planning.mix import mix_table, mix_warnings
 from des.planning.sentences import unseen_prizes
 from des.promotion.history import Actuals
 from des.promotion.inspection import one_piece_away
 from des.promotion.setup import set_up
 from des.promotion.spec import Promotion
-
-FALSE_ALARMS = 0.01
-"""The chance that an honest pool draws a warning about any of its pieces."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +75,10 @@ def reforecast(
     known = _up_to(record, day)
     under_way = game.vary({"so_far": {"day": day, "actuals": known}})
     result = run(under_way, runs, seed, **options)
-    setup, mix = set_up(under_way, result.seed), _mix(game, known)
+    setup, mix = set_up(under_way, result.seed), mix_table(game, known)
     assert setup.outlook
-    warnings = [*_mix_warnings(mix), *_calendar_warnings(game, record, known, day, result.seed), *unseen_prizes(result)]
+    warnings = mix_warnings(game, mix, result.seed) + _calendar_warnings(game, record, known, day, result.seed)
+    warnings += unseen_prizes(result)
     pace = f"{len(known.ids):,} players have earned {len(known.day):,} pieces."
     if day < game.days and setup.outlook.fits_forecast:
         pace += " Their pace fits the forecast's mix of players, so only the turnout was estimated again."
@@ -96,27 +93,6 @@ def _up_to(actuals: Actuals, day: int) -> Actuals:
         raise InputError(f"the actuals hold no piece by day {day}. Before the first piece, use des run.")
     players, player = np.unique(actuals.player[kept], return_inverse=True)
     return Actuals(actuals.ids[players], player, actuals.day[kept], actuals.piece[kept])
-
-
-def _mix(game: Promotion, actuals: Actuals) -> pd.DataFrame:
-    drawn, printed = np.bincount(actuals.piece, minlength=len(game.pieces)), game.print_order
-    weights = np.array(list((printed or game.pieces).values()))
-    shares = weights / weights.sum()
-    law = stats.hypergeom(weights.sum(), weights, drawn.sum()) if printed else stats.binom(drawn.sum(), shares)
-    either_tail = 2 * np.minimum(law.cdf(drawn), law.sf(drawn - 1))
-    p_value = np.minimum(1, either_tail * len(drawn))  # Bonferroni's allowance
-    return pd.DataFrame(
-        {"piece": list(game.pieces), "drawn": drawn, "expected": drawn.sum() * shares, "p_value": p_value}
-    )
-
-
-def _mix_warnings(mix: pd.DataFrame) -> list[str]:
-    return [
-        f'"{row.piece}" was drawn {row.drawn:,} times, where about {number(row.expected)} were due. '
-        f"Luck gives any piece a gap so wide less than {percent(max(row.p_value, 1e-6))} of the time. "
-        "Look for a misprint or fraud."
-        for row in mix[mix["p_value"] < FALSE_ALARMS].itertuples()
-    ]
 
 
 def _calendar_warnings(game: Promotion, record: Actuals, known: Actuals, day: int, seed: int) -> list[str]:
