@@ -21,7 +21,7 @@ class Table:
     per: dict[str, str] = field(default_factory=dict)
     """Columns that hold totals, each with the column that it is to be divided by."""
     shares: frozenset[str] = frozenset()
-    """Those of `per` whose ratio counts the members of a whole."""
+    """Columns that count the members of a whole, or wins. One that is only ever 0 or 1 gets a chance's interval."""
 
 
 @dataclass(frozen=True)

@@ -93,10 +93,17 @@ class Tally:
                     figures = _ratio(blocks[column][:, :rows], blocks[column][:, rows:], whole, kind == "share")
                     present &= whole[1] > 0
                 else:
-                    figures = _estimate(blocks[column], np.full(rows, kind == "chance"))
+                    chance = (kind == "chance") | (kind == "share") & _is_yes_or_no(blocks[column])
+                    figures = _estimate(blocks[column], chance)
                 columns |= {column: figures["mean"], f"{column}_low": figures["low"], f"{column}_high": figures["high"]}
             frames[name] = pd.DataFrame(columns)[present].reset_index(drop=True)
         return frames
+
+
+def _is_yes_or_no(cells: np.ndarray) -> np.ndarray:
+    """Whether whole numbers were all 0 or 1: any other adds at least 2 to the sum of x (x - 1)."""
+    count, mean, squares = cells
+    return squares + count * mean * (mean - 1) < 1
 
 
 def _estimate(cells: np.ndarray, chance: np.ndarray) -> dict[str, np.ndarray]:

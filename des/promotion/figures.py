@@ -90,6 +90,7 @@ def figures(setup: Setup, books: Ledger, measured: dict[str, np.ndarray]) -> Bat
                 "unclaimed": (books.wins - books.claimed).T,
                 "cost": by_prize.T / 100,
             },
+            shares=frozenset({"wins", "claimed"}),
         ),
         "pieces": Table(
             {"piece": list(game.pieces), "printed": list(printed.values()) if printed else [None] * len(game.pieces)},

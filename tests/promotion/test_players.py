@@ -138,3 +138,10 @@ def test_every_copy_is_an_instant_win_though_a_set_takes_it():
         days=1, pieces={"X": 10, "Y": 10}, players={"daily_limit": 20, "earning": {20: 1}}, prizes=prizes
     )
     assert set(des.run(game, 50, seed=1).runs["cost"]) == {1010}
+
+
+def test_a_prize_won_once_at_most_gets_wilsons_interval():
+    result = des.run(small().vary({"prizes.Pairs.limit": 0}), 50, seed=1)
+    wins = result.table("prizes").set_index("prize").loc[:, "wins":"wins_high"]
+    assert list(wins.loc["Grand prize"]) == pytest.approx(list(result.summary().loc["grand_prize_won", :"high"]))
+    assert list(wins.loc["Pairs"]) == pytest.approx([0, 0, 1.96**2 / (50 + 1.96**2)], abs=1e-5)
