@@ -62,11 +62,17 @@ def look(party: Party, worth: list[list[float]]) -> Glance:
 
 @rule
 def mean(values: Sequence[float]) -> float:
-    """Measured from the first value, so that equal values are never above their own mean."""
+    """Measured from the first value, so that equal values have no spread."""
     total = 0.0
     for value in values:
         total += value - values[0]
     return values[0] + total / len(values)
+
+
+@rule
+def _lead(best: float, centre: float) -> float:
+    """Less a hair, or rounding would put 0.3 above the mean of 0.1, 0.3 and 0.5."""
+    return best * (1 - 1e-12) - centre
 
 
 @rule
@@ -77,7 +83,7 @@ def _stands_out(values: Sequence[float], best: float, deviations: float) -> bool
         squares += (value - centre) * (value - centre)
     if squares == 0:  # with no spread to go by, the next gift is as likely better as worse
         return deviations < 0
-    return best - centre > deviations * math.sqrt(squares / (seen - 1) * (1 + 1 / seen))
+    return _lead(best, centre) > deviations * math.sqrt(squares / (seen - 1) * (1 + 1 / seen))
 
 
 @rule
@@ -93,7 +99,7 @@ def take_chance(strategy: int, setting: float, seen: Glance) -> float:
     elif strategy == THRESHOLD:
         sure = best > setting
     elif strategy == ABOVE_AVERAGE:
-        sure = best > mean(seen.values)
+        sure = _lead(best, mean(seen.values)) > 0
     elif strategy == LEARNER:
         sure = _stands_out(seen.values, best, setting)
     else:

@@ -47,3 +47,12 @@ def test_a_walk_that_outgrows_its_estimate_stops(monkeypatch):
     monkeypatch.setattr("des.white_elephant.tree.PlayOuts.size", lambda walk: 1)
     with pytest.raises(des.InputError, match="too many"):
         des.exact(des.WhiteElephant(players=6))
+
+
+@pytest.mark.parametrize("strategy", ["above-average", "learner"])
+def test_the_unit_of_value_does_not_break_ties(strategy):
+    def steals(values):
+        game = des.WhiteElephant(players=4, tastes={"values": values}, strategies={"default": strategy})
+        return des.exact(game).metrics["steals"]
+
+    assert steals([0.1, 0.3, 0.5, 0.9]) == pytest.approx(steals([1, 3, 5, 9]))
