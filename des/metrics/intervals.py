@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 Z = float(special.ndtri(0.975))
+_OUTCOMES = np.array([[0, 0, 1, 1], [0, 1, 0, 1]])
 Bounds = tuple[np.ndarray, np.ndarray]
 
 
@@ -34,26 +35,36 @@ def mean_interval(values: ArrayLike) -> tuple[float, float, float]:
     return mean, float(low), float(high)
 
 
-def paired(first: np.ndarray, second: np.ndarray, *, chance: bool) -> dict[str, float]:
+def paired(
+    first: np.ndarray, second: np.ndarray, *, chance: bool, weights: tuple[np.ndarray, np.ndarray] | None = None
+) -> dict[str, float]:
     """The mean of `second` less that of `first`, where equal positions met the same luck.
 
-    NaN marks a run without a value. Each mean is over its own runs, so that the difference is that of the
-    figures which the two games report alone.
+    NaN marks a run without a value. Each mean is over its own runs, by `weights` for a ratio of totals, so that the
+    difference is that of the figures which the two games report alone.
     """
-    a, b = np.asarray(first, float), np.asarray(second, float)
-    counts = [np.count_nonzero(~np.isnan(x)) for x in (a, b)]
-    means = [float(np.nanmean(x)) if count else np.nan for x, count in zip((a, b), counts, strict=True)]
-    difference, n = means[1] - means[0], len(a)
-    if min(counts) < 2:
-        low = high = np.nan
-    elif chance and min(counts) == n:
-        # Agresti and Min's half a run in each cell keeps the width when the games never disagree.
-        gains, losses = np.sum(b > a) + 0.5, np.sum(b < a) + 0.5
-        centre = (gains - losses) / (n + 2)
-        half = Z * np.sqrt(gains + losses - (gains - losses) ** 2 / (n + 2)) / (n + 2)
-        low, high = max(-1, min(centre - half, difference)), min(1, max(centre + half, difference))
-    else:
-        influence = np.nan_to_num(b - means[1]) / counts[1] - np.nan_to_num(a - means[0]) / counts[0]
-        error = np.sqrt(np.sum(influence**2) * min(counts) / (min(counts) - 1))
-        low, high = map(float, student(difference, error * np.sqrt(min(counts)), min(counts)))
+    values = np.array([first, second], float)
+    weight = ~np.isnan(values) * np.array(weights or [[1], [1]], float)
+    values, count = np.nan_to_num(values), np.count_nonzero(weight, axis=1).min()
+    means, error = _weighted_difference(values, weight)
+    difference = means[1] - means[0]
+    low = high = np.nan
+    if count > 1 and (weights or not chance):
+        low, high = map(float, student(difference, error * count / np.sqrt(count - 1), count))
+    if count > 1 and chance:
+        # Agresti and Min's half a run for each pair of outcomes keeps the width when the games never disagree.
+        shares = np.append(np.ones(values.shape[1]), [0.5] * 4)
+        values, weight = np.hstack([values, _OUTCOMES]), np.hstack([weight, np.ones((2, 4))])
+        (before, after), error = _weighted_difference(values, weight, shares)
+        low = max(-1, np.nanmin([low, after - before - Z * error, difference]))
+        high = min(1, np.nanmax([high, after - before + Z * error, difference]))
     return {"baseline_mean": means[0], "mean": means[1], "difference": difference, "low": low, "high": high}
+
+
+def _weighted_difference(values: np.ndarray, weight: np.ndarray, shares: ArrayLike = 1) -> tuple[np.ndarray, float]:
+    """Two weighted means, and the delta method's standard error of their difference. A run may count as a share."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        totals = (weight * shares).sum(axis=1, keepdims=True)
+        means = (weight * shares * values).sum(axis=1, keepdims=True) / totals
+        influence = weight * (values - means) / totals
+    return means[:, 0], float(np.sqrt(np.sum(np.square(influence[1] - influence[0]) * shares)))

@@ -44,3 +44,27 @@ def test_paired_means_cover_when_runs_lack_values():
     pairs = [(np.where(row < 0.5, row, np.nan), np.where(row < 0.8, row, np.nan)) for row in luck]
     assert_covers([paired(*pair, chance=False) for pair in pairs], 0.4 - 0.25)
     assert np.isnan(paired(np.full(5, np.nan), np.ones(5), chance=False)["low"])
+
+
+def test_a_difference_of_chances_keeps_its_width_when_some_runs_have_no_value():
+    luck, missing = np.random.default_rng(1).random((2, 400, 200))
+    pairs = [
+        [np.where(gone < 0.1, np.nan, row < p) for p in (0.99, 0.995)] for row, gone in zip(luck, missing, strict=True)
+    ]
+    found = [paired(*pair, chance=True) for pair in pairs]
+    assert np.mean([row["low"] <= 0.005 <= row["high"] for row in found]) >= 0.95 - 3.5 * np.sqrt(0.95 * 0.05 / 400)
+
+
+def test_a_difference_of_chances_is_agresti_and_mins():
+    first, second = np.repeat([[0, 0, 1, 1], [0, 1, 0, 1]], [30, 9, 2, 19], axis=1)
+    centre, half = 7 / 62, stats.norm.isf(0.025) * np.sqrt(12 - 7**2 / 62) / 62
+    found = paired(first, second, chance=True)
+    assert (found["low"], found["high"]) == pytest.approx((centre - half, centre + half))
+
+
+def test_a_difference_of_ratios_of_totals_covers():
+    rng = np.random.default_rng(1)
+    crowds, noise = rng.choice([1, 3], (400, 200)), rng.normal(size=(400, 200))
+    # Weighted by the crowd, its own mean is 2.5.
+    found = [paired(x, x + 0.2 * n, chance=False, weights=(n, n)) for n, x in zip(crowds, noise, strict=True)]
+    assert_covers(found, 0.2 * 2.5)
