@@ -36,9 +36,15 @@ def sweep(
 ) -> None:
     """Run every combination of some keys' values."""
     from des.cli import research_text as text
+    from des.experiments.sweep import model_at
 
-    model, grid = des.load(game, o.changes(settings)), o.grid(vary)
-    text.check_request(model, metrics, table, export)
+    grid = o.grid(vary)
+    first = {key: values[0] for key, values in grid.items()}
+    try:
+        model = des.load(game, o.changes(settings))
+    except InputError:  # the settings may need the varied keys
+        model = des.load(game, o.changes(settings) | first)
+    text.check_request(model_at(model, first), metrics, table, export)
     where = {"engine": engine, "workers": workers, "scheduler": scheduler, "out": out}
     until = {"precision": o.half_widths(precision), "min_runs": min_runs, "max_runs": max_runs}
     with o.progress_bar(out) as progress:

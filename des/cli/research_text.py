@@ -7,8 +7,9 @@ import pandas as pd
 
 from des.cli.console import facts, print_json, say, table
 from des.core.model import Model
-from des.core.records import Replay, json_rows, pick
+from des.core.records import Replay, json_rows
 from des.core.wording import Style, cents, estimate, money, number, percent
+from des.experiments.run import check_names
 from des.files.export import check_table_path, write_tables
 from des.promotion.spec import Promotion
 from des.white_elephant.spec import WhiteElephant
@@ -26,11 +27,7 @@ def check_request(model: Model, metrics: list[str] | None, table_name: str | Non
     """Refuse a misspelt output before the work, not after it."""
     if export:
         check_table_path(export)
-    if table_name or metrics:
-        batch = model.simulator(model.engines[0])(0, range(1))
-        known = pick("table", table_name, batch.tables).columns if table_name else batch.metrics
-        for metric in metrics or ():
-            pick("metric", metric, known)
+    check_names(model, table_name, metrics or ())
 
 
 def _style(model: Model, metric: str) -> Style:

@@ -35,5 +35,6 @@ def failure(title: str, seed: int, run: int, cause: object) -> ModelError:
     what = f"{type(cause).__name__}: {cause}" if isinstance(cause, Exception) else cause
     return ModelError(
         f"run {run} of {title} failed under seed {seed}. {what}\n"
-        f"Replay it with des.replay(model, seed={seed}, run={run}), or: des replay GAME --seed {seed} --run {run}"
+        f"Replay it with des.replay(model, seed={seed}, run={run}), or: des replay GAME --seed {seed} --run {run}, "
+        "with a --set for each key that was set or varied."
     )

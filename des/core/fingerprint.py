@@ -6,7 +6,7 @@ import inspect
 import json
 import sys
 import sysconfig
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -54,7 +54,8 @@ def _contents(value: Any) -> Any:
         cells = [cell.cell_contents for cell in value.__closure__ or ()]
         used = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
         own = {name: item for name, item in used.items() if _belongs(item, value.__module__)}
-        return [value.__code__, value.__defaults__, value.__kwdefaults__, cells, own]
+        imported = _sources(item for name, item in used.items() if name not in own)
+        return [value.__code__, value.__defaults__, value.__kwdefaults__, cells, own, imported]
     if inspect.ismethod(value):
         return [value.__func__, value.__self__]
     if isinstance(value, functools.partial):
@@ -79,7 +80,26 @@ def _is_users(kind: type) -> bool:
     if kind.__module__ in sys.builtin_module_names:
         return False
     file = getattr(sys.modules.get(kind.__module__), "__file__", None)
-    return file is None or not any(map(Path(file).is_relative_to, _LIBRARIES))
+    return file is None or not _is_installed(file)
+
+
+def _is_installed(file: str) -> bool:
+    return any(map(Path(file).is_relative_to, _LIBRARIES))
+
+
+def _sources(imported: Iterable[Any]) -> dict[str, str]:
+    """A hash of each of the user's own files that these modules and functions come from, or that those import."""
+    hashes, waiting = dict[str, str](), list(imported)
+    while waiting:
+        item = waiting.pop()
+        module = item if inspect.ismodule(item) else sys.modules.get(str(getattr(item, "__module__", "")))
+        file = getattr(module, "__file__", None)
+        if module and file and module.__name__ not in hashes and not _is_installed(file) and Path(file).is_file():
+            hashes[module.__name__] = hashlib.sha256(Path(file).read_bytes()).hexdigest()
+            # A package's own submodules are left out, since they come and go with what else has been imported.
+            members = [m for m in vars(module).values() if inspect.ismodule(m) or callable(m)]
+            waiting += [m for m in members if not getattr(m, "__name__", "").startswith(f"{module.__name__}.")]
+    return dict(sorted(hashes.items()))
 
 
 def _names(code: CodeType) -> Iterator[str]:
@@ -90,7 +110,7 @@ def _names(code: CodeType) -> Iterator[str]:
 
 
 def _belongs(item: Any, module: str) -> bool:
-    """Data counts, and so does code from the same module. Libraries do not."""
+    """Whether it counts by its contents: data does, and code from the same module."""
     if inspect.ismodule(item):
         return False
     return not callable(item) or getattr(item, "__module__", None) == module or _is_users(type(item))

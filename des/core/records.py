@@ -1,10 +1,12 @@
 """What the SimPy and exact engines hand back."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from des.core.errors import InputError, suggest
@@ -21,8 +23,21 @@ def pick(kind: str, name: str, known: Mapping[str, T]) -> T:
 
 def json_rows(frame: pd.DataFrame) -> list[dict[str, Any]]:
     """The rows as plain values, with None for whatever strict JSON cannot hold."""
-    cells = frame.astype(object)
-    return cells.where(frame.notna() & ~cells.isin([float("inf"), float("-inf")]), None).to_dict("records")
+    return _strict(frame.to_dict("records"))
+
+
+def _strict(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, str | int):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        return [_strict(item) for item in value]
+    return None if pd.isna(value) is True else str(value)
 
 
 def html_summary(heading: str, frame: pd.DataFrame, notes: Iterable[str] = ()) -> str:

@@ -12,6 +12,7 @@ from des.core.model import Model
 from des.experiments.function_model import as_model
 from des.experiments.precision import Effort, Spread, half_width
 from des.experiments.result import Result
+from des.experiments.run import check_names
 from des.experiments.series import run_each, subfolder
 from des.metrics.intervals import paired
 
@@ -40,6 +41,7 @@ def compare(
     folders = {subfolder({"game": name}): model for name, model in named.items()}
     study = {"game": "comparison", "games": [model.describe() for model in named.values()]}
     effort = Effort.of(min(named.values(), key=lambda model: model.chunk_runs), runs, precision, min_runs, max_runs)
+    check_names(next(iter(named.values())), table, effort.half_widths)
     count = effort.floor
     while True:
         results = dict(zip(named, run_each(folders, study, count, seed, **options), strict=True))
@@ -83,19 +85,23 @@ def _metrics(first: Result, second: Result) -> Iterator[dict[str, Any]]:
 
 
 def _cells(first: Result, second: Result, table: str) -> Iterator[dict[str, Any]]:
-    means = first.table(table)
-    label, columns = means.columns[0], [column for column in means if f"{column}_low" in means]
+    label, layout = first.table(table).columns[0], first._tally.tables[table]
     theirs = dict(iter(second.rows(table).groupby(label)))
     for row, ours in first.rows(table).groupby(label, sort=False):
-        for column in columns:
+        for column, kind in layout["kinds"].items():
             if row in theirs and column in theirs[row]:
                 a, b = ours[column].to_numpy(), theirs[row][column].to_numpy()
-                yield {label: row, "metric": column, **_difference(a, b, chance=a.dtype == bool)}
+                whole = layout["per"].get(column)
+                weights = (ours[whole].to_numpy(), theirs[row][whole].to_numpy()) if whole else None
+                chance = kind != "mean" and not (np.any(a > 1) or np.any(b > 1))
+                yield {label: row, "metric": column, **_difference(a, b, chance=chance, weights=weights)}
 
 
-def _difference(first: np.ndarray, second: np.ndarray, *, chance: bool) -> dict[str, float]:
+def _difference(
+    first: np.ndarray, second: np.ndarray, *, chance: bool, weights: tuple[np.ndarray, np.ndarray] | None = None
+) -> dict[str, float]:
     """With what the stopping rule goes by."""
-    figures = paired(first, second, chance=chance)
+    figures = paired(first, second, chance=chance, weights=weights)
     runs = min(pd.notna(values).sum() for values in (first, second))
     spread = Spread().add(np.subtract(second, first, dtype=float))
     return figures | {

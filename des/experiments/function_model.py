@@ -57,6 +57,8 @@ def model(function: Callable[..., Any], /, **parameters: Any) -> "FunctionModel"
 def as_model(thing: Any) -> Model:
     if isinstance(thing, FunctionModel | Model) and not inspect.isclass(thing):
         return thing
+    if inspect.isclass(thing):
+        raise InputError(f"{thing.__name__} is a class. Give an instance of it, such as {thing.__name__}().")
     if callable(thing):
         return model(thing)
     raise InputError(f"{thing!r} is not a model. Give a game, such as des.load(...) returns, or a function.")

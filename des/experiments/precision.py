@@ -34,6 +34,15 @@ def default_runs(model: Model) -> int:
     return min(10_000, max(20, 40 * model.chunk_runs))
 
 
+def half_widths(precision: Mapping[str, float] | None) -> dict[str, float]:
+    if not isinstance(precision, Mapping | None):
+        raise InputError(f'name the metric too, as in {{"cost": 100}}, not {precision!r}.', "precision")
+    for metric, width in (precision or {}).items():
+        if not (isinstance(width, Real) and 0 < float(width) < math.inf):
+            raise InputError(f"the half-width of {metric} must be a number above 0, not {width!r}.", "precision")
+    return dict(precision or {})
+
+
 @dataclass(frozen=True)
 class Effort:
     """Play `cap` runs, or stop sooner, but not before `floor`, once every interval is within its half-width."""
@@ -53,23 +62,18 @@ class Effort:
         min_runs: int | None,
         max_runs: int | None,
     ) -> "Effort":
-        if precision is None or precision == {}:
+        if not (widths := half_widths(precision)):
             if min_runs is not None or max_runs is not None:
                 raise InputError("a floor and a cap on runs go with a precision. For a fixed number, give runs.")
             count = whole("runs", default_runs(model) if runs is None else runs, 1, MAX_RUNS)
             return cls(count, count, {})
-        if not isinstance(precision, Mapping):
-            raise InputError(f'name the metric too, as in {{"cost": 100}}, not {precision!r}.', "precision")
-        for metric, width in precision.items():
-            if not (isinstance(width, Real) and 0 < float(width) < math.inf):
-                raise InputError(f"the half-width of {metric} must be a number above 0, not {width!r}.", "precision")
         if runs is not None and max_runs is not None:
             raise InputError("with a precision, runs is the cap. Give runs or max_runs, not both.")
         given = runs if max_runs is None else max_runs
         least = 2 if min_runs is None else whole("min_runs", min_runs, 2, MAX_RUNS)
         cap = whole("max_runs", max(DEFAULT_CAP, least) if given is None else given, 2, MAX_RUNS)
         floor = min(DEFAULT_FLOOR, cap) if min_runs is None else whole("min_runs", min_runs, 2, cap)
-        return cls(cap, floor, dict(precision), min(_PATIENCE, cap) if min_runs is None else floor)
+        return cls(cap, floor, widths, min(_PATIENCE, cap) if min_runs is None else floor)
 
 
 class Spread:

@@ -3,7 +3,8 @@
 import json
 import logging
 import os
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Collection, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +14,8 @@ import numpy as np
 
 from des.core.errors import InputError
 from des.core.model import Model
-from des.core.records import Exact, Replay
+from des.core.records import Exact, Replay, pick
+from des.core.spec import Game
 from des.core.streams import MAX_SEED
 from des.experiments.chunks import Chunk, spans
 from des.experiments.folder import Folder, new_seed, versions
@@ -24,6 +26,8 @@ from des.experiments.workers import Crew, Job
 
 Progress = Callable[[int, int], None]
 """Told the runs done and the most that there will be."""
+
+_SHARE_TO_CHECK, _SECONDS_OF_CHECKING = 0.1, 0.5
 
 log = logging.getLogger("des")
 
@@ -55,6 +59,8 @@ def run(
     game = as_model(model)
     plan = Plan.of(game, engine, Effort.of(game, runs, precision, min_runs, max_runs), out)
     seed = checked_seed(seed)
+    if out is not None:  # or a typo would leave the folder claimed
+        check_names(game, None, plan.effort.half_widths)
     with Crew(workers, scheduler) as crew:
         return plan.carry_out(seed, crew, progress)
 
@@ -73,6 +79,15 @@ def exact(game: Model) -> Exact:
 
 def checked_seed(seed: int | None) -> int | None:
     return None if seed is None else whole("seed", seed, 0, MAX_SEED)
+
+
+def check_names(model: Model, table: str | None, figures: Collection[str]) -> None:
+    """Refuse a misspelt table, or metric or column of it, before the work. It costs one run."""
+    if table or figures:
+        tally = Chunk.play(model.simulator(model.engines[0]), model.title, 0, range(1)).tally
+        known = pick("table", table, tally.tables)["kinds"] if table else tally.means
+        for figure in figures:
+            pick("metric", figure, known)
 
 
 @dataclass(frozen=True)
@@ -110,17 +125,23 @@ class Plan:
             return result
 
     def _check_runs_still_agree(self, folder: Folder, manifest: dict[str, Any]) -> None:
-        """Play the first chunk again, where something that the manifest cannot see may have changed.
+        """Play the first chunks again, where something that the manifest cannot see may have changed.
 
-        That is after an upgrade, and for any user's code, whose hash leaves out the modules and files that it reads.
+        That is after an upgrade, and for any user's code, whose hash leaves out the files that it reads.
         """
         upgraded = manifest["versions"] != versions()
-        if (upgraded or '"python": ' in json.dumps(manifest["game"])) and (saved := folder.read(0)):
-            again = Chunk.play(self.model.simulator(self.engine), self.model.title, manifest["seed"], saved.span)
-            same = partial(np.array_equal, equal_nan=True)
-            if again.tally.metrics != saved.tally.metrics or not same(again.tally.cells, saved.tally.cells):
+        if not upgraded and isinstance(self.model, Game) and '"python": ' not in json.dumps(manifest["game"]):
+            return
+        simulator, deadline = self.model.simulator(self.engine), None
+        for saved in folder.chunks():
+            again = Chunk.play(simulator, self.model.title, manifest["seed"], saved.span).tally
+            same = np.array_equal(again.cells, saved.tally.cells, equal_nan=True)
+            if again.metrics != saved.tally.metrics or not same:
                 cause = "other library versions made it" if upgraded else "the model's code or data changed"
                 raise folder.other_experiment(f"its first runs no longer come out the same, so {cause}")
+            deadline = deadline or time.monotonic() + _SECONDS_OF_CHECKING  # the first chunk may have had to compile
+            if time.monotonic() > deadline or saved.span.stop >= _SHARE_TO_CHECK * manifest["runs"]:
+                return
 
     def _gather(self, seed: int, chunk_runs: int, crew: Crew, progress: Progress | None) -> Result:
         folder, effort = self.folder, self.effort

@@ -8,8 +8,9 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
+from des.core.errors import ModelError
 from des.core.fingerprint import as_json
 from des.core.model import Model
 from des.experiments.folder import Folder, new_seed
@@ -64,5 +65,8 @@ def run_each(
         if out is not None:
             seed = stack.enter_context(Folder(out).claim(study, seed))["seed"]
         seed = new_seed() if seed is None else seed
-        for before, plan in enumerate(plans):
-            yield plan.carry_out(seed, crew, partial(report, before))
+        for before, (name, plan) in enumerate(zip(models, plans, strict=True)):
+            try:
+                yield plan.carry_out(seed, crew, partial(report, before))
+            except ModelError as error:
+                raise ModelError(f"at {unquote(name.replace('/', ', '))}: {error}") from error.__cause__

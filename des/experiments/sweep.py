@@ -11,7 +11,9 @@ import pandas as pd
 from des.core.errors import InputError
 from des.core.model import Model
 from des.experiments.function_model import as_model
+from des.experiments.precision import half_widths
 from des.experiments.result import Result
+from des.experiments.run import check_names
 from des.experiments.series import run_each, subfolder
 
 MAX_POINTS = 10_000
@@ -32,20 +34,26 @@ def sweep(
     that shares its name with another column is prefixed with `vary.`.
     """
     base, points = as_model(model), _points(vary)
-    models = {}
-    for point in points:
-        try:
-            models[subfolder(point)] = varied = base.vary(point)
-            _ = varied.engines
-        except InputError as error:
-            where = ", ".join(f"{key}={value}" for key, value in point.items())
-            raise InputError(f"at {where}: {error}") from None
+    models = {subfolder(point): model_at(base, point) for point in points}
     if len(models) < len(points):
         raise InputError("a value is listed twice.", "vary")
+    if table and options.get("precision"):
+        raise InputError("a sweep's precision is that of the metrics. For a table, give the runs.", "precision")
+    check_names(next(iter(models.values())), table, half_widths(options.get("precision")))
     study = {"game": "sweep", "keys": list(vary), "base": base.describe()}
     with closing(run_each(models, study, runs, seed, **options)) as results:  # an error must free the folder
         frames = [_rows(point, result, table) for point, result in zip(points, results, strict=True)]
     return pd.concat(frames, ignore_index=True)
+
+
+def model_at(base: Model, point: Mapping[str, Any]) -> Model:
+    try:
+        varied = base.vary(point)
+        _ = varied.engines  # which names a parameter that has no value
+    except InputError as error:
+        where = ", ".join(f"{key}={value}" for key, value in point.items())
+        raise InputError(f"at {where}: {error}") from None
+    return varied
 
 
 def _rows(point: dict[str, Any], result: Result, table: str | None) -> pd.DataFrame:

@@ -1,14 +1,16 @@
 """The report on a user's own model."""
 
+import pandas as pd
+
 from des.core.wording import estimate, number
 from des.experiments.result import Result
 from des.plots import histogram
-from des.report.blocks import Columns, Section, Story, chart, grid
+from des.report.blocks import Columns, Grid, Section, Story, chart, grid
 
 _MOST_CHARTS = 8
 
 
-def story(result: Result) -> Story:
+def story(result: Result, notes: list[str]) -> Story:
     summary = result.summary()
     shown = [metric for metric in result.metrics if summary.loc[metric, "runs"]][:_MOST_CHARTS]
     columns: Columns = {
@@ -24,7 +26,13 @@ def story(result: Result) -> Story:
                 "Every figure",
                 charts=[chart(f"The spread of {metric}", histogram, result, metric) for metric in shown],
                 tables=[grid(summary.reset_index(), columns)],
-            )
+            ),
+            *(Section(name.capitalize(), tables=[_means(result.table(name))]) for name in result.tables),
         ],
-        assumptions=[f"The model is {result.model.title}.", "Runs are independent of each other."],
+        assumptions=[f"The model is {result.model.title}.", "Runs are independent of each other.", *notes],
     )
+
+
+def _means(table: pd.DataFrame) -> Grid:
+    simulated = {name: (name.replace("_", " ").capitalize(), number) for name in table if f"{name}_low" in table}
+    return grid(table, {table.columns[0]: (table.columns[0].capitalize(), str), **simulated})

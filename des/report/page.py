@@ -1,5 +1,6 @@
 """Putting a report on one page."""
 
+import logging
 import os
 from importlib import metadata
 from pathlib import Path
@@ -9,9 +10,17 @@ import jinja2
 
 from des.core.writing import write_whole
 from des.experiments.result import Result
+from des.files.games import GAMES
 from des.promotion.spec import Promotion
 from des.report import general, party, promotion
 from des.white_elephant.spec import WhiteElephant
+
+_WITHOUT_CODE = (
+    "This report has the saved figures alone, since the game has code that a saved result does not hold. "
+    "For the full one, use des report FILE.py:NAME, or des.open(folder, model)."
+)
+
+log = logging.getLogger("des")
 
 
 def write_report(result: Result, path: str | os.PathLike[str], *, command: str | None = None, **options: Any) -> Path:
@@ -24,8 +33,11 @@ def write_report(result: Result, path: str | os.PathLike[str], *, command: str |
         story = promotion.story(result, result.model, options)
     elif isinstance(result.model, WhiteElephant):
         story = party.story(result, result.model)
+    elif result.model.describe().get("game") in GAMES:
+        log.warning(_WITHOUT_CODE)
+        story = general.story(result, [_WITHOUT_CODE])
     else:
-        story = general.story(result)
+        story = general.story(result, [])
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("des.report"), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )

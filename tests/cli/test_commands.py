@@ -187,3 +187,31 @@ def test_a_dear_prize_that_no_run_won_is_named(command, game):
 def test_design_takes_a_game_written_in_python(command, game):
     Path("mine.py").write_text("import des\ngame = des.load('game.toml')\n")
     assert command("design mine.py --budget 1000 --runs 100 --json").json["found"]
+
+
+def test_a_sweeps_settings_may_need_its_varied_keys(command):
+    line = "sweep white-elephant --set rules.ending=swap --set rules.second_turns=8 --vary players=8,10 --runs 5 --json"
+    assert {row["players"] for row in command(line).json["rows"]} == {8, 10}
+
+
+def test_any_logged_value_can_be_printed_and_saved(command):
+    log = "env.log('seen', array=rng.integers(1, size=2), names={'a'}, table={(1, 2): float('inf')}, thing=range(3))"
+    Path("mine.py").write_text(f"def mine(env, rng):\n    {log}\n    env.log('none')\n    return 1\n")
+    seen, nothing = command("replay mine.py --seed 1 --json --export log.xlsx").json["events"]
+    assert list(seen.values())[2:] == [[0, 0], ["a"], {"(1, 2)": None}, "range(0, 3)"]
+    assert nothing["array"] is None
+    assert command("replay mine.py --seed 1 --export log.csv").status == 0
+
+
+def test_a_saved_game_with_its_own_code_has_a_report_of_its_tables(command):
+    Path("mine.py").write_text(
+        "import des\ngame = des.WhiteElephant(players=3, strategies={'default': lambda turn: -1})"
+    )
+    assert command("run mine.py --runs 20 --out saved").status == 0
+    assert "saved figures alone" in command("report saved").err
+    assert "<h2>Seats</h2>" in Path("report.html").read_text(encoding="utf-8")
+
+
+def test_a_class_is_no_model(command):
+    Path("mine.py").write_text("class Walk:\n    pass\n")
+    assert "Give an instance" in command("run mine.py:Walk").err

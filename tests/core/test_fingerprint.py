@@ -84,3 +84,15 @@ def play(rng):
 @pytest.mark.parametrize("figure", "12345")
 def test_every_member_of_a_users_object_counts(figure):
     assert fingerprint(CLASSES.replace(figure, "7")) != fingerprint(CLASSES) == fingerprint(CLASSES)
+
+
+@pytest.mark.parametrize("line", ["import middle as used", "from middle import rate as used"])
+def test_an_edit_to_a_users_imported_module_counts(tmp_path, monkeypatch, line):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "middle.py").write_text("import deepest\ndef rate():\n    return deepest.RATE\n")
+    found = []
+    for rate in 1, 1, 2:
+        (tmp_path / "deepest.py").write_text(f"RATE = {rate}\n")
+        found.append(fingerprint(f"{line}\ndef play(rng):\n    return used\n"))
+    del sys.modules["middle"], sys.modules["deepest"]
+    assert found[0] == found[1] != found[2]

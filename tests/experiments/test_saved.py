@@ -53,9 +53,9 @@ def test_a_function_saves_its_missing_values(tmp_path):
     assert des.open(tmp_path, dice).replay(3).metrics["total"] == kept.runs["total"][3]
 
 
-def test_the_same_call_plays_nothing_again_and_finds_the_seed(tmp_path):
+def test_the_same_call_plays_only_a_check_again_and_finds_the_seed(tmp_path):
     first, before = run(tmp_path, seed=None), files(tmp_path)
-    assert_same(run(tmp_path, seed=None, model=Draws(fails_at=0)), first)
+    assert_same(run(tmp_path, seed=None, model=Draws(fails_at=200)), first)
     assert files(tmp_path) == before
 
 
@@ -194,3 +194,10 @@ def test_a_misspelt_precision_leaves_a_folder_that_the_right_one_can_use(tmp_pat
     with pytest.raises(des.InputError, match='Did you mean "wait"'):
         run(tmp_path, None, precision={"wiat": 0.1})
     assert run(tmp_path, None, precision={"wait": 0.1}).precision_met
+
+
+def test_a_class_whose_description_hides_a_change_is_not_resumed(tmp_path, monkeypatch):
+    monkeypatch.setattr(Draws, "describe", lambda self: {"game": "draws"})
+    des.run(Draws(0.5), 1_000, seed=1, out=tmp_path)
+    with pytest.raises(des.InputError, match="code or data changed"):
+        des.run(Draws(0.6), 2_000, seed=1, out=tmp_path)

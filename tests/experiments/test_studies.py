@@ -110,3 +110,41 @@ def test_a_bad_comparison_is_refused():
         des.compare(dice, Draws(), runs=5)
     with pytest.raises(des.InputError, match='Did you mean "wait"'):
         des.compare(Draws(), Draws(0.5), precision={"wiat": 1})
+
+
+def test_compared_ratios_are_those_of_the_tables():
+    game = promotion().vary({"forecast.turnout": {"low": 0.3, "likely": 1, "high": 3}})
+    games = [game, game.vary({"trading.share": 0.5})]
+    frame = des.compare(games, runs=300, seed=1, table="players").query("metric == 'prize'")
+    for column, game in zip(("baseline_mean", "mean"), games, strict=True):
+        assert frame[column].tolist() == pytest.approx(des.run(game, 300, seed=1).table("players")["prize"].tolist())
+
+
+@pytest.mark.parametrize(
+    ("table", "cell"), [("prizes", "prize == 'Grand prize' and metric == 'wins'"), ("players", "metric == 'finished'")]
+)
+def test_cells_that_are_chances_keep_a_width_when_the_games_agree(table, cell):
+    frame = des.compare(promotion(), promotion(), runs=50, seed=1, table=table).query(cell)
+    assert len(frame) and (frame["low"] < 0).all() and (frame["high"] > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"table": "dayz"}, 'Did you mean "days"'),
+        ({"precision": {"cst": 1}}, 'Did you mean "cost"'),
+        ({"table": "days", "precision": {"cost": 1}}, "For a table, give the runs"),
+    ],
+)
+def test_a_bad_request_claims_no_folder(tmp_path, options, words):
+    with pytest.raises(des.InputError, match=words):
+        des.sweep(promotion(), {"days": [3]}, out=tmp_path / "saved", **options)
+    with pytest.raises(des.InputError, match='Did you mean "cost"'):
+        des.run(promotion(), precision={"cst": 1}, out=tmp_path / "saved")
+    assert not (tmp_path / "saved").exists()
+
+
+def test_a_failure_names_its_point():
+    with pytest.raises(des.ModelError, match="at fails_at=7: run 7 of Draws") as failed:
+        des.sweep(Draws(), {"fails_at": [None, 7]}, 20, seed=1)
+    assert isinstance(failed.value.__cause__, ZeroDivisionError)
