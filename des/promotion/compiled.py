@@ -29,9 +29,10 @@ class Block(NamedTuple):
     size: int
     moment: np.ndarray
     player: np.ndarray
+    hand: np.ndarray
+    piece: np.ndarray
     time: np.ndarray
     luck: np.ndarray
-    piece: np.ndarray
 
 
 class Scratch(NamedTuple):
@@ -49,7 +50,7 @@ def loop_of(game: Promotion) -> Loop:
         room = _BLOCK + _USUAL_VISIT + setup.totals[-1]
         # Where players may quit, each visit must know how the one before it ended.
         size = 1 if setup.state.habits.quit_chance.any() else _BLOCK
-        block = Block(size, *(np.empty(room, dtype) for dtype in (np.int64, np.int64, float, float, np.int64)))
+        block = Block(size, *np.empty((4, room), np.int64), *np.empty((2, room)))
         spare = np.empty_like(setup.state.calendar.moments)
         scratch = Scratch(block, spare, new_buckets(game.days, len(spare)), np.full(1, NOTHING))
         try:
@@ -116,27 +117,31 @@ def _drawn_block(state: State, ledger: Ledger, block: Block, moments: np.ndarray
 
 
 @rule
-def _pay_block(state: State, ledger: Ledger, block: Block, draws: int, claims: int, own_wins: Any) -> None:
+def _pay_block(
+    state: State, ledger: Ledger, block: Block, draws: int, claims: int, own_wins: Any, own_count: int
+) -> None:
     prizes, hands = state.prizes, state.hands
+    while draws and block.piece[draws - 1] == NOTHING:  # an empty pool refused the last ones
+        draws -= 1
     for slot in range(draws):
-        player, piece, time = block.player[slot], block.piece[slot], block.time[slot]
-        if piece == NOTHING:
-            break
+        issue(ledger, block.piece[slot], int(block.time[slot]))
+        block.hand[slot] = state.roster.hand[as_index(block.player[slot])]
+    for slot in range(draws):
+        hand, piece = block.hand[slot], block.piece[slot]
         if len(state.roster.row) > _CACHED_PLAYERS and slot + _AHEAD < draws:
-            _fetch_hand(hands, state.roster.hand[block.player[slot + _AHEAD]])
-        hand = int(state.roster.hand[as_index(player)])
-        issue(ledger, piece, int(time))
+            _fetch_hand(hands, block.hand[slot + _AHEAD])
         first, stop = collect(prizes, hands, hand, piece)
         for use in range(first, stop):
-            settle(prizes, hands, ledger, hand, prizes.uses[as_index(piece), use, 0], time, claims)
-        for number in range(len(prizes.own)):
+            settle(prizes, hands, ledger, hand, prizes.uses[as_index(piece), use, 0], block.time[slot], claims)
+        for number in range(own_count):
+            player, time = block.player[slot], block.time[slot]
             for _ in range(own_wins(number, Draw(piece, hands.held[hand], player, int(time) + 1, time))):
                 award(prizes, hands, ledger, hand, prizes.own[number], time, claims)
 
 
 @lru_cache(maxsize=16)
 def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]:
-    sources, own_wins = sources_hash("promotion"), by_number(own_rules)
+    sources, own_wins, own_count = sources_hash("promotion"), by_number(own_rules), len(own_rules)
 
     def play(state: State, books: Ledger, scratch: Scratch, seed: int, first: int) -> None:
         _ = sources
@@ -158,7 +163,7 @@ def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]
                 else:
                     used, draws = _drawn_block(state, ledger, block, state.calendar.moments[visit:visits], key)
                     visit += used
-                _pay_block(state, ledger, block, draws, branch(key, CLAIM), own_wins)
+                _pay_block(state, ledger, block, draws, branch(key, CLAIM), own_wins, own_count)
             close(state.pool, state.roster, state.hands, ledger, players, state.row_of_total)
 
     return compile_loop(play, built_in=not own_rules)

@@ -20,6 +20,7 @@ _TERMS = np.dtype(
 )
 _WAY = np.dtype([("prize", "i8"), ("size", "i8"), ("first", "i8"), ("stop", "i8")])
 _BOARD_TALLY = 0
+_USUAL_USES = 3  # the board, a set and duplicates; a loop of fixed length compiles to straight code
 
 
 class Draw(NamedTuple):
@@ -82,7 +83,7 @@ def new_prizes(game: Promotion) -> Prizes:
         rows += needs.items()
         for piece, copies in needs.items():
             used[piece].append((way, copies))
-    width = max(1, *map(len, used))
+    width = -(-max(1, *map(len, used)) // _USUAL_USES) * _USUAL_USES
     return Prizes(
         terms=np.array(terms, _TERMS),
         ways=np.array([*ways, (NOTHING, 1, 0, 0)], _WAY),
@@ -125,12 +126,14 @@ def collect(prizes: Prizes, hands: Hands, hand: int, piece: int) -> tuple[int, i
     who, what = as_index(hand), as_index(piece)
     hands.held[who, what] += 1
     held, first, stop = hands.held[who, what], prizes.uses.shape[1], 0
-    for use in range(prizes.uses.shape[1]):
-        way = as_index(prizes.uses[what, use, 0])
-        lacking = hands.lacking[who, way] - int(held <= prizes.uses[what, use, 1] * (hands.counted[who, way] + 1))
-        hands.lacking[who, way] = lacking
-        stop = max(stop, (use + 1) * int(lacking == 0))
-        first -= int(stop > 0)
+    for stride in range(prizes.uses.shape[1] // _USUAL_USES):
+        for step in range(_USUAL_USES):
+            use = stride * _USUAL_USES + step
+            way, copies = as_index(prizes.uses[what, as_index(use), 0]), prizes.uses[what, as_index(use), 1]
+            lacking = hands.lacking[who, way] - int(held <= copies * (hands.counted[who, way] + 1))
+            hands.lacking[who, way] = lacking
+            stop = use + 1 if lacking == 0 else stop
+            first -= int(stop > 0)
     return first, stop
 
 
