@@ -9,9 +9,24 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import des
 from des.cli.console import console, say
 from des.core.errors import InputError
 from des.files.toml_text import parse_value
+
+
+def table_path(path: Path | None) -> Path | None:
+    """Refuses a wrong ending before the work, not after it."""
+    if path is None:
+        return None
+    from des.files.export import check_table_path
+
+    return check_table_path(path)
+
+
+def _picture_path(path: Path | None) -> Path | None:
+    return path and des.plots.check_path(path)
+
 
 GameName = Annotated[str, Argument(metavar="GAME", help="A game file, a preset, or your own model as FILE.py:NAME.")]
 GameOrSaved = Annotated[str, Argument(metavar="GAME", help="A game, or a folder saved with --out.")]
@@ -28,8 +43,10 @@ Precision = Annotated[
 MinRuns = Annotated[int | None, Option(help="The floor on runs under --precision. 200 by default.")]
 MaxRuns = Annotated[int | None, Option(help="The cap on runs under --precision. A million by default.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Plot = Annotated[Path | None, Option(metavar="FILE", help="Save a picture: .png, .svg or .pdf.")]
-Export = Annotated[Path | None, Option(metavar="FILE", help="Save the table: .csv or .xlsx.")]
+Plot = Annotated[
+    Path | None, Option(metavar="FILE", help="Save a picture: .png, .svg or .pdf.", callback=_picture_path)
+]
+Export = Annotated[Path | None, Option(metavar="FILE", help="Save the table: .csv or .xlsx.", callback=table_path)]
 
 _RANGE = re.compile(r"(-?\d+(?:\.\d+)?)\.\.(-?\d+(?:\.\d+)?)(?::(\d*\.?\d+))?")
 _MOST_VALUES = 10_000

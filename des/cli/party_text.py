@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from des.cli.console import facts, paragraph, say, table
-from des.core.wording import MISSING, Style, estimate, is_missing, number, percent, span
+from des.core.wording import MISSING, Columns, Style, estimate, is_missing, number, percent, shortened, span, tenths
 
 if TYPE_CHECKING:
     from des.core.records import Exact
@@ -45,7 +45,7 @@ def show_result(result: "Result") -> None:
         for name, (label, style) in _METRICS.items()
         if name in summary.index
     ]
-    rows.insert(4, ("19 parties in 20 end by minute", estimate(summary.loc["minutes"], "p95", _fixed(1))))
+    rows.insert(4, ("19 parties in 20 end by minute", estimate(summary.loc["minutes"], "p95", tenths)))
     facts(rows)
     shown = _some(seats)
     table(
@@ -71,7 +71,7 @@ def show_exact(exact: "Exact") -> None:
         paragraph(f"With the gifts opened in a fixed order, the ways to play out number {count:,}.")
     if "utility" in seats:
         facts((label, _precise(exact.metrics[name])) for name, (label, _) in _METRICS.items() if name in exact.metrics)
-    columns: dict[str, tuple[str, Style]] = {
+    columns: Columns = {
         "utility": ("Utility", _precise),
         "best_play": ("If all play best", _precise),
         "favourite": ("Favourite", percent),
@@ -144,7 +144,7 @@ def _some(seats: list[dict[str, Any]]) -> list[dict[str, Any]]:
 def _seat(seat: Mapping[str, Any]) -> str:
     if (name := seat.get("guest")) is None:
         return str(seat["seat"])
-    return f"{seat['seat']} ({name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + '…'})"
+    return f"{seat['seat']} ({shortened(name, _LONGEST_NAME)})"
 
 
 def _units(largest: float) -> Style:

@@ -20,7 +20,9 @@ def odds(
         int | None, Option(help="The player's number of pieces. By default, the most anyone earns.")
     ] = None,
     budget: Annotated[float | None, Option(help="Also simulate the expected excess over this.")] = None,
-    out: Annotated[Path | None, Option("--out", "--export", metavar="FILE", help="Save as .csv or .xlsx.")] = None,
+    out: Annotated[
+        Path | None, Option("--out", "--export", metavar="FILE", help="Save as .csv or .xlsx.", callback=o.table_path)
+    ] = None,
     runs: o.Runs = None,
     seed: o.Seed = None,
     settings: o.Settings = None,
@@ -29,10 +31,7 @@ def odds(
 ) -> None:
     """Give the print order, the odds for official rules, and the most that the pool could pay."""
     from des.cli import plan_text
-    from des.files.export import check_table_path
 
-    if out:
-        check_table_path(out)
     with o.progress_bar() as progress:
         table = des.odds(
             des.load(game, o.changes(settings)), pieces, budget, runs, seed, workers=workers, progress=progress
@@ -112,10 +111,7 @@ def stress(
 ) -> None:
     """Rank what could go otherwise by its effect on cost, timing and stock-out."""
     from des.cli import plan_text, research_text
-    from des.files.export import check_table_path
 
-    if export:
-        check_table_path(export)
     with o.progress_bar() as progress:
         tested = des.stress(
             des.load(game, o.changes(settings)), runs, seed, risk=risk, workers=workers, progress=progress
@@ -137,18 +133,17 @@ def reforecast(
     engine: o.Engine = "auto",
     workers: o.Workers = None,
     out: o.Out = None,
-    export: Annotated[Path | None, Option(metavar="FILE", help="Save who is one piece away: .csv or .xlsx.")] = None,
+    export: Annotated[
+        Path | None, Option(metavar="FILE", help="Save who is one piece away: .csv or .xlsx.", callback=o.table_path)
+    ] = None,
     json: o.Json = False,
 ) -> None:
     """Simulate the rest of a promotion that is under way."""
     from des.cli import plan_text, research_text
-    from des.files.export import check_table_path
     from des.files.games import GameFile
     from des.files.python_models import is_python
     from des.planning.checks import promotion
 
-    if export:
-        check_table_path(export)
     planned = promotion(des.load(game, o.changes(settings)), "A reforecast")
     reading = {} if is_python(game) else GameFile.open(game, o.changes(settings)).settings()
     record = des.read_actuals(actuals, list(planned.pieces), start=start, **reading)

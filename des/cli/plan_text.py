@@ -4,7 +4,7 @@ import pandas as pd
 
 from des.cli import promotion_text
 from des.cli.console import facts, paragraph, say, table
-from des.core.wording import Style, cents, estimate, money, number, percent, signed
+from des.core.wording import Columns, cents, estimate, money, number, percent, signed, tabulated
 from des.planning.odds import Odds
 from des.planning.reforecast import Reforecast
 from des.planning.sentences import margin_advice, odds_table, print_order_table
@@ -33,15 +33,11 @@ def show_odds(odds: Odds) -> None:
 
 def show_stress(stress: Stress) -> None:
     say(f"{stress.game.title}: {stress.runs:,} runs of each case, seed {stress.seed}", bold=True)
-    cases = stress.cases.to_dict("records")
 
-    def show(columns: dict[str, tuple[str, Style]]) -> None:
-        rows = (
-            [case["case"], *(estimate(case, name, style) for name, (_, style) in columns.items())] for case in cases
-        )
-        table(["Case", *(heading for heading, _ in columns.values())], rows)
+    def show(columns: Columns) -> None:
+        table(*tabulated(stress.cases, {"case": ("Case", str), **columns}))
 
-    facts([("Mean cost as forecast", estimate(cases[0], "cost", money))])
+    facts([("Mean cost as forecast", estimate(stress.cases.iloc[0], "cost", money))])
     show({"cost_change": ("Change in mean cost", signed(money)), "cost_p95": ("95th percentile", money)})
     if stress.game.grand_prize:
         show({"grand_prize_won": ("Chance of a winner", percent), "grand_prize_day": ("Mean day, if won", number)})

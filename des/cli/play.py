@@ -30,11 +30,9 @@ def run(
 ) -> None:
     """Simulate a game, and give each figure with its interval."""
     from des.cli import summaries
-    from des.planning.sentences import unseen_prizes
+    from des.planning.unseen import unseen_prizes
 
     model = des.load(game, o.changes(settings))
-    if plot:
-        des.plots.check_path(plot)
     with o.progress_bar(out) as progress:
         result = des.run(
             model,

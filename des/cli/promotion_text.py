@@ -7,7 +7,7 @@ import pandas as pd
 
 from des.cli.console import facts, table
 from des.core.records import Exact
-from des.core.wording import Style, cents, estimate, money, number, percent, thinned
+from des.core.wording import Style, cents, estimate, money, number, percent, tabulated, thinned
 from des.experiments.result import Result
 from des.promotion.spec import Promotion
 
@@ -75,12 +75,10 @@ def _headlines(game: Promotion, figure: Figure) -> list[tuple[str, str]]:
 
 def _tables(game: Promotion, answer: Result | Exact, first_day: int, approximate: set[str]) -> None:
     def show(name: str, frame: pd.DataFrame, columns: dict[str, tuple[str, Any]]) -> None:
-        headings = [
-            heading + " (about)" * (f"{name}.{column}" in approximate) for column, (heading, _) in columns.items()
-        ]
-        rows = [[estimate(row, c, style) for c, (_, style) in columns.items()] for row in frame.to_dict("records")]
+        headings, rows = tabulated(frame, columns)
+        marks = (" (about)" * (f"{name}.{column}" in approximate) for column in columns)
         if rows:
-            table(headings, rows)
+            table([heading + mark for heading, mark in zip(headings, marks, strict=True)], rows)
 
     won = {"grand_prize_won": ("Grand prize won", percent)} if game.grand_prize else {}
     days = thinned(answer.table("days").iloc[first_day - 1 :])

@@ -36,6 +36,7 @@ def sweep(
 ) -> None:
     """Run every combination of some keys' values."""
     from des.cli import research_text as text
+    from des.experiments.run import check_names
     from des.experiments.sweep import model_at
 
     grid = o.grid(vary)
@@ -44,7 +45,8 @@ def sweep(
         model = des.load(game, o.changes(settings))
     except InputError:  # the settings may need the varied keys
         model = des.load(game, o.changes(settings) | first)
-    text.check_request(model_at(model, first), metrics, table, export)
+    if metrics:
+        check_names(model_at(model, first), table, metrics)
     where = {"engine": engine, "workers": workers, "scheduler": scheduler, "out": out}
     until = {"precision": o.half_widths(precision), "min_runs": min_runs, "max_runs": max_runs}
     with o.progress_bar(out) as progress:
@@ -73,6 +75,7 @@ def compare(
 ) -> None:
     """Give the differences between games, or between --vary values of one, under the same luck."""
     from des.cli import research_text as text
+    from des.experiments.run import check_names
 
     models, grid = {}, o.grid(vary)
     for position, game in enumerate(games, 1):
@@ -82,7 +85,8 @@ def compare(
             name = " ".join(words)
             models[f"{name} ({position})" if name in models else name] = des.load(game, o.changes(settings) | point)
     baseline = next(iter(models.values()))
-    text.check_request(baseline, metrics, table, export)
+    if metrics:
+        check_names(baseline, table, metrics)
     where = {"engine": engine, "workers": workers, "scheduler": scheduler, "out": out}
     until = {"precision": o.half_widths(precision), "min_runs": min_runs, "max_runs": max_runs}
     with o.progress_bar(out) as progress:
@@ -107,12 +111,7 @@ def replay(
 ) -> None:
     """Play one run again, and show its event log and timeline."""
     from des.cli import research_text as text
-    from des.files.export import check_table_path
 
-    if plot:
-        des.plots.check_path(plot)
-    if export:
-        check_table_path(export)
     if sum([run is not None, dearest, earliest, highest is not None, lowest is not None]) > 1:
         raise InputError("choose one of --run, --dearest, --earliest, --highest and --lowest.")
     played = _chosen(

@@ -9,8 +9,7 @@ from des.cli.console import facts, print_json, say, table
 from des.core.model import Model
 from des.core.records import Replay, json_rows
 from des.core.wording import Style, cents, estimate, money, number, percent
-from des.experiments.run import check_names
-from des.files.export import check_table_path, write_tables
+from des.files.export import write_tables
 from des.promotion.spec import Promotion
 from des.white_elephant.spec import WhiteElephant
 
@@ -21,13 +20,6 @@ _MAIN: dict[type, list[str]] = {
 _STYLES: dict[str, Style] = {"cost": money, "grand_prize_won": percent, "stock_out": percent, "winless_share": percent}
 _ROUTINE = ["visit", "draw", "refused", "visit lost", "prize", "prize unclaimed"]
 _MOST_EVENTS = 200
-
-
-def check_request(model: Model, metrics: list[str] | None, table_name: str | None, export: Path | None) -> None:
-    """Refuse a misspelt output before the work, not after it."""
-    if export:
-        check_table_path(export)
-    check_names(model, table_name, metrics or ())
 
 
 def _style(model: Model, metric: str) -> Style:

@@ -25,6 +25,13 @@ def as_json(value: Any) -> Any:
     return _plain(value, frozenset())
 
 
+def has_code(node: Any) -> bool:
+    """Whether what `as_json` gave holds only a hash of something."""
+    if isinstance(node, dict):
+        return node.keys() == {"python", "hash"} or any(map(has_code, node.values()))
+    return isinstance(node, list) and bool(node) and not isinstance(node[0], int | float) and any(map(has_code, node))
+
+
 def _plain(value: Any, seen: frozenset[int]) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()

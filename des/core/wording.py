@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 Frame = TypeVar("Frame", bound=Any)
 Style = Callable[[Any], str]
+Columns = dict[str, tuple[str, Style]]
+"""Each column of a table to show, with its heading and style."""
 MISSING = "n/a"
 
 
@@ -51,6 +53,10 @@ def signed(style: Style) -> Style:
     return lambda value: ("+" if value and value > 0 else "") + style(value)
 
 
+def shortened(name: str, longest: int) -> str:
+    return name if len(name) <= longest else f"{name[: longest - 1]}…"
+
+
 def thinned(frame: Frame, most: int = 31) -> Frame:
     """At most so many evenly spaced rows of a DataFrame, ending with the last."""
     return frame.iloc[:: -max(1, math.ceil(len(frame) / most))].iloc[::-1]
@@ -82,3 +88,9 @@ def estimate(figures: Mapping[str, Any], name: str = "mean", style: Style = numb
     low, high = _bounds(figures, name)
     half = style((high - low) / 2).lstrip("+")
     return f"{value} (\u00b1{half})" if high - low > 1e-9 * abs(high) and half.strip("0.%") else value
+
+
+def tabulated(frame: Any, columns: Columns) -> tuple[list[str], list[list[str]]]:
+    """A DataFrame's headings and rows, each cell an `estimate`."""
+    rows = [[estimate(row, name, style) for name, (_, style) in columns.items()] for row in frame.to_dict("records")]
+    return [heading for heading, _ in columns.values()], rows

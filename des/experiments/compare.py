@@ -46,10 +46,11 @@ def compare(
     while True:
         results = dict(zip(named, run_each(folders, study, count, seed, **options), strict=True))
         (baseline, first), *others = results.items()
+        firsts_rows = first.rows(table) if table else None  # which plays the runs again
         rows = [
             {"game": name, "baseline": baseline, **row, "runs": count, "seed": first.seed}
             for name, result in others
-            for row in (_cells(first, result, table) if table else _metrics(first, result))
+            for row in (_cells(first, firsts_rows, result, table) if table else _metrics(first, result))
         ]
         if not rows:
             raise InputError("these models have no figure in common.")
@@ -84,10 +85,10 @@ def _metrics(first: Result, second: Result) -> Iterator[dict[str, Any]]:
             yield {"metric": metric, **_difference(first.values(metric), second.values(metric), chance=chance)}
 
 
-def _cells(first: Result, second: Result, table: str) -> Iterator[dict[str, Any]]:
+def _cells(first: Result, firsts_rows: pd.DataFrame, second: Result, table: str) -> Iterator[dict[str, Any]]:
     label, layout = first.table(table).columns[0], first._tally.tables[table]
     theirs = dict(iter(second.rows(table).groupby(label)))
-    for row, ours in first.rows(table).groupby(label, sort=False):
+    for row, ours in firsts_rows.groupby(label, sort=False):
         for column, kind in layout["kinds"].items():
             if row in theirs and column in theirs[row]:
                 a, b = ours[column].to_numpy(), theirs[row][column].to_numpy()

@@ -1,6 +1,5 @@
 """Running a model many times."""
 
-import json
 import logging
 import os
 import time
@@ -13,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from des.core.errors import InputError
+from des.core.fingerprint import has_code
 from des.core.model import Model
 from des.core.records import Exact, Replay, pick
 from des.core.spec import Game
@@ -130,7 +130,7 @@ class Plan:
         That is after an upgrade, and for any user's code, whose hash leaves out the files that it reads.
         """
         upgraded = manifest["versions"] != versions()
-        if not upgraded and isinstance(self.model, Game) and '"python": ' not in json.dumps(manifest["game"]):
+        if not upgraded and isinstance(self.model, Game) and not has_code(manifest["game"]):
             return
         simulator, deadline = self.model.simulator(self.engine), None
         for saved in folder.chunks():

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, NoReturn
 
 from des.core.errors import InputError
+from des.core.fingerprint import has_code
 from des.core.model import Model
 from des.experiments.folder import MANIFEST, Folder
 from des.experiments.function_model import as_model
@@ -48,15 +49,9 @@ def open(path: str | os.PathLike[str], model: Any = None) -> Result:
 
 def _rebuild(manifest: dict[str, Any]) -> Model:
     description = manifest["game"]
-    if description.get("game") in GAMES and not _has_code(description):
+    if description.get("game") in GAMES and not has_code(description):
         return as_model(GAMES[description["game"]](**description))
     return _Absent(manifest["title"], description, manifest["chunk_runs"])
-
-
-def _has_code(node: Any) -> bool:
-    if isinstance(node, dict):
-        return node.keys() == {"python", "hash"} or any(map(_has_code, node.values()))
-    return isinstance(node, list) and bool(node) and not isinstance(node[0], int | float) and any(map(_has_code, node))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import pandas as pd
 from des.core.errors import InputError, suggest
 from des.core.records import html_summary, json_rows
 from des.core.spec import Number, Spec
-from des.core.wording import estimate
+from des.core.wording import estimate, tenths
 from des.experiments.folder import new_seed
 from des.experiments.precision import whole
 from des.experiments.result import Result
@@ -106,8 +106,8 @@ class Advice:
             why = f"Of the {self.table['fits'].sum()} sets of rules {among}, this is the one under which {reason}."
         sentences = [
             f'For a party of {self.players}, use "{self.choice}". {HOUSE_RULES[self.choice].how}',
-            f"{why} It takes {estimate(best, 'minutes', _tenths)} minutes on average, and 19 parties in 20 end "
-            f"within {estimate(best, 'minutes_p95', _tenths)}.",
+            f"{why} It takes {estimate(best, 'minutes', tenths)} minutes on average, and 19 parties in 20 end "
+            f"within {estimate(best, 'minutes_p95', tenths)}.",
         ]
         others = self.table.iloc[1:].query("fits")
         close = others[
@@ -214,10 +214,6 @@ def _rank(table: pd.DataFrame, minutes: float | None, prefer: str) -> pd.DataFra
         table[f"{aim}_rank"] = table[column].rank(method="min", ascending=less_is_better).astype(int)
     fitting = table[table["fits"]].sort_values([f"{prefer}_rank", "minutes"])
     return pd.concat([fitting, table[~table["fits"]].sort_values(["minutes_p95", "minutes"])], ignore_index=True)
-
-
-def _tenths(value: float | None) -> str:
-    return "n/a" if pd.isna(value) else f"{value:,.1f}"
 
 
 def _quoted(names: pd.Series) -> str:

@@ -67,8 +67,9 @@ def odds(
     With a `budget`, the excess over it is simulated; `options` are those of `des.run`.
     """
     printed = promotion(game, "The odds table").print_order
-    size = max(1, round(rows_of(game).mean_pieces().max())) if pieces is None else pieces
-    size = whole("pieces", size if pieces is not None else min(size, MAX_EARNED), 1, MAX_EARNED)
+    if pieces is None:
+        pieces = min(max(1, round(rows_of(game).mean_pieces().max())), MAX_EARNED)
+    size = whole("pieces", pieces, 1, MAX_EARNED)
     hand = HandOdds.of(game, size)
     listed: list[Prize | GrandPrize] = [*game.prizes, *filter(None, [game.grand_prize])]
     most = _most_wins(game)

@@ -15,7 +15,7 @@ from des.experiments.run import run
 from des.files.records import read_actuals
 from des.planning.checks import promotion
 from des.planning.mix import mix_table, mix_warnings
-from des.planning.sentences import unseen_prizes
+from des.planning.unseen import unseen_prizes
 from des.promotion.history import Actuals
 from des.promotion.inspection import one_piece_away
 from des.promotion.setup import set_up
@@ -104,7 +104,7 @@ def _calendar_warnings(game: Promotion, record: Actuals, known: Actuals, day: in
             f"The actuals have no piece after day {last}, so day {last + 1} to day {day} count as having had none. "
             f"If the file stops at day {last}, this forecast is too low: run it for that day."
         )
-    most = np.unique(known.player * (day + 1) + known.day, return_counts=True)[1].max()
+    most = known.visits()[1].max()
     if game.players.daily_limit and most > game.players.daily_limit:
         warnings.append(
             f"A player has {most:,} pieces in one day, but the daily limit is {game.players.daily_limit}. "

@@ -2,12 +2,9 @@
 
 import pandas as pd
 
-from des.core.wording import cents, is_missing, money, number, percent
-from des.experiments.result import Result
-from des.metrics.intervals import wilson
+from des.core.wording import cents, is_missing, number, percent
 from des.planning.odds import Odds
 from des.planning.stress import Stress
-from des.promotion.spec import GRAND_PRIZE, Promotion
 
 
 def odds_table(odds: Odds) -> list[list[str]]:
@@ -47,20 +44,3 @@ def margin_advice(stress: Stress) -> str:
         f"A print margin of {percent(stress.margin)} over the forecast holds the stock-out risk under "
         f"{percent(stress.risk)} in each of these cases, taken one at a time."
     )
-
-
-def unseen_prizes(result: Result) -> list[str]:
-    """A warning for each prize that no run won, and that could matter to the cost: no interval can see it."""
-    game = result.model
-    if not isinstance(game, Promotion):
-        return []
-    cost = result.summary().loc["cost"]
-    chance, certain = float(wilson(0, result.count)[1]), game.grand_prize and game.grand_prize.guaranteed
-    over = game.so_far and game.so_far.day == game.days
-    return [
-        f'"{row.prize}" was won in no run, so the cost and its intervals leave it out. If it can be won, that may add '
-        f"up to about {money(row.value * chance)} to the mean. More runs will tell."
-        for row in result.table("prizes").itertuples()
-        if not (row.wins or over or (certain and row.prize == GRAND_PRIZE))
-        and row.value * chance > cost["high"] - cost["mean"]
-    ]

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from des.core.errors import InputError
 from des.core.records import Replay
-from des.core.wording import estimate
+from des.core.wording import estimate, shortened, tenths
 from des.experiments.result import Result
 from des.experiments.run import run
 from des.plots.style import BLUE, COLOURS, GREY, RED, SKY, axes, plain
@@ -94,7 +94,7 @@ def party_length(result: Result, ax: Axes | None = None) -> Axes:
     counts, edges = np.histogram(minutes, _edges(np.unique(minutes.round(6))))
     ax.bar(edges[:-1], counts / len(minutes), np.diff(edges), align="edge", color=SKY, edgecolor="white", linewidth=0.5)
     for name, label, colour, style in (("mean", "mean", "black", "-"), ("p95", "19 in 20 end by", RED, "--")):
-        shown = estimate(figures, name, lambda value: "n/a" if pd.isna(value) else f"{value:,.1f}")
+        shown = estimate(figures, name, tenths)
         ax.axvline(figures[name], color=colour, linestyle=style, label=f"{label} {shown}")
     ax.yaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
@@ -140,7 +140,7 @@ def _utility_label(game: WhiteElephant) -> str:
 
 
 def _short(name: str) -> str:
-    return plain(name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…")
+    return plain(shortened(name, _LONGEST_LABEL))
 
 
 def _label_seats(axis: Any, game: WhiteElephant, **text: Any) -> None:

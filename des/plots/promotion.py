@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from des.core.errors import InputError
 from des.core.records import Replay
-from des.core.wording import money, percent
+from des.core.wording import money, percent, shortened
 from des.experiments.result import Result
 from des.planning.stress import Stress
 from des.plots.style import BLUE, COLOURS, GREEN, GREY, ORANGE, RED, axes, plain
@@ -191,7 +191,7 @@ def _bars(ax: Axes, names: pd.Series, frame: pd.DataFrame, column: str, colours:
     rows = np.arange(len(frame))
     ax.barh(rows, frame[column], color=colours, height=0.7)
     ax.hlines(rows, frame[f"{column}_low"], frame[f"{column}_high"], color="black", linewidth=1.5)
-    ax.set_yticks(rows, [plain(name if len(name) <= 28 else f"{name[:27]}\u2026") for name in names])
+    ax.set_yticks(rows, [plain(shortened(name, 28)) for name in names])
     ax.yaxis.set_inverted(True)
     ax.grid(axis="y", visible=False)
     ax.xaxis.set(major_formatter=_commas(), major_locator=MaxNLocator(4))

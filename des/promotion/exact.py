@@ -27,7 +27,7 @@ def out_of_reach(game: Promotion) -> str | None:
     reasons = {
         "its players come from segments or a history": game.players.earning is None,
         "it has a [forecast] table": game.forecast != Forecast(),
-        "its players trade": game.trading.share > 0 and game.trading.group_size > 1,
+        "its players trade": game.trading.happens,
         "it has SimPy processes of your own": bool(game.processes),
         "it is under way": game.so_far is not None,
     }

@@ -62,3 +62,9 @@ class Actuals(_Rows):
 
     piece: np.ndarray
     """For each row, the piece's position in the game's `pieces`."""
+
+    def visits(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each visit's player and pieces: a player's rows on one day are one visit."""
+        stride = self.day.max() + 1
+        visits, pieces = np.unique(self.player * stride + self.day, return_counts=True)
+        return visits // stride, pieces

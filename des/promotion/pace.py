@@ -66,7 +66,7 @@ def infer_outlook(game: Promotion, rows: Rows, seed: int) -> Outlook:
     pieces = np.bincount(actuals.player, minlength=len(actuals.ids))
     if not pieces.all():
         raise InputError("every player listed in the actuals must have a piece.")
-    visits = np.bincount(np.unique(actuals.player * (game.days + 1) + actuals.day) // (game.days + 1))
+    visits = np.bincount(actuals.visits()[0])
     if source == SEGMENTS:
         types = segment_types(rows, pieces, visits)
     else:

@@ -209,6 +209,10 @@ class Trading(Spec):
     share: Chance
     group_size: Annotated[Whole, Field(ge=1, le=MAX_PLAYERS)] = 2
 
+    @property
+    def happens(self) -> bool:
+        return self.share > 0 and self.group_size > 1
+
 
 class SoFar(Spec):
     """What really happened up to the end of `day`."""

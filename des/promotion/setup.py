@@ -113,8 +113,7 @@ def _script(game: Promotion) -> Script:
     # Only the order within a day is known, so a day's draws are spaced evenly.
     first, stop = actuals.day.searchsorted(actuals.day), actuals.day.searchsorted(actuals.day, "right")
     time = actuals.day - 1 + (np.arange(len(first)) - first + 0.5) / (stop - first)
-    visits = len(np.unique(actuals.player * (game.days + 1) + actuals.day))
-    return Script(actuals.player.copy(), actuals.piece.copy(), time, visits)
+    return Script(actuals.player.copy(), actuals.piece.copy(), time, len(actuals.visits()[0]))
 
 
 def _possible_totals(rows: Rows, script: Script) -> np.ndarray:

@@ -133,7 +133,7 @@ class Promotion(Game):
         for (name, printed), drawn in zip((self.print_order or {}).items(), np.bincount(actuals.piece), strict=False):
             if drawn > printed:
                 raise InputError(f'{drawn:,} copies of "{name}" were handed out, but only {printed:,} were printed.')
-        if self.trading.share and self.trading.group_size > 1:
+        if self.trading.happens:
             raise InputError(
                 "the actuals do not say who trades with whom. Set trading.share = 0 to leave trading out.",
                 "trading",

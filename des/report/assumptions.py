@@ -56,10 +56,9 @@ def _departures(game: Promotion) -> list[str]:
         sentences.append(
             "Turnout is as forecast." if turnout.likely == 1 else f"Turnout is {turnout.likely:g} times the forecast."
         )
-    trades = trading.share and trading.group_size > 1
     sentences.append(
         f"{percent(trading.share)} of players pool their pieces in groups of {trading.group_size}."
-        if trades
+        if trading.happens
         else "Nobody trades pieces."
     )
     if game.so_far:

@@ -3,18 +3,15 @@
 import base64
 import io
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import matplotlib
 import pandas as pd
 
-from des.core.wording import Style, estimate
+from des.core.wording import Columns, tabulated
 from des.plots.style import figure
-
-Columns = dict[str, tuple[str, Style]]
-"""Each column to show, with its heading and style."""
 
 _WIDTH = 5.4  # inches: narrow enough that its text can be read on a phone
 
@@ -59,6 +56,4 @@ def chart(description: str, plot: Callable[..., Any], *sources: Any, height: flo
 
 
 def grid(frame: pd.DataFrame, columns: Columns) -> Grid:
-    rows: Iterable[dict[str, Any]] = frame.to_dict("records")
-    cells = [[estimate(row, name, style) for name, (_, style) in columns.items()] for row in rows]
-    return Grid([heading for heading, _ in columns.values()], cells)
+    return Grid(*tabulated(frame, columns))

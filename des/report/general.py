@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from des.core.wording import estimate, number
+from des.core.wording import Columns, estimate, number
 from des.experiments.result import Result
 from des.plots import histogram
-from des.report.blocks import Columns, Grid, Section, Story, chart, grid
+from des.report.blocks import Grid, Section, Story, chart, grid
 
 _MOST_CHARTS = 8
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from des import plots
-from des.core.wording import estimate, number, percent, tenths
+from des.core.wording import Columns, estimate, number, percent, tenths
 from des.experiments.result import Result
-from des.report.blocks import Columns, Section, Story, chart, grid
+from des.report.blocks import Section, Story, chart, grid
 from des.white_elephant.spec import WhiteElephant
 
 _RESTEAL = {

@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 
 from des import plots
-from des.core.wording import cents, estimate, is_missing, money, number, percent, signed, span, tenths, thinned
+from des.core.wording import Columns, cents, estimate, is_missing, money, number, percent, signed, span, tenths, thinned
 from des.experiments.result import Result
 from des.experiments.run import run
 from des.planning.odds import odds
-from des.planning.sentences import margin_advice, odds_table, print_order_table, unseen_prizes
+from des.planning.sentences import margin_advice, odds_table, print_order_table
 from des.planning.stress import Stress, stress
+from des.planning.unseen import unseen_prizes
 from des.promotion.spec import Promotion
 from des.report.assumptions import promotion_assumptions
-from des.report.blocks import Columns, Grid, Section, Story, chart, grid
+from des.report.blocks import Grid, Section, Story, chart, grid
 
 _FURTHER_RUNS, _FURTHER_RUNS_ON_SIMPY = 500, 20
 
