@@ -96,7 +96,8 @@ def test_a_total_that_disagrees_is_pointed_out(saved, caplog):
         ("pieces,players\n", "no rows of data"),
         ("", "It is empty"),
         ("pieces,players\n1,5\0\n", "row 2: a NUL"),
-        (b"pieces,players,n\n1,5,\xc3\xab\n2,5,\xeb\n", "row 3: this is not UTF-8"),
+        # Byte 0x81 is no letter of Windows-1252 or UTF-8, and an odd length rules out UTF-16 and UTF-32.
+        (b"pieces,players,n\n1,5,a\n2,5,\x81\n", "text. Save it as UTF-8"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "old .xls"),
         (b"PK\x03\x04torn", "damaged"),
     ],
