@@ -98,6 +98,15 @@ class Game(Spec):
         tables = (".".join(parts[:size]) for size in range(1, len(parts)))
         return next((table for table in tables if table in cls.table_keys), None)
 
+    @classmethod
+    def keys_as_run(cls, saved: dict[str, Any], tables: dict[str, dict[str, Any]]) -> dict[str, Any]:
+        """The keys to set in a saved game so that it plays as it did then, given its description and its tables."""
+        return {}
+
+    def described_as(self, saved: dict[str, Any], tables: dict[str, dict[str, Any]]) -> dict[str, Any]:
+        """Its description, spelt as the saved one is wherever the two mean the same."""
+        return self.describe()
+
     def is_idle(self, key: str) -> bool:
         """Whether a key that is not at its default changes nothing, given the others."""
         return False

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from des.core.model import Model, is_apart
+from des.core.spec import Game
 from des.experiments.chunks import Chunk
 from des.experiments.folder import Folder, Likeness, identity, likeness, versions
 from des.experiments.workers import Job, Workers
@@ -25,8 +26,18 @@ def engine_to_resume(folder: Folder, manifest: dict[str, Any], model: Model, eng
     raise folder.other_experiment(f"the {saved} engine made it, and the {engine} engine gives other runs")
 
 
+def description_for(folder: Folder, model: Model) -> dict[str, Any]:
+    """The model's description, to compare with the folder's. A game may be the saved one, written another way."""
+    if not isinstance(model, Game) or not (chunk := next(folder.every_chunk(), None)):
+        return model.describe()
+    saved = folder.manifest()["game"]
+    if saved.get("game") != (own := model.describe()).get("game"):
+        return own
+    return model.described_as(saved, chunk.tally.tables)
+
+
 def is_made_by(folder: Folder, manifest: dict[str, Any], model: Model) -> bool:
-    alike = likeness(manifest, model.describe())
+    alike = likeness(manifest, description_for(folder, model))
     if alike is not Likeness.UNSURE or not (saved := folder.read(0)):
         return alike is Likeness.SAME
     again = Chunk.play(model.simulator(manifest["engine"]), model.title, manifest["seed"], saved.span)
@@ -57,7 +68,7 @@ def bring_up_to_date(folder: Folder, manifest: dict[str, Any], job: Job, team: W
         deadline = deadline or time.monotonic() + _SECONDS_OF_CHECKING  # the first chunk may have had to compile
         if time.monotonic() > deadline or saved.span.stop >= _SHARE_TO_CHECK * manifest["runs"]:
             break
-    game = job.model.describe()
+    game = description_for(folder, job.model)
     unsure = likeness(manifest, game) is Likeness.UNSURE
     stale = [
         chunk.span

@@ -20,7 +20,7 @@ from des.experiments.function_model import as_model
 from des.experiments.options import Place, Precision, Progress, RunOptions
 from des.experiments.precision import MAX_RUNS, MAX_RUNS_IN_MEMORY, Effort, StoppingRule, whole
 from des.experiments.result import Result, replay_on
-from des.experiments.resume import bring_up_to_date, engine_to_resume
+from des.experiments.resume import bring_up_to_date, description_for, engine_to_resume
 from des.experiments.workers import Job, Workers
 
 log = logging.getLogger("des")
@@ -116,7 +116,7 @@ class Plan:
         if folder is None:
             return self._gather(new_seed() if seed is None else seed, chunk_runs, team, progress)
         details = {"title": model.title, "engine": self.engine, "chunk_runs": chunk_runs, "runs": self.effort.floor}
-        with folder.claim(model.describe(), seed, **details) as manifest:
+        with folder.claim(description_for(folder, model), seed, **details) as manifest:
             plan = replace(self, engine=engine_to_resume(folder, manifest, model, self.engine, self.automatic))
             manifest = bring_up_to_date(folder, manifest, plan._job(manifest["seed"]), team)
             if self.effort.floor > manifest["runs"]:

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
@@ -12,7 +13,7 @@ from des.core.errors import InputError, warn
 from des.core.fingerprint import has_code
 from des.core.model import Model
 from des.experiments.best import Best
-from des.experiments.folder import MANIFEST, Folder
+from des.experiments.folder import MANIFEST, Folder, Likeness, likeness
 from des.experiments.function_model import as_model
 from des.experiments.points import Point, value_in
 from des.experiments.result import Result
@@ -91,9 +92,14 @@ def _result(folder: Folder, model: Any) -> Result:
         raise InputError(f"{path} holds no finished runs yet. Run the same command again to resume it.")
     if count < manifest["runs"]:
         log.warning(f"{path} holds the first {count:,} of {manifest['runs']:,} runs. The same command finishes it.")
-    game = _rebuild(manifest) if model is None else as_model(model)
-    if model is not None and not is_made_by(folder, manifest, game):
-        raise InputError(f"{path} was made by another model, or with other settings.")
+    kind = manifest["game"].get("game")
+    as_run = game_class(kind).keys_as_run(manifest["game"], tally.tables) if kind in GAMES else {}
+    game = _rebuild(manifest, as_run) if model is None else as_model(model)
+    if model is not None:
+        if as_run and likeness(manifest, game.describe()) is not Likeness.OTHER:
+            game = game.vary(as_run)
+        if not is_made_by(folder, manifest, game):
+            raise InputError(f"{path} was made by another model, or with other settings.")
     return Result(
         game,
         manifest["seed"],
@@ -106,8 +112,11 @@ def _result(folder: Folder, model: Any) -> Result:
     )
 
 
-def _rebuild(manifest: dict[str, Any]) -> Model:
+def _rebuild(manifest: dict[str, Any], as_run: dict[str, Any]) -> Model:
     description = manifest["game"]
+    if as_run:
+        description = deepcopy(description)
+        game_class(description["game"]).apply(description, as_run)
     if description.get("game") in GAMES and not has_code(description):
         return as_model(game_class(description["game"])(**description))
     return _Absent(manifest["title"], description, manifest["chunk_runs"], manifest.get("warnings", []))

@@ -15,7 +15,7 @@ from des.games.promotion.engines import batches, bulk, compiled, processes
 from des.games.promotion.engines.possibilities import PromotionPossibilities
 from des.games.promotion.engines.setup import check_size
 from des.games.promotion.exact.solution import solve
-from des.games.promotion.spec import parts
+from des.games.promotion.spec import parts, stored
 from des.games.promotion.spec.checks import CheckedSpec
 from des.games.promotion.spec.so_far import SoFar
 
@@ -66,6 +66,13 @@ class Promotion(CheckedSpec):
         if key == "players.history":
             data.setdefault("days", int(contents.day.max()))
         return contents
+
+    @classmethod
+    def keys_as_run(cls, saved: stored.Description, tables: stored.Tables) -> dict[str, Any]:
+        return stored.keys_as_run(saved, tables)
+
+    def described_as(self, saved: stored.Description, tables: stored.Tables) -> stored.Description:
+        return stored.described_as(self, saved, tables)
 
     @property
     def engines(self) -> tuple[str, ...]:

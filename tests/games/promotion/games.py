@@ -116,6 +116,8 @@ def _made_real(draw, keys, planning):
         for release in keys["releases"]:
             least = release["copies"] * len(release["on"])
             keys["pieces"][release["piece"]] = max(least, keys["pieces"][release["piece"]])
+        if draw(st.booleans()):
+            keys["releases"][0] |= {"copies": "all", "on": [*keys["releases"][0]["on"], draw(number)]}
     if unlimited and not keys["tickets"].get("distinct") and draw(st.booleans()):
         rare = draw(some_of(names))
         soft = {"soft_from": draw(st.integers(1, 4)), "step": draw(st.sampled_from([0, 0.1, 0.6]))}

@@ -167,7 +167,7 @@ def _with_offer(found: Designs, solver: Solver, levers: Levers) -> Designs:
     """A new release changes how the pieces are handed out and the official rules, so it is offered and not chosen."""
     pieces = pieces_to_hold_back(levers.game)
     staging = levers.staging.holding_back(levers.game.positions(pieces))
-    if staging.lots == levers.staging.lots:
+    if not staging.may_hold:
         return found
     best, conflict = solver.best(levers.staged(staging), move_releases=True)
     if conflict:

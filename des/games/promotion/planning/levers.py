@@ -38,7 +38,8 @@ class Levers:
         self.staging, self.names = staging, list(game.pieces)
         self.own_ratios, self._costs = np.array(list(game.pieces.values()), float), np.array(game.prize_costs)
         self.printed = np.array(list(printed.values())) if (printed := game.print_order) else None
-        self._kept, groups = pieces_named(game, pin, "pin"), [{piece} for piece in range(len(self.names))]
+        self._kept = pieces_named(game, pin, "pin") | staging.fixed
+        groups = [{piece} for piece in range(len(self.names))]
         for tied in (pieces_named(game, names, "tie") for names in tie):
             groups = [group for group in groups if not group & tied] + [set().union(*(g for g in groups if g & tied))]
         self._start = self.own_ratios.copy()

@@ -20,13 +20,13 @@ _FEW_HELD_BACK = 0.02  # of the forecast
 def goes_by_demand(game: Promotion) -> bool:
     """Whether a pool refuses a draw only when the pieces wanted outnumber it, give or take a few held back."""
     distinct = game.tickets.distinct and game.tickets.pieces > 1
-    plain = not (distinct or game.processes or _held_back(game) > _FEW_HELD_BACK * game.forecast_pieces)
+    plain = not (distinct or game.processes or sum(game.held_back.values()) > _FEW_HELD_BACK * game.forecast_pieces)
     return plain or not game.print_order
 
 
 def margin_by_demand(game: Promotion, case: Result, risk: float) -> np.ndarray:
     """One case's margin, with its bounds. Held-back copies are not counted on, since they may come too late."""
-    return _excess(game, case, risk, _held_back(game)) if goes_by_demand(game) else np.full(3, np.nan)
+    return _excess(game, case, risk, *_kept_out(game)) if goes_by_demand(game) else np.full(3, np.nan)
 
 
 def advised_margin(game: Promotion, cases: list[Result], risk: float, options: RunOptions) -> float | None:
@@ -39,7 +39,7 @@ def advised_margin(game: Promotion, cases: list[Result], risk: float, options: R
     apart = {
         (case.values("pieces_wanted").tobytes(), case.table("days")["pieces_issued"].sum()): case for case in cases
     }
-    needs = {case: np.nan_to_num(_excess(game, case, risk, 0)[0]) for case in apart.values()}
+    needs = {case: np.nan_to_num(_excess(game, case, risk)[0]) for case in apart.values()}
     hardest = sorted(needs, key=lambda case: -needs[case])
     return _by_trial(hardest, risk, 0 if game.processes else _round_up(needs[hardest[0]]), options)
 
@@ -48,13 +48,18 @@ def can_show(risk: float, runs: int) -> bool:
     return bool(wilson(0, runs)[1] <= risk)
 
 
-def _held_back(game: Promotion) -> int:
-    return sum(copies for day, _, copies in game.release_schedule if day > 1)
+def _kept_out(game: Promotion) -> tuple[int, float]:
+    """What is held back on day 1: the copies given as counts, and the share of any pool that "all" holds back."""
+    names, held = list(game.pieces), game.held_back
+    wholly_held = game.positions([release.piece for release in game.releases if release.copies == "all"])
+    growing = sum(held.get(names[piece], 0) for piece in wholly_held)
+    return sum(held.values()) - growing, growing / sum((game.print_order or game.pieces).values())
 
 
-def _excess(game: Promotion, case: Result, risk: float, extra: int) -> np.ndarray:
+def _excess(game: Promotion, case: Result, risk: float, copies_held: int = 0, share_held: float = 0) -> np.ndarray:
     wanted = quantiles(lambda: [case.values("pieces_wanted")], case.count, {"": 1 - risk}).values()
-    return np.maximum((np.array(list(wanted)) + extra) / (game.forecast_pieces or np.nan) - 1, 0)
+    printed = (np.array(list(wanted)) + copies_held) / (1 - share_held)
+    return np.maximum(printed / (game.forecast_pieces or np.nan) - 1, 0)
 
 
 def _by_trial(cases: Iterable[Result], risk: float, least: float, options: RunOptions) -> float | None:

@@ -80,7 +80,7 @@ class Solver:
         """The least change that meets the aims. Failing that, the nearest miss, and the aims in conflict."""
         if self._is_clear(self.start):
             return Found(levers, levers.origin, self.start), []
-        if move_releases and levers.staging.lots and any(aim.name in CHANCES for aim in self.aims):
+        if move_releases and levers.staging.movable and any(aim.name in CHANCES for aim in self.aims):
             others = [levers, *map(levers.staged, levers.staging.others(self.early_day + 1))]
             others.sort(key=lambda other: other.staging.days_moved)
             if found := self._confirmed(LEAST_CHANGE, self._by_dates(others)):
@@ -190,7 +190,7 @@ class Solver:
         tried = [others[0], self._best_timed(others)]
         if self.early_day:
             staging = others[0].staging
-            early = {lot.piece for lot in staging.lots if lot.days[0] <= self.early_day}
+            early = [piece for piece in staging.movable if staging.first_day(piece) <= self.early_day]
             tried += [others[0].staged(staging.starting(early, self.early_day + 1))] if early else []
         return min(tried, key=effort)
 

@@ -1,16 +1,18 @@
-"""A design's releases, and the other days to which the solver may move them."""
+"""A design's releases, and the other days to which the solver may move them.
 
-from collections.abc import Collection, Iterable, Iterator
+A release that holds back a whole piece is written as copies = "all" whenever the solver changes it, since a count
+would leave any further copies in the pool from day 1.
+"""
+
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
 from des.core.errors import InputError
 from des.games.promotion.game import Promotion
-from des.games.promotion.spec.days import days_meant
-from des.games.promotion.spec.pieces import apportion
 
 _MOST_DAYS_TRIED, _MOST_MOVED_ALONE = 60, 6
 
@@ -19,7 +21,7 @@ class Lot(NamedTuple):
     """One [[releases]] table."""
 
     piece: str
-    copies: int
+    copies: int | Literal["all"]
     days: tuple[int, ...]
 
 
@@ -27,30 +29,42 @@ class Lot(NamedTuple):
 class Staging:
     game: Promotion
     lots: tuple[Lot, ...]
-    """The game's own come first."""
+    may_hold: tuple[str, ...] = ()
+    """Pieces of which every copy is held back once they are moved, whatever the game holds back of them now."""
     days_moved: int = 0
 
     @classmethod
     def of(cls, game: Promotion) -> Self:
-        def days(listed: Iterable[Any]) -> tuple[int, ...]:
-            return tuple(sorted({day for each in listed for day in days_meant(each, game.start, game.days)}))
-
-        return cls(game, tuple(Lot(each.piece, each.copies, days(each.on)) for each in game.releases))
+        lots = (Lot(each.piece, each.copies, tuple(game.days_on(each, "releases"))) for each in game.releases)
+        return cls(game, tuple(lots))
 
     def holding_back(self, pieces: Collection[int]) -> Self:
-        """With all that is not yet held back of these pieces in a lot for day 1, which changes nothing until moved."""
+        """With leave to hold back these pieces whole. It changes nothing until they are moved."""
         if not pieces:
             return self
-        if (printed := self.game.print_order) is None:
+        if self.game.print_order is None:
             raise InputError("needs a printed pool. Give pool.margin or pool.size, or leave it out.", "hold_back")
-        free = zip(printed, np.array(list(printed.values())) - self._held, strict=True)
-        added = [Lot(name, int(count), (1,)) for piece, (name, count) in enumerate(free) if piece in pieces and count]
-        return replace(self, lots=(*self.lots, *added))
+        names, lots = list(self.game.pieces), list[Lot]()
+        pieces = set(pieces) - {piece for name in self._wholly_held for piece in self.game.positions([name])}
+        for lot, named in zip(self.lots, self._pieces, strict=True):
+            # A piece that is all held back can be in no other release, so a range that names it is spelt out.
+            lots += [lot._replace(piece=names[piece]) for piece in named] if pieces.intersection(named) else [lot]
+        return replace(self, lots=tuple(lots), may_hold=tuple(names[piece] for piece in sorted(pieces)))
+
+    @property
+    def movable(self) -> list[str]:
+        """The pieces, or ranges of them, whose days may change."""
+        return list(dict.fromkeys([*(lot.piece for lot in self.lots if lot.days), *self.may_hold]))
+
+    def first_day(self, piece: str) -> int:
+        return 1 if piece in self.may_hold else self._days(piece)[0]
 
     def others(self, first_safe_day: int) -> Iterator[Self]:
         """Each piece's releases, and all of them together, starting on other days."""
-        names, days = list(dict.fromkeys(lot.piece for lot in self.lots)), self.game.days
+        names, days = self.movable, self.game.days
         alone = [[name] for name in names] if 1 < len(names) <= _MOST_MOVED_ALONE else []
+        if 1 < len(self.may_hold) < len(names) or len(names) > _MOST_MOVED_ALONE > len(self.may_hold) > 0:
+            alone.append(list(self.may_hold))
         for some in [*alone, names] if names else ():
             for day in sorted({*range(1, days + 1, -(-days // _MOST_DAYS_TRIED)), first_safe_day}):
                 if (other := self.starting(some, day)).days_moved:
@@ -58,89 +72,119 @@ class Staging:
 
     def starting(self, pieces: Collection[str], day: int) -> Self:
         """The releases due before `day` wait for it. If there are none, all come sooner by the same number of days."""
-        sooner = max(0, min(lot.days[0] for lot in self.lots if lot.piece in pieces) - day)
-        lots, added, moved = list(self.lots), [], 0
-        for place, lot in enumerate(self.lots):
-            if lot.piece in pieces:
-                days = [max(each - sooner, day) for each in lot.days]
-                moved += sum(abs(new - old) for new, old in zip(days, lot.days, strict=True))
-                lots[place] = lot._replace(days=tuple(sorted(set(days))))
-                if days[0] == days[-1]:
-                    lots[place] = Lot(lot.piece, lot.copies * len(days), (days[0],))
-                elif days.count(day) > 1:  # a day listed twice would count once
-                    added.append(Lot(lot.piece, lot.copies * (days.count(day) - 1), (day,)))
-        return replace(self, lots=(*lots, *added), days_moved=moved)
+        sooner = max(0, min(map(self.first_day, pieces)) - day)
+        lots, moved = list(self.lots), 0
+        for piece in pieces:
+            own = self._days(piece)
+            new = {each: max(each - sooner, day) for each in own}
+            shift = sum(abs(new[each] - each) for each in own) + (day - 1 if piece in self.may_hold else 0)
+            if not shift:
+                continue
+            moved += shift
+            if piece in self.may_hold or piece in self._wholly_held:
+                lots = _with_all(lots, piece, tuple(sorted(set(new.values()))) or (day,))
+            else:
+                lots = [part for lot in lots for part in (_moved(lot, new) if lot.piece == piece else [lot])]
+        return replace(self, lots=tuple(lots), days_moved=moved)
+
+    def _days(self, piece: str) -> tuple[int, ...]:
+        return tuple(sorted({day for lot in self.lots if lot.piece == piece for day in lot.days}))
 
     @cached_property
     def _pieces(self) -> list[list[int]]:
         return [self.game.positions([lot.piece]) for lot in self.lots]
 
     @cached_property
-    def _held(self) -> np.ndarray:
-        held = np.zeros(len(self.game.pieces))
-        for lot, pieces in zip(self.lots, self._pieces, strict=True):
-            held[pieces] += lot.copies * len(lot.days)
-        return held
+    def _printed(self) -> np.ndarray:
+        return np.array(list((self.game.print_order or self.game.pieces).values()))
 
     @cached_property
-    def _all_held(self) -> dict[int, list[int]]:
-        """Pieces that are all held back stay so, since their lots grow and shrink with them. Each with its lots."""
-        printed, places = list((self.game.print_order or {}).values()), dict[int, list[int]]()
-        for place, pieces in enumerate(self._pieces):
-            places.setdefault(pieces[0], []).append(place)
-        in_a_range = {piece for pieces in self._pieces if len(pieces) > 1 for piece in pieces}
-        return {
-            piece: lots
-            for piece, lots in places.items()
-            if self._held[piece] == printed[piece] and piece not in in_a_range
-        }
+    def _wholly_held(self) -> dict[str, bool]:
+        """The pieces whose releases name every printed copy, each with whether "all" gives the same days' copies."""
+        found = {}
+        for piece in dict.fromkeys(lot.piece for lot in self.lots):
+            lots = [lot for lot in self.lots if lot.piece == piece]
+            counts = [(lot.copies, lot.days) for lot in lots if lot.copies != "all"]
+            by_day = [sum(copies for copies, days in counts if day in days) for day in self._days(piece)]
+            if not counts:
+                found[piece] = True
+            elif (self._printed[self.game.positions([piece])] == sum(by_day)).all():
+                found[piece] = by_day == sorted(by_day, reverse=True) and by_day[0] - by_day[-1] <= 1
+        return found
+
+    @property
+    def fixed(self) -> set[int]:
+        """Pieces that are all held back in uneven counts. With more printed, some would be in the pool from day 1."""
+        return set(self.game.positions([piece for piece, is_even in self._wholly_held.items() if not is_even]))
+
+    @cached_property
+    def _split_evenly(self) -> list[tuple[list[int], tuple[int, ...]]]:
+        """The pieces whose releases follow their printed count, with their days."""
+        even = [piece for piece, is_even in self._wholly_held.items() if is_even]
+        return [(self.game.positions([piece]), self._days(piece)) for piece in even]
+
+    @cached_property
+    def _counted(self) -> tuple[list[int], np.ndarray]:
+        """The days on which pieces join the pool, from day 1, and [day, piece] the copies of the other releases."""
+        days = sorted({1, *(day for lot in self.lots for day in lot.days)})
+        arriving = np.zeros((len(days), len(self._printed)))
+        for lot, pieces in zip(self.lots, self._pieces, strict=True):
+            if lot.copies != "all" and not self._wholly_held.get(lot.piece):
+                arriving[np.searchsorted(days, lot.days)[:, None], pieces] += lot.copies
+        return days, arriving
 
     @cached_property
     def fewest(self) -> np.ndarray:
-        """The fewest copies that can be printed of each piece."""
-        fewest = np.maximum(self._held, 1)
-        for piece, places in self._all_held.items():
-            fewest[piece] = sum(len(self.lots[place].days) for place in places)
+        """The fewest copies that can be printed of each piece, and leave none of its release days empty."""
+        fewest = np.maximum(self._counted[1].sum(axis=0), 1)
+        for pieces, days in self._split_evenly:
+            fewest[pieces] = np.minimum(len(days), self._printed[pieces])
         return fewest
 
     def arrivals(self, printed: np.ndarray) -> tuple[list[int], np.ndarray]:
         """The days on which pieces join the pool, from day 1, and [day, piece] the copies that do."""
-        days = sorted({1, *(day for lot in self.lots for day in lot.days)})
-        arriving, all_held = np.zeros((len(days), len(printed))), list(self._all_held)
-        for lot, pieces in zip(self.lots, self._pieces, strict=True):
-            arriving[np.searchsorted(days, lot.days)[:, None], pieces] += lot.copies
-        free = np.maximum(printed - self._held, 0)
-        free[all_held] = 0
-        arriving[:, all_held] *= printed[all_held] / self._held[all_held]
-        arriving[0] += free
+        days, arriving = self._counted[0], self._counted[1].copy()
+        for pieces, own in self._split_evenly:
+            arriving[np.searchsorted(days, own)[:, None], pieces] = printed[pieces] / len(own)
+        free = printed - arriving.sum(axis=0)
+        arriving[0] += np.where(free > 1e-9 * printed, free, 0)  # rounding must not let a held-back piece through
         return days, arriving
-
-    def _resized(self, printed: np.ndarray) -> list[Lot]:
-        lots = list(self.lots)
-        for piece, places in self._all_held.items():
-            each_day = tuple(max(lots[place].copies - 1, 1e-9) for place in places for _ in lots[place].days)
-            spare = iter(apportion(int(printed[piece]) - len(each_day), each_day))
-            for place in places:
-                days_of: dict[int, tuple[int, ...]] = {}
-                for day in lots[place].days:
-                    copies = 1 + next(spare)
-                    days_of[copies] = (*days_of.get(copies, ()), day)
-                lots[place], *more = (Lot(lots[place].piece, *split) for split in days_of.items())
-                lots += more
-        return lots
 
     def changes(self, printed: np.ndarray) -> dict[str, Any]:
         """The keys to set in the game, for this print order."""
-        game, own = self.game, Staging.of(self.game).lots
-        changes, tables = dict[str, Any](), list[dict[str, Any]]()
-        for place, lot in enumerate(self._resized(printed)):
-            table = {"piece": lot.piece, "copies": lot.copies, "on": [game.date_of(day) or day for day in lot.days]}
-            if place < len(own):
-                differs = {"copies": lot.copies != own[place].copies, "on": lot.days != own[place].days}
-                changes |= {f"releases.{place + 1}.{key}": table[key] for key in differs if differs[key]}
-            if place < len(own) or lot.days != (1,):
-                tables.append(table)
-        return {"releases": tables} if len(tables) > len(own) else changes
+        game, lots, own = self.game, list(self.lots), Staging.of(self.game).lots
+        for piece, is_even in self._wholly_held.items():
+            if is_even and (printed != self._printed)[game.positions([piece])].any():
+                lots = _with_all(lots, piece, self._days(piece))
+        if lots == list(self.lots) and not self.days_moved:
+            return {}
+        tables = [
+            {"piece": lot.piece, "copies": lot.copies, "on": [game.date_of(day) or day for day in lot.days]}
+            for lot in lots
+        ]
+        if [lot.piece for lot in lots] != [lot.piece for lot in own]:
+            return {"releases": [table for table in tables if table["on"]]}
+        return {
+            f"releases.{place}.{key}": table[key]
+            for place, (table, lot, old) in enumerate(zip(tables, lots, own, strict=True), 1)
+            for key, differs in (("copies", lot.copies != old.copies), ("on", lot.days != old.days))
+            if differs
+        }
+
+
+def _with_all(lots: list[Lot], piece: str, days: tuple[int, ...]) -> list[Lot]:
+    """With one lot of every copy in place of the piece's own."""
+    place = next((place for place, lot in enumerate(lots) if lot.piece == piece), len(lots))
+    return [*lots[:place], Lot(piece, "all", days), *(lot for lot in lots[place:] if lot.piece != piece)]
+
+
+def _moved(lot: Lot, new_day: dict[int, int]) -> list[Lot]:
+    """A lot of counted copies on its new days. A day listed twice would count once, so its copies are added up."""
+    assert lot.copies != "all"
+    days, by_copies = [new_day[day] for day in lot.days], dict[int, list[int]]()
+    for day in sorted(set(days)):
+        by_copies.setdefault(lot.copies * days.count(day), []).append(day)
+    return [Lot(lot.piece, copies, tuple(days)) for copies, days in by_copies.items()]
 
 
 def pieces_to_hold_back(game: Promotion) -> list[str]:

@@ -144,17 +144,31 @@ class CheckedSpec(PromotionSpec):
                 raise InputError("rounds to no copy. Raise its ratio, or print more.", f"pieces.{name}")
         if self.releases and printed is None:
             raise InputError("need a printed pool. Give pool.margin or pool.size, or remove them.", "releases")
+        self._check_releases(printed or {})
+        return self
+
+    def _check_releases(self, printed: dict[str, int]) -> None:
         held_back = Counter[int]()
         for _, piece, copies in self.release_schedule:
             held_back[piece] += copies
-        for piece, (name, copies) in enumerate((printed or {}).items()):
+        for position, release in enumerate(self.releases, 1):
+            key = f"releases.{position}.on"
+            if release.copies == "all" and not self.days_on(release, key):
+                raise InputError("names no day of this game, so it would hold nothing back. Give another day.", key)
+        wholly_held = self.positions([release.piece for release in self.releases if release.copies == "all"])
+        for piece, (name, copies) in enumerate(printed.items()):
+            if held_back[piece] > copies and piece in wholly_held:
+                raise InputError(
+                    f'one of them holds back all of "{name}", which leaves none for another. '
+                    'List its days in one release, or give counts in place of "all".',
+                    "releases",
+                )
             if held_back[piece] > copies:
                 raise InputError(
                     f'they hold back {held_back[piece]:,} copies of "{name}", but only {copies:,} are printed. '
-                    "Release fewer, or print more.",
+                    'Release fewer, print more, or write copies = "all".',
                     "releases",
                 )
-        return self
 
     @model_validator(mode="after")
     def _check_so_far(self) -> Self:

@@ -90,8 +90,26 @@ class Release(Spec):
     """For each day, `copies` are held back from the print order, and join the pool as that day begins."""
 
     piece: str
-    copies: Annotated[Whole, Field(ge=1, le=MAX_POOL)] = 1
+    copies: int | Literal["all"] = 1
+    """With "all", every printed copy is split evenly between the days, and the earlier days get any that are over."""
     on: Days
+
+    @field_validator("copies", mode="plain")
+    @classmethod
+    def _count_or_all(cls, given: Any) -> int | str:
+        if isinstance(given, str) and given.strip().casefold() == "all":
+            return "all"
+        is_number = isinstance(given, int | float | np.number) and not isinstance(given, bool)
+        if not (is_number and 1 <= given <= MAX_POOL and given == int(given)):
+            raise InputError(f'must be a whole number from 1 to {MAX_POOL:,}, or "all", not {given!r:.60}.')
+        return int(given)
+
+    def copies_by_day(self, printed: int, days: int) -> list[int]:
+        """The copies for each of its `days` days, of a piece with so many printed."""
+        if self.copies != "all":
+            return [self.copies] * days
+        each, over = divmod(printed, days)
+        return [each + 1] * over + [each] * (days - over)
 
 
 class Pity(Spec):

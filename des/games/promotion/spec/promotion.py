@@ -125,7 +125,7 @@ class PromotionSpec(Game):
                 raise InputError(f'"{day}" is a weekday. Give one day, by its number or its date.')
             return days_meant(meant, self.start, self.days)[0]
 
-    def _days_on(self, listed: Boost | Release, key: str) -> list[int]:
+    def days_on(self, listed: Boost | Release, key: str) -> list[int]:
         with at_key(key):
             return sorted({number for day in listed.on for number in days_meant(day, self.start, self.days)})
 
@@ -133,20 +133,33 @@ class PromotionSpec(Game):
     def boost_by_day(self) -> list[int]:
         times = [1] * self.days
         for position, boost in enumerate(self.boosts, 1):
-            for day in self._days_on(boost, f"boosts.{position}.on"):
+            for day in self.days_on(boost, f"boosts.{position}.on"):
                 times[day - 1] *= boost.times
         return times
 
     @property
     def release_schedule(self) -> list[tuple[int, int, int]]:
         """(day, piece's position, copies), in order of day."""
-        schedule = []
+        if not self.releases:
+            return []
+        schedule, printed = [], list((self.print_order or {}).values())
         for position, release in enumerate(self.releases, 1):
             with at_key(f"releases.{position}.piece"):
                 pieces = self.positions([release.piece])
-            days = self._days_on(release, f"releases.{position}.on")
-            schedule += [(day, piece, release.copies) for day in days for piece in pieces]
+            days = self.days_on(release, f"releases.{position}.on")
+            for piece in pieces if days else ():
+                by_day = zip(days, release.copies_by_day(printed[piece], len(days)), strict=True)
+                schedule += [(day, piece, copies) for day, copies in by_day if copies]
         return sorted(schedule)
+
+    @property
+    def held_back(self) -> dict[str, int]:
+        """The copies that are not in the pool on day 1, of each piece that has any."""
+        names, held = list(self.pieces), Counter[int]()
+        for day, piece, copies in self.release_schedule:
+            if day > 1:
+                held[piece] += copies
+        return {names[piece]: held[piece] for piece in sorted(held)}
 
     @property
     def released_by_day(self) -> np.ndarray | None:
@@ -187,7 +200,10 @@ class PromotionSpec(Game):
             return {name: int(copies) for name, copies in self.pieces.items()}
         if self.pool.unlimited:
             return None
-        size = self.pool.size or math.ceil(self._forecast * (1 + Fraction(decimal(self.pool.margin or 0))))
+        size = self.pool.size
+        if size is None:
+            with_margin = self._forecast * (1 + Fraction(decimal(self.pool.margin or 0)))
+            size = math.ceil(with_margin / self.tickets.pieces) * self.tickets.pieces
         return dict(zip(self.pieces, apportion(size, tuple(self.pieces.values())), strict=True))
 
     def positions(self, names: Iterable[str]) -> list[int]:

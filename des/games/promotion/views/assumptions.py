@@ -51,25 +51,40 @@ def _players(game: Promotion) -> list[str]:
 
 
 def _calendar(game: Promotion) -> list[str]:
-    units, names = Units(game), list(game.pieces)
-    boosted, released = defaultdict[int, list[int]](list), defaultdict[tuple[int, int], list[int]](list)
+    boosted = defaultdict[int, list[int]](list)
     for day, times in enumerate(game.boost_by_day, 1):
         boosted[times].append(day)
-    for day, piece, copies in game.release_schedule:
-        released[piece, copies].append(day)
-
-    def on(days: list[int]) -> str:
-        return "day " * (not game.start) + _some(map(units.day, days))
-
     sentences = [
-        f"A visit earns {times} times as much on {on(days)}." for times, days in sorted(boosted.items()) if times > 1
+        f"A visit earns {times} times as much {_on(game, days)}."
+        for times, days in sorted(boosted.items())
+        if times > 1
     ]
-    sentences += [
-        f"{copies:,} of {names[piece]} join the pool on {'each of ' * (len(days) > 1)}{on(days)}."
-        for (piece, copies), days in released.items()
-    ]
+    sentences += _releases(game)
     if hours := game.players.hours:
         sentences.append(f"Visits follow the hours given, and peak from {hours.index(max(hours))}:00.")
+    return sentences
+
+
+def _on(game: Promotion, days: list[int]) -> str:
+    return "on " + "day " * (not game.start) + _some(map(Units(game).day, days))
+
+
+def _releases(game: Promotion) -> list[str]:
+    """A sentence for each piece that is held back."""
+    names, printed, held = list(game.pieces), game.print_order or {}, game.held_back
+    days_by_copies: dict[str, dict[int, list[int]]] = {name: {} for name in held}
+    for day, piece, copies in game.release_schedule:
+        if day > 1:
+            days_by_copies[names[piece]].setdefault(copies, []).append(day)
+    sentences = []
+    for name, words in Units(game).held_back().items():
+        joining = [
+            f"{copies:,}{' a day' if len(days) > 1 else ''} {_on(game, days)}"
+            for copies, days in days_by_copies[name].items()
+        ]
+        if at_first := printed[name] - held[name]:
+            joining.insert(0, f"{at_first:,} from the start")
+        sentences.append(f"{name}: {words}. The pool gets {'; '.join(joining)}.")
     return sentences
 
 

@@ -38,7 +38,7 @@ def day_axis(ax: Axes, game: Promotion, label: str = "By the end of day", *, fir
 
 def mark_releases(ax: Axes, game: Promotion) -> None:
     """A line as each day of release begins, on an axis where day d ends at d."""
-    days = sorted({day for day, _, _ in game.release_schedule})
+    days = sorted({day for day, _, _ in game.release_schedule if day > 1})
     for day in days:
         ax.axvline(day - 1, color=PURPLE, linestyle=":", linewidth=1.2)
     if days:

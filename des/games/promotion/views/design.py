@@ -89,6 +89,8 @@ def _releases(game: Promotion) -> list[list[str]]:
         for day, which, count in game.release_schedule:
             if which == first:
                 copies[day] = copies.get(day, 0) + count
+        if (name := list(game.pieces)[first]) in game.held_back:
+            piece = f"{piece}, {units.held_back()[name]}"
         lines = [[piece, f"{count:,}", units.day_in_words(day)] for day, count in copies.items()]
         if len(lines) > _MOST_RELEASES:
             rest = list(copies.values())[_MOST_RELEASES - 1 :]

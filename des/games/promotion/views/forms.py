@@ -204,7 +204,9 @@ _TIMED = [
         "release",
         [
             Field("piece", "Piece", "Its name.", "text"),
-            Field("copies", "Copies", "For each day.", default="1"),
+            Field(
+                "copies", "Copies", 'For each day. Or "all", to split every printed copy between them.', "value", "1"
+            ),
             Field("on", "On", _DAYS, "values"),
         ],
     ),

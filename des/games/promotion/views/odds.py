@@ -114,15 +114,15 @@ def print_order_table(odds: Odds) -> Rows:
     if not odds.game.has_pieces:
         return [["Piece", "Print order", "Odds"]]
     printed, records = odds.game.print_order, odds.print_order.to_dict("records")
-    rows = [["Piece", "Print order", "Odds"]]
-    for _, group in groupby(records, lambda row: row["one_in" if len(records) > _FEW_KINDS else "piece"]):
+    rows, held_back = [["Piece", "Print order", "Odds"]], Units(odds.game).held_back()
+    alike = "one_in" if len(records) > _FEW_KINDS else "piece"
+    for (_, held), group in groupby(records, lambda row: (row[alike], held_back.get(row["piece"]))):
         like = list(group)
         for run in [like] if len(like) > 3 else [[row] for row in like]:
             first, each = run[0], " each" * (len(run) > 1)
             name = f"{first['piece']} to {run[-1]['piece']} ({len(run):,} kinds)" if each else first["piece"]
-            rows.append(
-                [name, f"{first['printed']:,}{each}" if printed else "unlimited", _one_in(1 / first["one_in"]) + each]
-            )
+            copies = f"{first['printed']:,}{each}" if printed else "unlimited"
+            rows.append([f"{name}, {held}" if held else name, copies, _one_in(1 / first["one_in"]) + each])
     return rows + ([["Total", f"{sum(printed.values()):,}", ""]] if printed else [])
 
 
@@ -170,6 +170,8 @@ def odds_sheets(odds: Odds) -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
         sheets["Print order"] = pd.DataFrame({"Piece": order["piece"], "Copies": copies, "Odds, one piece": one_piece})
         if game.print_order:
             sheets["Print order"].loc[len(order)] = ["Total", sum(game.print_order.values()), None]
+        if held_back := Units(game).held_back():
+            sheets["Print order"]["Release"] = sheets["Print order"]["Piece"].map(held_back)
     sheets["Liability"] = pd.DataFrame(
         {
             "Prize": [*game.prize_names, "Maximum liability"],

@@ -6,7 +6,7 @@ from typing import Any
 
 from des.core.blocks import Facts, Grid, Text
 from des.core.model import Exact, Replay
-from des.core.wording import MISSING, Style, estimate, is_missing, number, percent
+from des.core.wording import MISSING, Style, estimate, is_missing, number, percent, shortened
 from des.experiments.result import Result
 from des.games.promotion.engines import bulk
 from des.games.promotion.game import Promotion
@@ -22,6 +22,7 @@ _CHANCES = "grand_prize_won", "stock_out", "winless_share", "winless_share_of_ac
 AMOUNTS = "cost", "revenue", "print_cost", "spent_on_missing"
 _SCREEN = 50  # lines, without the title and the last note
 _MOST_DAYS, _MOST_PRIZES = 7, 8
+_MOST_HELD_BACK = 3  # kinds that get a line each
 
 
 def metric_styles(game: Promotion) -> dict[str, Style]:
@@ -110,6 +111,11 @@ def _headlines(game: Promotion, figure: Figure, mean_day: float | None) -> list[
     if printed:
         issued, left = figure("pieces_issued", number), figure("pieces_left", number)
         facts += [("Pieces printed", f"{sum(printed.values()):,}"), ("  issued", issued), ("  left", left)]
+        held_back = [(f"  {shortened(name, 28)}", words) for name, words in units.held_back().items()]
+        if len(held_back) > _MOST_HELD_BACK:
+            held, of = sum(game.held_back.values()), sum(printed[name] for name in game.held_back)
+            held_back = [(f"  of {len(held_back):,} kinds", f"{held:,} of {of:,} held back")]
+        facts += held_back
     return facts
 
 

@@ -54,6 +54,11 @@ class Units:
         """Like "day 8 (Mon 8 Mar 2027)", or "day 8"."""
         return f"day {round(day)}" + (f" ({self.date(day)})" if self.game.start else "")
 
+    def held_back(self) -> dict[str, str]:
+        """Like "125 of 145 held back", for each piece that has copies which are not in the pool on day 1."""
+        printed = self.game.print_order or {}
+        return {name: f"{held:,} of {printed[name]:,} held back" for name, held in self.game.held_back.items()}
+
     @property
     def earned(self) -> str:
         """What the players earn."""

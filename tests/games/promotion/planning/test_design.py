@@ -129,7 +129,8 @@ def test_a_release_moves_no_further_than_it_must_and_the_print_order_stays():
     found = des.design(game, not_before="2027-03-04", early_risk=0.01, runs=1000, seed=1)
     assert found.before.missed == ("early_risk",)
     assert found.best.game.print_order == game.print_order
-    assert found.best.game.released_by_day[:, 3].tolist() == [0, 0, 0, 12, 18, 18]
+    assert found.best.game.released_by_day[:, 3].tolist() == [0, 0, 0, 9, 18, 18]
+    assert [release.copies for release in found.best.game.releases] == ["all"]
     assert found.designs[1].name == "Same dates"
     assert {day for day, _, _ in found.designs[1].game.release_schedule} == {1, 2, 5}
     kept = des.design(game, not_before=4, early_risk=0.01, keep_releases=True, alternatives=0, runs=1000, seed=1)
