@@ -8,22 +8,35 @@ from typing import Any
 from numba.core import caching, serialize
 
 
-class _Checked(caching.CompileResultCacheImpl):
-    """Damaged machine code would load, and then crash or miscount."""
+class _Labelled(caching.IndexDataCacheFile):
+    """Keeps with the machine code a checksum, and a label that says what it was compiled from.
 
-    def reduce(self, compiled: Any) -> tuple[int, bytes]:
-        content = serialize.dumps(super().reduce(compiled))
-        return zlib.crc32(content), content
+    Numba writes its index before the code, and reuses file names. So after a write that failed, or two at once, the
+    index can point to the code of other sources. Damaged code would load too, and then crash or miscount.
+    """
 
-    def rebuild(self, context: Any, saved: tuple[int, bytes]) -> Any:
+    def save(self, key: Any, code: Any) -> None:
+        content = serialize.dumps((self._label(key), code))
+        super().save(key, (zlib.crc32(content), content))
+
+    def load(self, key: Any) -> Any:
+        if (saved := super().load(key)) is None:
+            return None
         checksum, content = saved
         if checksum != zlib.crc32(content):
-            raise ValueError("the cached code is damaged.")
-        return super().rebuild(context, pickle.loads(content))
+            return None
+        label, code = pickle.loads(content)
+        return code if label == self._label(key) else None
+
+    def _label(self, key: Any) -> tuple[Any, ...]:
+        """The key holds a hash of the loop's closure, and so of all the sources."""
+        return self._version, self._source_stamp, key
 
 
 class _Forgiving(caching.FunctionCache):
-    _impl_class = _Checked
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._cache_file = _Labelled(self.cache_path, self._impl.filename_base, self._impl.locator.get_source_stamp())
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:

@@ -4,6 +4,7 @@ import functools
 import hashlib
 import inspect
 import json
+import random
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,9 +14,10 @@ from tokenize import TokenError
 from types import CodeType
 from typing import Any
 
-import joblib
 import numpy as np
+from joblib.hashing import NumpyHasher
 
+GLOBAL_GENERATORS = random._inst, np.random.mtrand._rand
 _LIBRARIES = [
     *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")),
     Path(__file__).parent.parent,
@@ -68,6 +70,11 @@ def source_hash(description: Any) -> str:
     return _digest(by_text(description))
 
 
+def data_hash(value: Any) -> str:
+    """A hash of any value. It is quick for large data, and goes by the names of the functions and classes in it."""
+    return _pickle_hash(value) or _digest(as_json(value))
+
+
 def _digest(data: Any) -> str:
     return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:16]
 
@@ -101,7 +108,7 @@ def _contents(value: Any) -> Any:
         return [value.co_code.hex(), value.co_consts, value.co_names]
     if inspect.isfunction(value):
         cells = [cell.cell_contents for cell in value.__closure__ or ()]
-        used = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
+        used = {name: value.__globals__[name] for name in names_in(value.__code__) if name in value.__globals__}
         own = {name: item for name, item in used.items() if _belongs(item, value.__module__)}
         imported = _sources(item for name, item in used.items() if name not in own)
         return [value.__code__, value.__defaults__, value.__kwdefaults__, cells, own, imported]
@@ -112,27 +119,37 @@ def _contents(value: Any) -> Any:
     if isinstance(value, staticmethod | classmethod | property):
         return value.fget if isinstance(value, property) else value.__func__
     if inspect.isclass(value):
-        members = [item for base in filter(_is_users, value.__mro__) for item in vars(base).items()]
+        members = [item for base in filter(is_users, value.__mro__) for item in vars(base).items()]
         return [[name, member] for name, member in members if inspect.isfunction(member) or not name.startswith("_")]
     if hasattr(value, "__wrapped__"):
         return value.__wrapped__
-    if _is_users(type(value)) and hasattr(value, "__dict__"):
+    if is_users(type(value)) and hasattr(value, "__dict__"):
         return [type(value), vars(value)]
+    return _pickle_hash(value) or type(value).__name__  # an open file or a lock has no contents that decide a figure
+
+
+class _Hasher(NumpyHasher):
+    def save(self, value: Any) -> None:
+        """SciPy's distributions hold the global generator. Each run seeds it, so its state decides nothing."""
+        super().save("global generator" if any(value is each for each in GLOBAL_GENERATORS) else value)
+
+
+def _pickle_hash(value: Any) -> str | None:
     try:
-        return joblib.hash(value)
-    except Exception:  # an open file or a lock has no contents that decide a figure
-        return type(value).__name__
+        return _Hasher().hash(value)
+    except Exception:  # pickling a user's object can raise anything
+        return None
 
 
-def _is_users(kind: type) -> bool:
+def is_users(kind: type) -> bool:
     """Whether a class is defined outside Python, its installed libraries and this package."""
     if kind.__module__ in sys.builtin_module_names:
         return False
     file = getattr(sys.modules.get(kind.__module__), "__file__", None)
-    return file is None or not _is_installed(file)
+    return file is None or not is_installed(file)
 
 
-def _is_installed(file: str) -> bool:
+def is_installed(file: str) -> bool:
     path = Path(file)  # an environment may take in the packages of another, or the user's own
     return any(map(path.is_relative_to, _LIBRARIES)) or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
 
@@ -144,7 +161,7 @@ def _sources(imported: Iterable[Any]) -> dict[str, str]:
         item = waiting.pop()
         module = item if inspect.ismodule(item) else sys.modules.get(str(getattr(item, "__module__", "")))
         file = getattr(module, "__file__", None)
-        if module and file and module.__name__ not in hashes and not _is_installed(file) and Path(file).is_file():
+        if module and file and module.__name__ not in hashes and not is_installed(file) and Path(file).is_file():
             hashes[module.__name__] = hashlib.sha256(Path(file).read_bytes()).hexdigest()
             # A package's own submodules are left out, since they come and go with what else has been imported.
             members = [m for m in vars(module).values() if inspect.ismodule(m) or callable(m)]
@@ -152,15 +169,16 @@ def _sources(imported: Iterable[Any]) -> dict[str, str]:
     return dict(sorted(hashes.items()))
 
 
-def _names(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
+    """The globals, attributes and imported modules that it names, with those of the functions inside it."""
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from names_in(constant)
 
 
 def _belongs(item: Any, module: str) -> bool:
     """Whether it counts by its contents: data does, and code from the same module."""
     if inspect.ismodule(item):
         return False
-    return not callable(item) or getattr(item, "__module__", None) == module or _is_users(type(item))
+    return not callable(item) or getattr(item, "__module__", None) == module or is_users(type(item))

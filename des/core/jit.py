@@ -5,7 +5,7 @@ import inspect
 import logging
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from types import CellType, FunctionType
+from types import CellType, FunctionType, ModuleType
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -16,9 +16,10 @@ from numba.core import cgutils, event, types
 from numba.core.errors import NumbaError
 from numba.extending import intrinsic, overload, register_jitable
 
+from des.core.checked_compiler import CHECKED
 from des.core.compile_cache import cache_on_disk
 from des.core.errors import InputError
-from des.core.fingerprint import as_json
+from des.core.fingerprint import data_hash, names_in
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -40,8 +41,8 @@ def rule(function: F) -> F:
     A rule works on numbers, arrays and NamedTuples of them, allocates nothing, and calls only other rules.
     """
     if function not in _registered:
-        # A user's division by zero must fail, as it does in Python. Ours are spared the test.
-        options = _OPTIONS if _is_ours(function) else _OPTIONS | {"error_model": "python"}
+        # A user's rule must fail where Python would differ. Ours are spared the checks.
+        options = _OPTIONS if _is_ours(function) else _OPTIONS | CHECKED
         register_jitable(forceinline=True, **options)(function)
         _registered.add(function)
         function.compiles = True  # type: ignore[attr-defined]
@@ -78,6 +79,14 @@ def _prefetch(typing_context, array, row):  # type: ignore[no-untyped-def]
 
 prefetch: Callable[..., None] = intrinsic(_prefetch)
 """For compiled loops alone: start loading `array[row]` into the processor's cache."""
+
+
+def _read_only(typing_context, array):  # type: ignore[no-untyped-def]
+    return array.copy(readonly=True)(array), lambda context, builder, signature, arguments: arguments[0]
+
+
+read_only: Callable[..., Any] = intrinsic(_read_only)
+"""For compiled loops alone: the same array, for a user's rule, which then does not compile if it writes to it."""
 
 
 def by_number(functions: Sequence[Callable[[Any], Any]]) -> Callable[[int, Any], Any]:
@@ -121,18 +130,43 @@ def adopt(function: F, callers: tuple[Any, ...] = ()) -> F:
     """
     if _is_ours(function) or function in _copies or function in callers:
         return rule(function)
-    used, inner = inspect.getclosurevars(function), (*callers, function)
-    names = {**used.globals, **used.nonlocals}
-    callees = {name: adopt(value, inner) for name, value in names.items() if is_rule(value)}
-    key = as_json(function), list(callees.values())
+    code, reading = function.__code__, _Reading(function, callers)
+    scope = function.__globals__ | reading.members(function.__globals__)
+    cells = tuple(CellType(reading.value(cell.cell_contents)) for cell in function.__closure__ or ())
+    defaults = reading.value(function.__defaults__ or ())
+    key = code, reading.found
     if function not in _adopted or _adopted[function][0] != key:
-        code, values = function.__code__, names | callees
-        scope = function.__globals__ | {name: values[name] for name in used.globals}
-        cells = tuple(CellType(values[name]) for name in code.co_freevars)
-        copy = FunctionType(code, scope, function.__name__, function.__defaults__, cells)
+        copy = FunctionType(code, scope, function.__name__, defaults or None, cells)
         _copies.add(copy)
         _adopted[function] = key, rule(copy)
     return _adopted[function][1]
+
+
+class _Reading:
+    """Takes each value that a rule can read as it stands now, through any modules and tuples on the way."""
+
+    def __init__(self, function: Callable[..., Any], callers: tuple[Any, ...]) -> None:
+        self._names, self._callers = sorted(set(names_in(function.__code__))), (*callers, function)
+        self._modules: dict[ModuleType, ModuleType] = {}
+        self.found: list[Any] = []
+        """Equal in two readings if nothing has changed between them."""
+
+    def members(self, namespace: dict[str, Any]) -> dict[str, Any]:
+        return {name: self.value(namespace[name]) for name in self._names if name in namespace}
+
+    def value(self, value: Any) -> Any:
+        if inspect.ismodule(value):
+            if value not in self._modules:
+                copy = self._modules[value] = ModuleType(value.__name__)
+                vars(copy).update(vars(value) | self.members(vars(value)))
+            return self._modules[value]
+        if isinstance(value, tuple):
+            self.found.append((type(value), len(value)))
+            return tuple.__new__(type(value), map(self.value, value))
+        if is_rule(value):
+            value = adopt(value, self._callers)
+        self.found.append(value if callable(value) else (type(value), data_hash(value)))
+        return value
 
 
 def _folder_hash(folder: Path) -> str:
@@ -186,7 +220,13 @@ def compile_loop(loop: Callable[..., Any], *, built_in: bool) -> Callable[..., A
                 raise
             raise InputError(
                 "a function marked @des.rule does not compile. Remove the mark to run it on SimPy, or keep to "
-                f"numbers, arrays and other rules. Numba says:\n{str(error)[:1500]}"
+                f"numbers, arrays and other rules. Numba says:\n{_innermost(error)}"
             ) from error
 
     return call
+
+
+def _innermost(error: NumbaError) -> str:
+    """Numba's message starts with each of our calls that led to the rule, and the cause comes last."""
+    cause = str(error).rpartition("Failed in nopython mode pipeline")[2].partition("\n")[2].partition("During:")[0]
+    return "\n".join(line.strip()[:300] for line in (cause or str(error)).splitlines() if line.strip())[:1500]

@@ -60,6 +60,7 @@ class Model(Protocol):
     - `caveats_on(engine)`: the figures that an engine only approximates, and sentences that say why.
     - `hint_when_slow(engine)`: a sentence for a user who left the engine to us, and faces a long wait. Or None.
     - `chunk_runs_on(engine)`: in place of `chunk_runs`, if that depends on the engine.
+    - `repeatable`: False if its runs need not come out the same when they are played again.
     """
 
     @property

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from des.core.fingerprint import as_json
 
@@ -96,3 +97,20 @@ def test_an_edit_to_a_users_imported_module_counts(tmp_path, monkeypatch, line):
         found.append(fingerprint(f"{line}\ndef play(rng):\n    return used\n"))
     del sys.modules["middle"], sys.modules["deepest"]
     assert found[0] == found[1] != found[2]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        stats.gamma,
+        lambda x: stats.poisson(x).rvs,
+        lambda x: {"stay": stats.multivariate_normal([0, x])},
+        lambda x: stats.rv_histogram(([1, x], [0, 1, 2]), density=False),
+        lambda x: stats.rv_discrete(values=([0, x], [0.5, 0.5])),
+    ],
+)
+def test_a_distribution_goes_by_its_parameters_and_not_by_the_global_generator(make):
+    before = as_json(used := make(2))
+    draw = used["stay"].rvs if isinstance(used, dict) else getattr(used, "rvs", used)
+    draw()
+    assert before == as_json(used) == as_json(make(2)) != as_json(make(3))

@@ -1,6 +1,10 @@
 """Users' rules when compiled, and the disk cache."""
 
 import importlib.util
+import math
+import random
+from contextlib import suppress
+from types import ModuleType
 
 import cloudpickle
 import numpy as np
@@ -36,19 +40,79 @@ def test_a_rule_is_compiled_afresh_when_what_it_reads_changes(monkeypatch):
     assert compiled(priced)(1) == compiled(cloudpickle.loads(cloudpickle.dumps(priced)))(1) == 21
 
 
-def test_a_users_division_by_zero_fails_when_compiled():
-    loop = compiled(des.rule(lambda number: 7 % number))
-    assert loop(4) == 3
-    with pytest.raises(ZeroDivisionError):
-        loop(0)
+def test_so_is_one_that_reads_through_a_module_or_a_default():
+    settings = ModuleType("settings")
+    settings.inner = ModuleType("inner")
+    exec("import des\nSTEP = 1\nstepped = des.rule(lambda number: number + STEP)", vars(settings.inner))
+    settings.FIRST, scale = 80, np.array([1])
+
+    @des.rule
+    def reads(number, scale=scale):
+        return settings.FIRST * scale[0] + settings.inner.stepped(number) + int(np.sqrt(number)) + des.OPEN
+
+    assert compiled(reads)(0) == reads(0) == 80 and adopt(reads) is adopt(reads)
+    settings.FIRST = 20
+    assert compiled(reads)(0) == 20
+    settings.inner.STEP = 5
+    assert compiled(reads)(0) == 24
+    before, scale[0] = adopt(reads), 2
+    assert adopt(reads) is not before
+
+
+@des.rule
+def risky(number):
+    case, k = number // 1000, number % 1000
+    if case == 0:
+        return 7 % (3 - k % 4)
+    if case == 1:
+        return TABLE[k]
+    if case == 2:
+        return int(8 * 2 ** (1 - k))
+    if case == 3:
+        return 10**k % 7
+    if case == 4:
+        product = 1
+        for factor in range(1, k + 2):
+            product *= factor
+        return product % 11
+    if case == 5:
+        return (1 << k) % 7 + (8 >> k)
+    if case == 6:
+        return math.sqrt(1 - k) > 0.5
+    if case == 7:
+        return (1.5 - k) ** 0.5 > 0.5
+    if case == 8:
+        return round(10.0**k) % 7
+    for price in TABLE:
+        if price > k:
+            dearest = price
+    return dearest + (k > 0)
+
+
+def test_a_compiled_rule_gives_pythons_answer_or_fails():
+    loop = compiled(risky)
+    for case in range(10):
+        assert [loop(1000 * case + k) for k in (0, 1)] == [risky(1000 * case + k) for k in (0, 1)]
+        with pytest.raises((ArithmeticError, IndexError, UnboundLocalError)):
+            loop(1000 * case + 99)
+
+
+@pytest.mark.parametrize("draw", [lambda n: random.random() < 1e-9, lambda n: np.random.random() < 1e-9])  # noqa: NPY002
+def test_a_compiled_rule_cannot_draw_numbers_that_the_seed_does_not_reach(draw):
+    with pytest.raises(des.InputError, match="which the seed does not reach"):
+        compiled(des.rule(draw))(1)
 
 
 @pytest.fixture
 def cached(tmp_path, monkeypatch):
     """Gives the same loop as a new process would meet it, with its cache under tmp_path."""
     monkeypatch.setattr("numba.config.CACHE_DIR", "")
-    (tmp_path / "loop.py").write_text("def loop(x):\n    return 3 * x")
-    spec = importlib.util.spec_from_file_location("json", tmp_path / "loop.py")  # Numba imports the name to load it
+    return loop_from(tmp_path, "def loop(x):\n    return 3 * x")
+
+
+def loop_from(folder, source):
+    (folder / "loop.py").write_text(source)
+    spec = importlib.util.spec_from_file_location("json", folder / "loop.py")  # Numba imports the name to load it
     spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
     return lambda: compile_loop(module.loop, built_in=True)
 
@@ -61,6 +125,19 @@ def test_a_damaged_cache_is_made_again(cached, tmp_path, caplog, ending, tear):
     file.write_bytes(tear(file.read_bytes()))
     assert cached()(2) == cached()(2) == 6
     assert caplog.text.count("Compiling") == 2
+
+
+@pytest.mark.parametrize("accident", [OSError("No space left on device"), KeyboardInterrupt()])
+def test_a_failed_write_after_an_upgrade_never_leaves_the_old_code(cached, tmp_path, monkeypatch, accident):
+    def fail(*_):
+        raise accident
+
+    assert cached()(1) == 3
+    upgraded = loop_from(tmp_path, "def loop(x):\n    return 50 * x")
+    with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
+        patch.setattr("numba.core.caching.IndexDataCacheFile._save_data", fail)
+        upgraded()(1)
+    assert upgraded()(1) == 50
 
 
 def test_with_nowhere_to_cache_it_still_compiles(cached, tmp_path, monkeypatch, caplog):

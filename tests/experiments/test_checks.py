@@ -23,7 +23,7 @@ def halving(draw):
 def test_a_rule_that_differs_when_compiled_stops_the_job(tmp_path, players):
     prizes = [{"name": "Early", "value": 1, "rule": halving}]
     game = promotion().vary({"prizes": prizes, "players.earning": {6: players}})
-    with pytest.raises(des.ModelError, match=r"\(halving\) give other figures compiled.* in run \d+, cost is"):
+    with pytest.raises(des.ModelError, match=r"run \d+ of .* Write 2.0 \*\* -k"):
         des.run(game, 10, seed=1, out=tmp_path / "saved")
     assert not (tmp_path / "saved").exists()
     assert game.in_miniature().forecast.turnout.high * players < 1_000

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from des.core.errors import failure
-from des.core.jit import adopt, as_index, by_number, compile_loop, prefetch, rule
+from des.core.jit import adopt, as_index, by_number, compile_loop, prefetch, read_only, rule
 from des.games.promotion.engines.batches import Loop
 from des.games.promotion.engines.setup import Setup
 from des.games.promotion.rules import SOURCES
@@ -78,7 +78,8 @@ def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]
 
     @rule
     def ask_own(number: int, hands: Hands, hand: int, piece: int, player: int, day: int, time: float) -> int:
-        return ask(number, Draw(np.int64(piece), hands.held[hand], np.int64(player), day, time))  # type: ignore[arg-type]
+        held = read_only(hands.held[hand])
+        return ask(number, Draw(np.int64(piece), held, np.int64(player), day, time))  # type: ignore[arg-type]
 
     own_wins = ask_own if own_rules else None
 

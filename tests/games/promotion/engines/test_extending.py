@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import des
+from tests.experiments.models import promotion
 from tests.games.promotion.games import small
 
 
@@ -86,3 +87,13 @@ def test_editing_a_rule_changes_the_compiled_result_despite_the_disk_cache(tmp_p
     steps = tmp_path / "des/games/promotion/rules/visit.py"
     steps.write_text(steps.read_text().replace("ledger.counts[VISITS] += 1", "ledger.counts[VISITS] += 2"))
     assert visits() == (2 * before, True)
+
+
+def test_a_compiled_rule_cannot_change_the_hand():
+    @des.rule
+    def spends(draw):
+        draw.held[draw.piece] = 0
+        return False
+
+    with pytest.raises(des.InputError, match=r"(?s)does not compile.*readonly"):
+        des.run(promotion().vary({"prizes": [{"name": "Spend", "value": 1, "rule": spends}]}), 5, seed=1)
