@@ -1,16 +1,14 @@
 """Turning a draft into the game file that is both played and downloaded."""
 
-from collections.abc import Mapping, MutableMapping
 from copy import deepcopy
 from typing import Any
-
-import tomlkit
 
 from des.app.draft import Draft, cell, file_name, rows_in
 from des.app.pages import controls
 from des.app.typed import as_value
 from des.core.errors import InputError
 from des.core.keys import get_key, set_key, split_key
+from des.core.toml_writer import as_toml
 from des.files import toml_text
 from des.files.games import GameFile
 from des.games import game_class
@@ -37,8 +35,7 @@ class Composer:
         return self._places[max(around, key=len)] if around else next(inside, "")
 
     def game_file(self) -> GameFile:
-        draft, before = self.draft, self.draft.data()
-        data = deepcopy(before)
+        draft, data = self.draft, self.draft.data()
         for control in controls(draft.page):
             if control.key[0] not in "@?":
                 self._write(control, data)
@@ -46,7 +43,7 @@ class Composer:
             if isinstance(control, Field) and control.kind == "way":
                 self._take_way(control, data)
         self._confine(data)
-        return GameFile(draft.name, self._text(before, data), draft.folder, {})
+        return GameFile(draft.name, self._text(data), draft.folder, {})
 
     def _is_changed(self, key: str) -> bool:
         return self.draft.typed.get(key, "") != self._first.typed.get(key, "")
@@ -110,21 +107,15 @@ class Composer:
                 self.files[key] = self.draft.file(path, key).name
                 set_key(data, key, self.files[key])
 
-    def _text(self, before: dict[str, Any], after: dict[str, Any]) -> str:
-        if _is_same(before, after):
-            return self.draft.text
-        _merge(document := tomlkit.parse(self.draft.text), before, after)
-        text = tomlkit.dumps(document)
-        return text if self._reads_as(text, after) else tomlkit.dumps(after)
+    def _text(self, data: dict[str, Any]) -> str:
+        page = self.draft.page
 
-    def _reads_as(self, text: str, data: dict[str, Any]) -> bool:
-        """tomlkit cannot edit every layout in place, and the figures matter more than the comments."""
-        try:
-            self.draft.page.spell_out(read := toml_text.parse(text))
-        except InputError:
-            return False
-        grids = [control.key for control in controls(self.draft.page) if isinstance(control, Rows) and control.keyed]
-        return read == data and all(_is_same(get_key(read, key), get_key(data, key)) for key in grids)
+        def read(text: str) -> dict[str, Any]:
+            page.spell_out(found := toml_text.parse(text))
+            return found
+
+        grids = [control.key for control in controls(page) if isinstance(control, Rows) and control.keyed]
+        return as_toml(data, self.draft.text, ordered=grids, read=read)
 
 
 def _put(data: dict[str, Any], key: str, value: Any) -> None:
@@ -134,33 +125,3 @@ def _put(data: dict[str, Any], key: str, value: Any) -> None:
     set_key(data, key, value)
     if value is None and (table := ".".join(split_key(key)[:-1])) and get_key(data, table) == {}:
         _put(data, table, None)
-
-
-def _is_same(one: Any, other: Any) -> bool:
-    return repr(one) == repr(other)  # since the order of a game's pieces matters, and 1 is not true
-
-
-def _merge(node: Any, before: Any, after: Any) -> None:
-    """Change a TOML document, which holds `before`, in as few places as will make it hold `after`."""
-    if isinstance(after, Mapping):
-        for key in before.keys() - after.keys():
-            node.pop(key, None)
-    for key in after if isinstance(after, Mapping) else range(len(after)):
-        old, new, written = (
-            side.get(key) if isinstance(side, Mapping) else side[key] for side in (before, after, node)
-        )
-        if _is_same(old, new):
-            continue
-        if _is_edited(old, new) and isinstance(written, MutableMapping | list):
-            _merge(written, old, new)
-        else:
-            node[key] = new
-
-
-def _is_edited(old: Any, new: Any) -> bool:
-    """Whether a table, or a list of tables, has kept its order."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        kept = [key for key in old if key in new]
-        return list(new)[: len(kept)] == kept
-    lists = isinstance(old, list) and isinstance(new, list) and len(old) == len(new)
-    return lists and all(isinstance(item, dict) for item in (*old, *new))

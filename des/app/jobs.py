@@ -1,6 +1,5 @@
 """The work behind a game's page. Each job runs in a worker, and yields what the page is to show."""
 
-import tempfile
 import zipfile
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
@@ -21,7 +20,7 @@ from des.experiments.compare import difference
 from des.experiments.options import Progress
 from des.experiments.result import Result
 from des.experiments.run import exact
-from des.files.rewrite import rewrite
+from des.files.rewrite import rewritten
 from des.report.screens import Ask, Download, Heading, Tile
 
 HEADLINE, DETAILS, READ, GAME_FILE = "headline", "details", "read", "game_file"
@@ -112,8 +111,7 @@ def game_file(draft: Draft, bench: Bench, progress: Progress) -> Iterator[object
 
 def changed(draft: Draft, changes: Mapping[str, Any] | str, bench: Bench, progress: Progress) -> Iterator[object]:
     """The draft with these keys set. Given one key alone, its spreadsheet's rows are written into the game."""
-    with playing(draft, bench) as play, tempfile.TemporaryDirectory(dir=bench.store) as scratch:
+    with playing(draft, bench) as play:
         if isinstance(changes, str):
             changes = {changes: get_key(play.game.describe(), changes)}
-        rewrite(play.file, changes, path := Path(scratch, "game.toml"))
-        yield Draft.of(path.read_text(encoding="utf-8"), draft.name, draft.folder).with_settings_of(draft)
+        yield Draft.of(rewritten(play.file, changes, draft.folder), draft.name, draft.folder).with_settings_of(draft)

@@ -8,6 +8,7 @@ import logging
 import sys
 import warnings
 from contextlib import nullcontext
+from typing import Annotated
 
 import typer
 
@@ -17,6 +18,7 @@ from des.core.errors import InputError, ModelError, ResultWarning
 from des.core.inputs import guarded
 
 BAD_INPUT = 2
+CLOSED_PIPE = 141  # as a shell reports any program that a closed pipe has ended
 
 app = typer.Typer(
     help="Prizefall simulates collect-to-win promotions, White Elephant, and your own models."
@@ -30,6 +32,23 @@ app = typer.Typer(
 for module in browser, play, research, decide, promotion, party:
     for command in module.COMMANDS:
         app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib import metadata  # slow to import, and `des --help` should be instant
+
+        say(f"Prizefall {metadata.version('prizefall')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version and exit.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """The options that stand before any subcommand."""
 
 
 class _Notes(logging.Handler):
@@ -60,6 +79,10 @@ def main(arguments: list[str] | None = None) -> None:
         # Each warning is printed beside its figures.
         with guarded(), output, warnings.catch_warnings(action="ignore", category=ResultWarning):
             app(arguments, prog_name="des")
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):  # for which Typer gives 1, our "no design"
+            sys.exit(CLOSED_PIPE)
+        raise
     except (InputError, ModelError) as error:
         say(f"Error: {error}", stderr=True)
         sys.exit(BAD_INPUT)

@@ -6,7 +6,8 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 
 from rich import box
 from rich.console import Console
@@ -19,8 +20,20 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _json: list[str] = []
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """A reader such as `head` has seen enough. The command goes on, since it may have files to save."""
+        discard(self.file)
+
+
+def discard(stream: IO[str]) -> None:
+    """Send nowhere whatever is written to a stream from now on, and what it still holds."""
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
 def console(*, stderr: bool = False) -> Console:
-    terminal = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    terminal = _Console(stderr=stderr, markup=False, highlight=False, emoji=False)
     if not terminal.is_terminal:
         terminal.width = 200  # a pipe has no width to fold a table into
     return terminal
@@ -67,7 +80,7 @@ def _table(grid: Grid) -> Table:
 def print_json(data: dict[str, Any]) -> None:
     for caveat in caveats(data.get("warnings", ())):
         say(str(caveat), stderr=True)
-    _json.append(json.dumps(data, allow_nan=False) + "\n")
+    _json.append(json.dumps(data, allow_nan=False))
 
 
 @contextmanager
@@ -83,5 +96,8 @@ def json_alone() -> Iterator[None]:
         sys.stdout.flush()
         os.dup2(output, 1)
         os.close(output)
-        while _json:
-            sys.stdout.write(_json.pop(0))
+        try:
+            while _json:
+                print(_json.pop(0), flush=True)
+        except BrokenPipeError:
+            discard(sys.stdout)

@@ -7,6 +7,7 @@ from typer import Option
 import des
 from des.cli import options as o
 from des.cli import points as p
+from des.cli import saving
 
 
 def best(
@@ -34,13 +35,16 @@ def best(
     max_runs: Annotated[int | None, Option("--max-runs", "--runs", help="The cap on each setting's runs.")] = None,
     plot: o.Plot = None,
     export: o.Export = None,
+    force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Find the best setting that meets some conditions. Only the close contenders get more runs."""
-    from des.cli.research_text import present
+    from des.cli.research_text import BEST, present
 
     tried = p.gathered(vary, point, points)
     model = p.load_for(game, settings, tried, None, metrics, engine)
+    saving.check_picture(plot, force)
+    saving.check_table(export, BEST, force)
     with o.progress_bar(out) as progress:
         found = des.best(
             model,
@@ -59,7 +63,7 @@ def best(
             max_runs=max_runs,
             progress=progress,
         )
-    present(found, model, metrics and [*found.metrics, *metrics], plot, export, json)
+    present(found, model, metrics and [*found.metrics, *metrics], plot, export, BEST, force, json)
 
 
 def sensitivity(
@@ -79,13 +83,16 @@ def sensitivity(
     out: o.Out = None,
     plot: o.Plot = None,
     export: o.Export = None,
+    force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Rank some keys by how much they move a metric, and say how much is luck."""
-    from des.cli.research_text import present
+    from des.cli.research_text import SENSITIVITY, present
 
     bounds = p.bounds(vary)
     model = p.load_for(game, settings, [{key: values[0] for key, values in bounds.items()}])
+    saving.check_picture(plot, force)
+    saving.check_table(export, SENSITIVITY, force)
     with o.progress_bar(out) as progress:
         frame = des.sensitivity(
             model,
@@ -100,7 +107,7 @@ def sensitivity(
             out=out,
             progress=progress,
         )
-    present(frame, model, None, plot, export, json)
+    present(frame, model, None, plot, export, SENSITIVITY, force, json)
 
 
 COMMANDS = best, sensitivity

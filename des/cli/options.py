@@ -11,28 +11,15 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-import des
 from des.cli.console import console, say
 from des.core.errors import InputError
-from des.core.inputs import plan_output
+from des.core.inputs import home_expanded
 from des.files.toml_text import parse_value
 
 
-def output_path(path: Path | None) -> Path | None:
-    return path and plan_output(path)
-
-
-def table_path(path: Path | None) -> Path | None:
-    """Refuses a wrong ending before the work, not after it."""
-    if path is None:
-        return None
-    from des.tables.export import check_table_path
-
-    return plan_output(check_table_path(path))
-
-
-def _picture_path(path: Path | None) -> Path | None:
-    return path and plan_output(des.plots.check_path(path))
+def expanded(path: Path | None) -> Path | None:
+    """A shell leaves the tilde in --out=~/page.html."""
+    return path and home_expanded(path)
 
 
 GameName = Annotated[str, Argument(metavar="GAME", help="A game file, a preset, or your own model as FILE.py:NAME.")]
@@ -51,10 +38,9 @@ MinRuns = Annotated[int | None, Option(help="The floor on runs under --precision
 MaxRuns = Annotated[int | None, Option(help="The cap on runs under --precision. A million by default.")]
 Whole = Annotated[bool, Option("--all", help="Print every table whole, however long.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Plot = Annotated[
-    Path | None, Option(metavar="FILE", help="Save a picture: .png, .svg or .pdf.", callback=_picture_path)
-]
-Export = Annotated[Path | None, Option(metavar="FILE", help="Save the table: .csv or .xlsx.", callback=table_path)]
+Plot = Annotated[Path | None, Option(metavar="FILE", help="Save a picture: .png, .svg or .pdf.", callback=expanded)]
+Export = Annotated[Path | None, Option(metavar="FILE", help="Save the table: .csv or .xlsx.", callback=expanded)]
+Force = Annotated[bool, Option("--force", help="Replace a file that Prizefall did not write, or an edited one.")]
 
 _RANGE = re.compile(r"(-?\d+(?:\.\d+)?)\.\.(-?\d+(?:\.\d+)?)(?::(\d*\.?\d+))?")
 _DATES = re.compile(r"(\d{4}-\d\d-\d\d)\.\.(\d{4}-\d\d-\d\d)(?::(\d+))?")

@@ -7,14 +7,10 @@ from typer import Option
 
 import des
 from des.cli import options as o
-from des.cli.console import print_json, say, show
-from des.core.errors import InputError
+from des.cli import saving
+from des.cli.console import print_json, show
+from des.core.outputs import check_outputs, ending_of
 from des.core.views import own_view
-
-
-def _check_ending(out: Path | None, endings: tuple[str, ...], wanted: str) -> None:
-    if out and out.suffix.lower() not in endings:
-        raise InputError(f"{out} should end in {wanted}.", "--out")
 
 
 def advise(
@@ -28,16 +24,19 @@ def advise(
     steal_seconds: Annotated[float | None, Option(help="How long a steal or swap takes. 20 by default.")] = None,
     out: Annotated[
         Path | None,
-        Option(
-            metavar="FILE", help="Write a page for the guests (.html), or the game (.toml).", callback=o.output_path
-        ),
+        Option(metavar="FILE", help="Write a page for the guests (.html), or the game (.toml).", callback=o.expanded),
     ] = None,
     runs: Annotated[int | None, Option(help="Games for each rule. 20,000 by default; fewer for a big party.")] = None,
     seed: o.Seed = None,
+    force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Say which White Elephant house rules suit a party."""
-    _check_ending(out, (".html", ".htm", ".toml"), ".html for a page, or .toml for a game file")
+    from des.games.white_elephant.planning.advice import advice_ending
+
+    if out:
+        advice_ending(out)
+        check_outputs([out], force)
     times = {"open_seconds": open_seconds, "steal_seconds": steal_seconds}
     timing = {key: seconds for key, seconds in times.items() if seconds is not None}
     with o.progress_bar() as progress:
@@ -46,7 +45,7 @@ def advise(
         )
     print_json(advice.to_json()) if json else show(own_view(advice.game, "advice_text")(advice))
     if out:
-        say(f"\nWrote {advice.save(out)}", stderr=json)
+        saving.announce(f"\nWrote {advice.save(out, overwrite=force)}", out, json)
 
 
 def equilibrium(
@@ -55,18 +54,24 @@ def equilibrium(
     seed: o.Seed = None,
     settings: o.Settings = None,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the game, with these strategies.", callback=o.output_path)
+        Path | None, Option(metavar="FILE", help="Write the game, with these strategies.", callback=o.expanded)
     ] = None,
+    force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Find how White Elephant guests steal when each plays their best against the rest."""
-    _check_ending(out, (".toml",), ".toml")
+    from des.games.white_elephant.planning.game_file import check_writable
+
     party = des.load(game, o.changes(settings))
+    if out and isinstance(party, des.WhiteElephant):
+        ending_of(out, (".toml",), "a game file's name should end in .toml.")
+        check_writable(party)
+        check_outputs([out], force)
     with o.progress_bar() as progress:
         found = des.equilibrium(party, runs, seed, progress=progress)
     print_json(found.to_json()) if json else show(own_view(found.game, "equilibrium_text")(found))
     if out:
-        say(f"\nWrote {found.save(out)}", stderr=json)
+        saving.announce(f"\nWrote {found.save(out, overwrite=force)}", out, json)
 
 
 COMMANDS = advise, equilibrium

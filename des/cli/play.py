@@ -8,10 +8,11 @@ from typer import Argument, Option
 
 import des
 from des.cli import options as o
+from des.cli import saving
 from des.cli.console import print_json, say, show
 from des.core.blocks import Grid
 from des.core.errors import InputError
-from des.core.writing import write_whole
+from des.core.outputs import check_outputs, ending_of, save
 
 
 def run(
@@ -27,6 +28,7 @@ def run(
     min_runs: o.MinRuns = None,
     max_runs: o.MaxRuns = None,
     plot: o.Plot = None,
+    force: o.Force = False,
     whole: o.Whole = False,
     json: o.Json = False,
 ) -> None:
@@ -34,6 +36,7 @@ def run(
     from des.cli import summaries
 
     model = des.load(game, o.changes(settings))
+    saving.check_picture(plot, force)
     with o.progress_bar(out) as progress:
         result = des.run(
             model,
@@ -52,8 +55,7 @@ def run(
     if out:
         say(f"\nSaved the runs in {out}", stderr=json)
     if plot:
-        des.plots.save(des.plots.overview(result), plot)
-        say(f"\nSaved the picture as {plot}", stderr=json)
+        saving.save_picture(des.plots.overview(result), plot, force, json)
 
 
 def exact(game: o.GameName, settings: o.Settings = None, whole: o.Whole = False, json: o.Json = False) -> None:
@@ -66,16 +68,14 @@ def exact(game: o.GameName, settings: o.Settings = None, whole: o.Whole = False,
 
 def new(
     preset: Annotated[str, Argument(help="One of `des presets`.")],
-    file: Annotated[Path, Argument(help="The game file to write.")],
+    file: Annotated[Path, Argument(help="The game file to write.", callback=o.expanded)],
+    force: o.Force = False,
 ) -> None:
     """Write a preset as a commented game file to edit."""
     from des.files.games import preset_text
 
-    text = preset_text(preset)
-    if file.exists():
-        raise InputError(f"{file} already exists. Choose another name.")
-    write_whole(file, text)
-    say(f"Wrote {file}. Edit it, then: des run {shlex.quote(str(file))}")
+    save(file, preset_text(preset), ".toml", force)
+    saving.announce(f"Wrote {file}. Edit it, then: des run {shlex.quote(str(file))}", file)
 
 
 def presets() -> None:
@@ -85,37 +85,36 @@ def presets() -> None:
 
 def report(
     game: o.GameOrSaved,
-    out: Annotated[Path, Option(metavar="FILE", help="The page to write.", callback=o.output_path)] = Path(
-        "report.html"
-    ),
+    out: Annotated[Path, Option(metavar="FILE", help="The page to write.", callback=o.expanded)] = Path("report.html"),
     runs: o.Runs = None,
     seed: o.Seed = None,
     settings: o.Settings = None,
     workers: o.Workers = None,
     engine: o.Engine = "auto",
+    force: o.Force = False,
 ) -> None:
     """Write one self-contained HTML page to hand on."""
     from des.files.saved import is_saved
     from des.report.page import heading
 
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"a report is a web page, so {out} should end in .html.", "--out")
+    ending_of(out, (".html", ".htm"), "a report is a web page, so its name should end in .html.")
     words = ["des", "report", game]
     with o.progress_bar() as progress:
         if is_saved(game):
             if runs is not None or seed is not None or settings or engine != "auto":
                 raise InputError("a saved result has its own runs, seed, engine and settings. Leave those options out.")
+            check_outputs([out], force)
             result = des.open(game)
         else:
             model = des.load(game, o.changes(settings))
+            check_outputs([out], force)
             result = des.run(model, runs, seed, engine=engine, workers=workers, progress=progress)
             words += ["--engine", engine] * (engine != "auto")
             words += [word for setting in settings or () for word in ("--set", setting)]
             words += ["--runs", str(result.count), "--seed", str(result.seed)]
-        des.write_report(
-            result, out, command=shlex.join([*words, "--out", out.name]), workers=workers, progress=progress
-        )
-    say(f"Wrote {out}: {'{title}, {runs}, seed {seed}'.format(**heading(result))}.")
+        command = shlex.join([*words, "--out", out.name])
+        des.write_report(result, out, command=command, overwrite=force, workers=workers, progress=progress)
+    saving.announce(f"Wrote {out}: {'{title}, {runs}, seed {seed}'.format(**heading(result))}.", out)
 
 
 COMMANDS = run, exact, report, new, presets

@@ -8,8 +8,10 @@ from typer import Exit, Option
 
 import des
 from des.cli import options as o
-from des.cli.console import print_json, say, show
+from des.cli import saving
+from des.cli.console import print_json, show
 from des.core.errors import InputError
+from des.core.outputs import check_outputs
 from des.core.views import own_view
 
 NO_DESIGN = 1
@@ -23,18 +25,24 @@ def odds(
     tickets: Annotated[int | None, Option(help="The player's number of tickets, in place of --pieces.")] = None,
     budget: Annotated[float | None, Option(help="Also simulate the expected excess over this.")] = None,
     out: Annotated[
-        Path | None, Option("--out", "--export", metavar="FILE", help="Save as .csv or .xlsx.", callback=o.table_path)
+        Path | None, Option("--out", "--export", metavar="FILE", help="Save as .csv or .xlsx.", callback=o.expanded)
     ] = None,
     runs: o.Runs = None,
     seed: o.Seed = None,
     settings: o.Settings = None,
     workers: o.Workers = None,
+    force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Give the print order, the odds for official rules, and the most that the pool could pay."""
+    from des.games.promotion.planning.odds import check_path
+
+    model = des.load(game, o.changes(settings))
+    if out:
+        check_path(model, out, force)
     with o.progress_bar() as progress:
         table = des.odds(
-            des.load(game, o.changes(settings)),
+            model,
             pieces,
             budget,
             runs,
@@ -45,7 +53,7 @@ def odds(
         )
     print_json(table.to_json()) if json else show(own_view(table.game, "odds_text")(table))
     if out:
-        say(f"\nSaved {', '.join(map(str, table.save(out)))}", stderr=json)
+        saving.announce(f"\nSaved {', '.join(map(str, table.save(out, overwrite=force)))}", out, json)
 
 
 def collect(
@@ -55,16 +63,17 @@ def collect(
     seed: o.Seed = None,
     settings: o.Settings = None,
     plot: o.Plot = None,
+    force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Give the tickets and the money that one collector needs to finish."""
+    saving.check_picture(plot, force)
     found = des.collect(game, prize, runs, seed, changes=o.changes(settings))
     print_json(found.to_json()) if json else show(own_view(found.game, "collection_text")(found))
     if plot:
         picture = des.plots.figure()
         des.plots.chance_by_tickets(found, picture.subplots())
-        des.plots.save(picture, plot)
-        say(f"\nSaved the picture as {plot}", stderr=json)
+        saving.save_picture(picture, plot, force, json)
 
 
 def design(
@@ -82,13 +91,14 @@ def design(
     ] = None,
     keep_releases: Annotated[bool, Option("--keep-releases", help="Do not move releases to other days.")] = False,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the best design as a game file.", callback=o.output_path)
+        Path | None, Option(metavar="FILE", help="Write the best design as a game file.", callback=o.expanded)
     ] = None,
     runs: Annotated[int | None, Option(help="Runs to confirm each design. 5,000 by default.")] = None,
     seed: o.Seed = None,
     settings: o.Settings = None,
     engine: o.Engine = "auto",
     workers: o.Workers = None,
+    force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Find ratios and release days that meet a budget and a timing. Exits with 1 if it finds none."""
@@ -99,6 +109,8 @@ def design(
     if out and is_python(game):
         raise InputError("only a game file can be written back. Leave this out, and copy the ratios.", "--out")
     own = des.load(game, o.changes(settings))
+    if out:
+        check_outputs([out], force)
     with o.progress_bar() as progress:
         found = des.design(
             own,
@@ -122,8 +134,8 @@ def design(
     if found.best is None:
         raise Exit(NO_DESIGN)
     if out:
-        rewrite(GameFile.open(game, o.changes(settings)), found.best.changes, out)
-        say(f'\nWrote "{found.best.name}" as {out}', stderr=json)
+        rewrite(GameFile.open(game, o.changes(settings)), found.best.changes, out, force)
+        saving.announce(f'\nWrote "{found.best.name}" as {out}', out, json)
 
 
 def _pieces(game: object, texts: list[str] | None) -> list[str]:
@@ -144,14 +156,18 @@ def stress(
     engine: o.Engine = "auto",
     workers: o.Workers = None,
     export: o.Export = None,
+    force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Rank what could go otherwise by its effect on cost, timing and stock-out."""
-    from des.cli import research_text
+    from des.tables.export import Headings
 
+    model = des.load(game, o.changes(settings))
+    headings = Headings(["case", "cost", "cost_low", "cost_high", "cost_change", "stock_out", "runs", "seed"])
+    saving.check_table(export, headings, force)
     with o.progress_bar() as progress:
         tested = des.stress(
-            des.load(game, o.changes(settings)),
+            model,
             runs,
             seed,
             risk=risk,
@@ -160,7 +176,7 @@ def stress(
             progress=progress,
         )
     print_json(tested.to_json()) if json else show(own_view(tested.game, "stress_text")(tested))
-    research_text.save(tested.cases.assign(runs=tested.runs, seed=tested.seed), export, quietly=json)
+    saving.save_table(tested.cases.assign(runs=tested.runs, seed=tested.seed), export, headings, force, json)
 
 
 def reforecast(
@@ -177,26 +193,29 @@ def reforecast(
     workers: o.Workers = None,
     out: o.Out = None,
     export: Annotated[
-        Path | None, Option(metavar="FILE", help="Save who is one piece away: .csv or .xlsx.", callback=o.table_path)
+        Path | None, Option(metavar="FILE", help="Save who is one piece away: .csv or .xlsx.", callback=o.expanded)
     ] = None,
     whole: o.Whole = False,
+    force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Simulate the rest of a promotion that is under way."""
-    from des.cli import research_text
     from des.files.games import GameFile
     from des.files.python_models import is_python
     from des.games.promotion.planning.checks import first_date, promotion
+    from des.tables.export import Headings
 
     planned = promotion(des.load(game, o.changes(settings)), "A reforecast")
     reading = {} if is_python(game) else GameFile.open(game, o.changes(settings)).settings("actuals")
     record = des.read_actuals(actuals, list(planned.pieces), start=first_date(planned, start), **reading)
+    headings = Headings(["player", "prize", "piece", "copies_left"], ["held_back"])
+    saving.check_table(export, headings, force)
     with o.progress_bar() as progress:
         outlook = des.reforecast(
             planned, record, day, runs, seed, start=start, engine=engine, workers=workers, out=out, progress=progress
         )
     print_json(outlook.to_json()) if json else show(own_view(planned, "reforecast_text")(outlook, whole))
-    research_text.save(outlook.one_piece_away, export, quietly=json)
+    saving.save_table(outlook.one_piece_away, export, headings, force, json)
 
 
 COMMANDS = odds, collect, design, stress, reforecast

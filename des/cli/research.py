@@ -1,15 +1,18 @@
 """Commands across many games or runs: sweep, compare and replay."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 import des
 from des.cli import options as o
 from des.cli import points as p
-from des.cli.console import print_json, say, show
+from des.cli import saving
+from des.cli.console import print_json, show
 from des.core.errors import InputError
 from des.experiments.options import RunOptions
 
@@ -37,17 +40,20 @@ def sweep(
     max_runs: o.MaxRuns = None,
     plot: o.Plot = None,
     export: o.Export = None,
+    force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Run every combination of some keys' values, or a list of points."""
-    from des.cli.research_text import present
+    from des.cli.research_text import present, sweep_headings
 
     tried = p.gathered(vary, point, points)
     model = p.load_for(game, settings, tried, table, metrics, engine)
+    saving.check_picture(plot, force)
+    saving.check_table(export, headings := sweep_headings(tried[0], table), force)
     with o.progress_bar(out) as progress:
         options = RunOptions(engine, workers, scheduler, out, o.half_widths(precision), min_runs, max_runs, progress)
         frame = des.sweep(model, tried, runs, seed, table=table, skip_failures=skip_failures, **options._asdict())
-    present(frame, model, metrics, plot, export, json)
+    present(frame, model, metrics, plot, export, headings, force, json)
 
 
 def compare(
@@ -67,6 +73,7 @@ def compare(
     max_runs: o.MaxRuns = None,
     plot: o.Plot = None,
     export: o.Export = None,
+    force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Give the differences between games, or between --vary values of one, under the same luck."""
@@ -81,12 +88,14 @@ def compare(
             name = " ".join(words)
             models[f"{name} ({position})" if name in models else name] = des.load(game, o.changes(settings) | point)
     baseline = next(iter(models.values()))
+    saving.check_picture(plot, force)
+    saving.check_table(export, text.COMPARISON, force)
     if metrics:
         check_names(baseline, table, metrics, engine)
     with o.progress_bar(out) as progress:
         options = RunOptions(engine, workers, scheduler, out, o.half_widths(precision), min_runs, max_runs, progress)
         frame = des.compare(models, runs=runs, seed=seed, table=table, **options._asdict())
-    text.present(frame, baseline, metrics, plot, export, json)
+    text.present(frame, baseline, metrics, plot, export, text.COMPARISON, force, json)
 
 
 def replay(
@@ -102,21 +111,27 @@ def replay(
     whole: Annotated[bool, Option("--all", help="Print every event, however many.")] = False,
     plot: o.Plot = None,
     export: o.Export = None,
+    force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Play one run again, and show its event log and timeline."""
     from des.cli import research_text as text
+    from des.tables.export import Headings
 
     if sum([run is not None, dearest, earliest, highest is not None, lowest is not None]) > 1:
         raise InputError("choose one of --run, --dearest, --earliest, --highest and --lowest.")
-    played = _chosen(
+    play = _chosen(
         game, seed, run, "cost" if dearest else highest, "grand_prize_time" if earliest else lowest, settings, engine
     )
+    saving.check_picture(plot, force)
+    # A log's other columns are its model's own, and are known once the run has been played.
+    saving.check_table(export, Headings(["time", "event"]), force)
+    played = play()
+    saving.check_table(export, headings := Headings(list(played.events.columns)), force)
     print_json(played.to_json()) if json else show(text.replay_text(played, whole))
-    text.save(played.events, export, quietly=json)
+    saving.save_table(played.events, export, headings, force, json)
     if plot:
-        des.plots.save(des.plots.timeline(played), plot)
-        say(f"Saved the timeline as {plot}", stderr=json)
+        saving.save_picture(des.plots.timeline(played), plot, force, json)
 
 
 def _chosen(
@@ -127,7 +142,8 @@ def _chosen(
     lowest: str | None,
     settings: list[str] | None,
     engine: str,
-) -> Any:
+) -> "Callable[[], des.Replay]":
+    """Reads the game, and leaves the playing to the caller."""
     from des.files.saved import is_saved
 
     if not is_saved(game):
@@ -137,12 +153,12 @@ def _chosen(
             raise InputError(f"picking a run needs a saved result. Make one with: des run {game} --out DIR")
         if seed is None:
             raise InputError("is needed: a run is known by its seed and its number.", "--seed")
-        return des.replay(des.load(game, o.changes(settings)), seed, run or 0, engine=engine)
+        return partial(des.replay, des.load(game, o.changes(settings)), seed, run or 0, engine=engine)
     if not isinstance(result := des.open(game), des.Result):
         raise InputError(f"{game} holds a study of many settings. Replay one of the folders inside it, or the game.")
     if settings or seed not in (None, result.seed) or engine not in ("auto", result.engine):
         raise InputError(f"{game} has its own settings and engine, and seed {result.seed}. Leave those options out.")
-    return result.replay(result.highest(highest) if highest else result.lowest(lowest) if lowest else run or 0)
+    return partial(result.replay, result.highest(highest) if highest else result.lowest(lowest) if lowest else run or 0)
 
 
 COMMANDS = sweep, compare, replay

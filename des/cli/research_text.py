@@ -1,12 +1,14 @@
 """Showing and saving studies and replays."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 import des
-from des.cli.console import print_json, say, show
+from des.cli import saving
+from des.cli.console import print_json, show
 from des.core.blocks import Facts, Grid, Line, Text
 from des.core.model import Model, Replay
 from des.core.records import json_rows
@@ -15,13 +17,31 @@ from des.core.wording import cents, number
 from des.experiments.best import Best
 from des.experiments.study import Finding, frame_of
 from des.report.study_text import study_text, warnings_in
-from des.tables.export import write_tables
+from des.tables.export import Headings
 
 _MOST_EVENTS = 200
+_SUMMARY = ["metric", "mean", "low", "high", "sd", "runs", "seed"]
+_OF_SOME_SWEEPS = ["precision_met", "error"]
+
+COMPARISON = Headings(["metric", "game", "baseline", "baseline_mean", "difference", "runs", "seed"], ["precision_met"])
+BEST = Headings([*_SUMMARY, "played", "status"], ["behind", "behind_low", "behind_high"])
+SENSITIVITY = Headings(["key", "first_order", "total", "range", "metric", "samples", "runs", "seed"])
+
+
+def sweep_headings(keys: Iterable[str], table: str | None) -> Headings:
+    """A model's table has columns of its own, so there the varied keys must tell a sweep's file from others."""
+    return Headings(["runs", "seed", *keys] if table else _SUMMARY, _OF_SOME_SWEEPS)
 
 
 def present(
-    finding: Finding, model: Model, metrics: list[str] | None, plot: Path | None, export: Path | None, json: bool
+    finding: Finding,
+    model: Model,
+    metrics: list[str] | None,
+    plot: Path | None,
+    export: Path | None,
+    headings: Headings,
+    force: bool,
+    json: bool,
 ) -> None:
     frame = frame_of(finding)
     if not json:
@@ -31,11 +51,10 @@ def present(
     else:
         totals = {"seed": int(frame["seed"].iloc[0]), "runs": int(frame["runs"].max())}
         print_json({**totals, "warnings": warnings_in(frame), "rows": json_rows(frame)})
-    save(frame, export, quietly=json)
+    saving.save_table(frame, export, headings, force, json)
     if plot:
         frame.attrs["main_metrics"] = view(model, "main_metrics", [])
-        des.plots.save(des.plots.overview(finding, metrics), plot)
-        say(f"Saved the picture as {plot}", stderr=json)
+        saving.save_picture(des.plots.overview(finding, metrics), plot, force, json)
 
 
 def replay_text(replay: Replay, whole: bool) -> Text:
@@ -63,9 +82,3 @@ def _cell(value: Any, name: str) -> str:
     if isinstance(value, float):
         return f"{value:.4f}" if name == "time" else cents(value) if name in ("cost", "amount") else number(value)
     return str(value)
-
-
-def save(frame: pd.DataFrame, path: Path | None, *, quietly: bool) -> None:
-    if path:
-        write_tables(path, {"Results": frame})
-        say(f"Saved the table as {path}", stderr=quietly)

@@ -1,30 +1,37 @@
-"""The files that a command reads, which none of its outputs may replace.
+"""The files that are read, which no output may replace.
 
-Python reports every file that is opened, so this covers any reader, a user's own model among them.
+In a command, Python reports every file that is opened, so this covers any reader, a user's own model among them.
+A user's own program opens files for other purposes too, so there only Prizefall's readers count.
 """
 
 import os
 import sys
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from des.core.errors import InputError
+from des.core.writing import real_path
 
-_RENEWED = ("_manifest.json", ".parquet")  # a saved result is read in order to be extended
+T = TypeVar("T")
 
 
 @dataclass
-class _Files:
+class _Command:
     read: set[Path] = field(default_factory=set)
-    planned: list[Path] = field(default_factory=list)
-    made: set[Path] = field(default_factory=set)
+    outputs: list[Path] = field(default_factory=list)
+    is_listening: bool = True
 
 
-_command: _Files | None = None
+_command: _Command | None = None
+_tables: set[Path] = set()
+"""The tables that this program has read, outside any command."""
+_game_files: dict[int, Path] = {}
+"""The file that each living game came from, by the game's id. A spec itself holds no path."""
 
 
 def home_expanded(path: str | os.PathLike[str]) -> Path:
@@ -37,31 +44,56 @@ def guarded() -> Iterator[None]:
     """The span of one command."""
     global _command
     _listen()
-    _command = _Files()
+    _command = _Command()
     try:
         yield
     finally:
         _command = None
 
 
-def plan_output(path: Path) -> Path:
-    """Name an output ahead, so that the command stops as it opens that file, and not after its work."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file to write.")
-    if _command and _real(path).exists():
-        check_output(path)
-        _command.planned.append(path)
-    return path
+@contextmanager
+def unnoticed() -> Iterator[None]:
+    """Looking at a file to see who wrote it does not make it an input."""
+    command = _command or _Command()
+    command.is_listening = False
+    try:
+        yield
+    finally:
+        command.is_listening = True
 
 
-def check_output(path: Path) -> None:
-    if not _command or path.name.endswith(_RENEWED) or (real := _real(path)) in _command.made:
-        return
-    if not real.exists():
-        _command.made.add(real)
-        return
-    for source in list(_command.read):
-        _refuse_same(path, source)
+def note_table(path: Path) -> None:
+    if not _command:
+        _tables.add(real_path(path))
+
+
+def note_game_file(game: T, path: Path | None) -> T:
+    if path:
+        _game_files[id(game)] = real_path(path)
+        weakref.finalize(game, _game_files.pop, id(game), None)
+    return game
+
+
+def game_file_of(game: object) -> Path | None:
+    """The file that this game was loaded from, or the game that it is a changed copy of."""
+    return _game_files.get(id(game))
+
+
+def protect_from(output: Path) -> None:
+    """Raise if `output` has been read. A command also stops as soon as it opens that file, and not after its work."""
+    for source in list(_command.read if _command else _tables):
+        refuse_same(output, source)
+    if _command:
+        _command.outputs.append(output)
+
+
+def refuse_same(output: Path, source: Path | None) -> None:
+    with suppress(OSError):  # an attempt to open a file is reported, whether it is there or not
+        if source and real_path(output).samefile(source):
+            reader = "this command" if _command else "this program"
+            raise InputError(
+                f"writing {output} would replace {source.name}, which {reader} reads. Choose another name."
+            )
 
 
 @cache
@@ -70,19 +102,11 @@ def _listen() -> None:
 
 
 def _heard(event: str, details: tuple[Any, ...]) -> None:
-    if event == "open" and _command and not isinstance(details[0], int) and not details[2] & os.O_WRONLY:
+    if event != "open" or not _command or not _command.is_listening:
+        return
+    file, _, flags = details
+    if not isinstance(file, int) and not flags & os.O_WRONLY:
         with suppress(OSError):  # the working folder may be gone
-            _command.read.add(source := Path(os.fsdecode(details[0])).absolute())
-            for output in _command.planned:
-                _refuse_same(output, source)
-
-
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))  # even by way of a folder that writing would make
-
-
-def _refuse_same(output: Path, source: Path) -> None:
-    with suppress(OSError):  # an attempt to open a file is reported, whether it is there or not
-        if _real(output).samefile(source):
-            mend = "which this command reads. Choose another name."
-            raise InputError(f"writing {output} would replace {source.name}, {mend}")
+            _command.read.add(source := Path(os.fsdecode(file)).absolute())
+            for output in _command.outputs:
+                refuse_same(output, source)

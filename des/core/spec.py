@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 
 from des.core.errors import InputError, suggest
 from des.core.fingerprint import as_json
+from des.core.inputs import game_file_of, note_game_file
 from des.core.keys import get_key, set_key, split_key
 
 K = TypeVar("K")
@@ -127,7 +128,7 @@ class Game(Spec):
         """A copy with some dotted keys set, as `--set` does. None removes a key."""
         data = _as_data(self, given_only=True)
         self.apply(data, _as_data(changes, given_only=True))
-        return type(self)(**data)
+        return note_game_file(type(self)(**data), game_file_of(self))
 
     def describe(self) -> dict[str, Any]:
         return as_json(_as_data(self, given_only=False))

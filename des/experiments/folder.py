@@ -20,7 +20,8 @@ from filelock import FileLock, Timeout
 
 from des.core.errors import InputError
 from des.core.fingerprint import has_code, source_hash, without_hashes
-from des.core.writing import is_draft, write_whole
+from des.core.inputs import home_expanded
+from des.core.writing import is_draft, real_path, write_whole
 from des.experiments.chunks import Chunk
 from des.metrics.tally import Tally
 
@@ -77,7 +78,7 @@ def _is_litter(path: Path) -> bool:
 
 class Folder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser().absolute()
+        self.path = home_expanded(path).absolute()
 
     def manifest(self) -> dict[str, Any]:
         try:
@@ -99,7 +100,7 @@ class Folder:
     def claim(self, game: dict[str, Any], seed: int | None, **details: Any) -> Iterator[dict[str, Any]]:
         """Be the only writer of this experiment's folder, and give its manifest. No seed means the saved one."""
         self._refuse_strangers()
-        self.path.mkdir(parents=True, exist_ok=True)
+        real_path(self.path).mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(self.path / _LOCK).acquire(timeout=0)
         except Timeout:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from des.core.errors import InputError, suggest
-from des.core.inputs import home_expanded
+from des.core.inputs import home_expanded, note_game_file
 from des.core.keys import split_key
 from des.core.spec import Game
 from des.files import toml_text
@@ -45,7 +45,8 @@ def load(source: Source, changes: Mapping[str, Any] | None = None) -> Any:
     """The game in a TOML file or a preset, or the model `file.py:name`, with `changes` made as by `--set`."""
     if is_python(source):
         return load_python(source).vary(changes or {})
-    return GameFile.open(source, changes).game()
+    path = home_expanded(source)
+    return note_game_file(GameFile.open(source, changes).game(), path if path.is_file() else None)
 
 
 @dataclass(frozen=True)

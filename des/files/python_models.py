@@ -5,9 +5,9 @@ import os
 import re
 import runpy
 import sys
-from pathlib import Path
 
 from des.core.errors import InputError, suggest
+from des.core.inputs import home_expanded
 from des.core.model import Model
 from des.core.spec import Game
 from des.experiments.function_model import FunctionModel, as_model
@@ -22,7 +22,7 @@ def is_python(source: str | os.PathLike[str]) -> bool:
 def load_python(source: str | os.PathLike[str]) -> Model:
     """Run the file, which is the user's own code, and take the model from it."""
     file, _, name = str(source).rpartition(".py")
-    path, name = Path(f"{file}.py").expanduser(), name.removeprefix(":")
+    path, name = home_expanded(f"{file}.py"), name.removeprefix(":")
     if not path.is_file():
         raise InputError(f"{path}: there is no such file.")
     sys.path.insert(0, str(path.parent.absolute()))  # as `python file.py` does, for the modules beside it

@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from des.core import outputs
 from des.core.errors import InputError
+from des.core.inputs import home_expanded
 from des.core.model import Replay
 from des.core.views import view
-from des.core.writing import write_whole
 from des.experiments.result import Result
 from des.experiments.study import Finding, frame_of, title_of
 from des.plots import general, measured, studies
@@ -89,15 +90,19 @@ def _sheet(title: str, panels: Sequence[Panel], columns: int, most: int = _MOST_
     return sheet
 
 
-def check_path(path: str | os.PathLike[str]) -> Path:
-    if Path(path).suffix.lower() not in _FORMATS:
-        raise InputError(f"{path}: a picture is saved as {', '.join(_FORMATS)}.")
-    return Path(path)
-
-
-def save(picture: Figure, path: str | os.PathLike[str]) -> Path:
-    """Save a figure, making its folder if need be."""
-    path, buffer = check_path(path), io.BytesIO()
-    picture.savefig(buffer, format=path.suffix[1:].lower())
-    write_whole(path, buffer.getvalue())
+def check_path(path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+    """Raise now if `save` would refuse this path."""
+    _ending(path := home_expanded(path))
+    outputs.check_outputs([path], overwrite)
     return path
+
+
+def save(picture: Figure, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+    """Save a figure, making its folder if need be. Replacing a file that Prizefall did not write takes `overwrite`."""
+    path, buffer = check_path(path, overwrite=overwrite), io.BytesIO()
+    picture.savefig(buffer, format=_ending(path)[1:])
+    return outputs.save(path, buffer.getvalue(), _ending(path), overwrite)
+
+
+def _ending(path: Path) -> str:
+    return outputs.ending_of(path, _FORMATS, f"a picture is saved as {', '.join(_FORMATS)}.")

@@ -7,8 +7,9 @@ from typing import Any
 
 import jinja2
 
+from des.core.inputs import home_expanded
+from des.core.outputs import check_outputs, save
 from des.core.views import view
-from des.core.writing import write_whole
 from des.experiments.options import Place, Precision, Progress, RunOptions
 from des.experiments.result import Result
 from des.experiments.study import Finding, frame_of, kind_of, title_of
@@ -21,6 +22,7 @@ def write_report(
     path: str | os.PathLike[str],
     *,
     command: str | None = None,
+    overwrite: bool = False,
     engine: str = "auto",
     workers: int | None = None,
     scheduler: str | None = None,
@@ -34,7 +36,9 @@ def write_report(
 
     It needs no network. `command` is printed as the way to make it again. A game's report may play further runs,
     such as those of a stress ranking. From `engine` on, the options are those of `des.run`, for them.
+    Replacing a file that Prizefall did not write takes `overwrite`.
     """
+    check_outputs([path := home_expanded(path)], overwrite)
     options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
     if isinstance(result, Result):
         story = view(result.model, "story", general.story)(result, options)
@@ -51,8 +55,7 @@ def write_report(
         version=metadata.version("prizefall"),
         command=command or f"des.write_report({call}, path)",
     )
-    write_whole(Path(path), page)
-    return Path(path)
+    return save(path, page, ".html", overwrite)
 
 
 def heading(result: Result | Finding) -> dict[str, Any]:

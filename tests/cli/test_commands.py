@@ -56,7 +56,6 @@ def test_each_preset_is_listed_written_and_run(command, preset):
     assert command(f"new {preset} mine.toml").status == 0
     assert des.load("mine.toml") == des.load(preset)
     assert "seed 3" in command("run mine.toml --runs 20 --seed 3").out
-    assert "already exists" in command(f"new {preset} mine.toml").err
 
 
 def test_the_seed_shown_gives_the_same_figures(command, game):

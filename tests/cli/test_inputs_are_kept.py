@@ -55,8 +55,9 @@ def contents():
         "design game.toml --budget 5 --out pieces.csv",
     ],
 )
-def test_an_input_is_refused_as_output_before_the_work(command, files, line):
-    outcome = command(line)
+@pytest.mark.parametrize("flag", ["", "--force"])
+def test_an_input_is_refused_as_output_before_the_work(command, files, line, flag):
+    outcome = command(f"{line} {flag}")
     assert (outcome.status, outcome.out) == (2, "")
     assert "which this command reads" in outcome.err
     assert contents() == files

@@ -23,7 +23,7 @@ from des.games.promotion.planning.liability import ceiling_of, cost_of, most_win
 from des.games.promotion.rules.rows import rows_of
 from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.limits import MAX_EARNED
-from des.tables.export import write_tables
+from des.tables.export import Headings, check_table_paths, write_tables
 
 SCOPE = Scope(
     "The odds table",
@@ -35,6 +35,14 @@ SCOPE = Scope(
         m.PROCESSES,
     ),
 )
+CSV_HEADINGS = {
+    "Odds": Headings(["prize", "value", "most_wins", "most_cost", "player_chance", "ticket_chance"]),
+    "Print order": Headings(["piece", "printed", "one_in"]),
+    "Periods": Headings(
+        ["first_day", "last_day", "prize", "piece", "ticket_chance", "ticket_one_in"], ["first_date", "last_date"]
+    ),
+    "Notes": Headings(["note", "value"]),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,20 +74,31 @@ class Odds:
         rows = {name: json_rows(table) for name, table in tables.items()}
         return {"game": self.game.title, **scalars, "tables": rows, "warnings": list(self.warnings)}
 
-    def save(self, path: str | os.PathLike[str]) -> list[Path]:
-        """Write an .xlsx workbook for people to read, or .csv files of the plain figures. Returns the files written."""
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
+        """Write an .xlsx workbook for people to read, or .csv files of the plain figures. Returns the files written.
+
+        Replacing a file that Prizefall did not write takes `overwrite`.
+        """
         if Path(path).suffix.lower() == ".xlsx":
-            return write_tables(path, *own_view(self.game, "odds_sheets")(self))
+            return write_tables(path, *own_view(self.game, "odds_sheets")(self), overwrite=overwrite)
         notes = {"game": self.game.title, "convention": self.convention, "ceiling": self.ceiling}
         notes |= {f"excess {name}": value for name, value in (self.excess or {}).items()}
         listed = pd.DataFrame(
             [*notes.items(), *(("warning", text) for text in self.warnings)], columns=["note", "value"]
         )
         periods = {"Periods": self.periods} if len(self.periods) else {}
-        return write_tables(path, {"Odds": self.prizes, "Print order": self.print_order, **periods, "Notes": listed})
+        tables = {"Odds": self.prizes, "Print order": self.print_order, **periods, "Notes": listed}
+        return write_tables(path, tables, headings=CSV_HEADINGS, overwrite=overwrite)
 
     def _repr_html_(self) -> str:
         return html_summary(f"{self.game.title}: odds", self.prizes.set_index("prize"), [self.convention])
+
+
+def check_path(game: Promotion, path: Path, overwrite: bool) -> None:
+    """Raise now if `Odds.save` would refuse this path, or one of the files beside it."""
+    has_periods = bool(promotion(game, SCOPE.tool).releases)
+    wanted = {name: headings for name, headings in CSV_HEADINGS.items() if has_periods or name != "Periods"}
+    check_table_paths(path, wanted, overwrite)
 
 
 def odds(

@@ -9,11 +9,12 @@ from typing import Any
 import pandas as pd
 
 from des.core.errors import InputError, suggest, warn
+from des.core.inputs import home_expanded
+from des.core.outputs import ending_of, save
 from des.core.records import html_summary, json_rows
 from des.core.spec import Number, Spec
 from des.core.views import own_view
 from des.core.wording import estimate, tenths
-from des.core.writing import write_whole
 from des.experiments.folder import new_seed
 from des.experiments.options import Place, Progress
 from des.experiments.precision import whole
@@ -77,13 +78,14 @@ class Advice:
         """The text of a game file that gives the advised figures."""
         return game_file(self.game)
 
-    def save(self, path: Place) -> Path:
-        """Write a page to show the guests (.html), or the advised game (.toml)."""
-        path = Path(path)
-        if path.suffix.lower() not in (".html", ".htm", ".toml"):
-            raise InputError(f"{path} should end in .html for a page, or .toml for a game file.")
-        write_whole(path, self.game_file if path.suffix.lower() == ".toml" else own_view(self.game, "host_page")(self))
-        return path
+    def save(self, path: Place, *, overwrite: bool = False) -> Path:
+        """Write a page to show the guests (.html), or the advised game (.toml).
+
+        Replacing a file that Prizefall did not write, or that has been edited since, takes `overwrite`.
+        """
+        ending = advice_ending(path := home_expanded(path))
+        text = self.game_file if ending == ".toml" else own_view(self.game, "host_page")(self)
+        return save(path, text, ending, overwrite)
 
     @property
     def choice(self) -> str:
@@ -142,6 +144,10 @@ class Advice:
         return "".join(f"<p>{escape(line)}</p>" for line in [*self.warnings, *self.answer]) + html_summary(
             heading, frame, self.assumptions
         )
+
+
+def advice_ending(path: Path) -> str:
+    return ending_of(path, (".toml", ".html", ".htm"), "its name should end in .html for a page, or .toml for a game.")
 
 
 def advise(

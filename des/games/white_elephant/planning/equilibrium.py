@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from des.core.errors import InputError, warn
+from des.core.inputs import game_file_of, home_expanded, refuse_same
 from des.core.jit import is_rule
 from des.core.mechanics import Scope, keys
+from des.core.outputs import save
 from des.core.records import html_summary, json_rows, pick
 from des.core.wording import estimate, number, signed
-from des.core.writing import write_whole
 from des.experiments.folder import new_seed
 from des.experiments.options import Place, Progress, RunOptions
 from des.experiments.precision import whole
@@ -125,10 +126,13 @@ class Equilibrium:
         """Two significant figures, with no exponent."""
         return np.format_float_positional(gain, 2, unique=False, fractional=False, trim="-")
 
-    def save(self, path: Place) -> Path:
-        """Write `game` as a game file."""
-        write_whole(Path(path), game_file(self.game))
-        return Path(path)
+    def save(self, path: Place, *, overwrite: bool = False) -> Path:
+        """Write `game` as a game file, though never over the one that it was loaded from.
+
+        Replacing a file that Prizefall did not write, or that has been edited since, takes `overwrite`.
+        """
+        refuse_same(path := home_expanded(path), game_file_of(self.game))
+        return save(path, game_file(self.game), ".toml", overwrite)
 
     def to_json(self) -> dict[str, Any]:
         asked = ("runs", "seed", "ending", "sweeps", "gain", "answer", "strategies", "assumptions", "warnings")

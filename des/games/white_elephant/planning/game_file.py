@@ -2,23 +2,26 @@
 
 from typing import Any
 
-import tomlkit
-
 from des.core.errors import InputError
+from des.core.toml_writer import as_toml
 from des.games.white_elephant.game import WhiteElephant
 
 
 def game_file(game: WhiteElephant) -> str:
     """The whole game, in the keys that are not at their defaults."""
-    if game.own_functions:
-        raise InputError("a game file cannot hold your own Python functions. Keep this game in Python.")
+    check_writable(game)
     keys = _differing(game.describe(), WhiteElephant(players=game.players).describe())
     strategies = keys.get("strategies", {})
     if "default" in strategies:
         strategies["default"] = _in_short(game.describe()["strategies"]["default"])
     if "seats" in strategies:
         strategies["seats"] = {seat: _in_short(strategy) for seat, strategy in strategies["seats"].items()}
-    return tomlkit.dumps({"game": game.game, "players": game.players, **keys})
+    return as_toml({"game": game.game, "players": game.players, **keys})
+
+
+def check_writable(game: WhiteElephant) -> None:
+    if game.own_functions:
+        raise InputError("a game file cannot hold your own Python functions. Keep this game in Python.")
 
 
 def _differing(keys: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
@@ -30,6 +33,4 @@ def _differing(keys: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]
 
 
 def _in_short(strategy: dict[str, Any]) -> Any:
-    table = tomlkit.inline_table()
-    table.update(strategy)
-    return strategy["name"] if len(strategy) == 1 else table
+    return strategy["name"] if len(strategy) == 1 else strategy
