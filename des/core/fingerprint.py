@@ -17,6 +17,8 @@ from typing import Any
 import numpy as np
 from joblib.hashing import NumpyHasher
 
+from des.core.ids import without_ids
+
 GLOBAL_GENERATORS = random._inst, np.random.mtrand._rand
 _LIBRARIES = [
     *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")),
@@ -90,7 +92,7 @@ def _plain(value: Any, seen: frozenset[int]) -> Any:
         return "..."
     seen |= {id(value)}
     if hasattr(value, "as_json") and not inspect.isclass(value):
-        return value.as_json()
+        return without_ids(value.as_json())
     if isinstance(value, Mapping):
         return {str(key): _plain(item, seen) for key, item in value.items()}
     if isinstance(value, list | tuple):

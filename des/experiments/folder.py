@@ -20,6 +20,7 @@ from filelock import FileLock, Timeout
 
 from des.core.errors import InputError
 from des.core.fingerprint import has_code, source_hash, without_hashes
+from des.core.ids import without_ids
 from des.core.inputs import home_expanded
 from des.core.writing import is_draft, real_path, write_whole
 from des.experiments.chunks import Chunk
@@ -63,10 +64,11 @@ class Likeness(Enum):
 
 
 def likeness(manifest: dict[str, Any], game: dict[str, Any]) -> Likeness:
+    saved, game = without_ids(manifest["game"]), without_ids(game)  # earlier releases saved the ids
     # Compared as text, since the order of a game's pieces matters.
-    if json.dumps(manifest["game"]) == json.dumps(game):
+    if json.dumps(saved) == json.dumps(game):
         return Likeness.SAME
-    if json.dumps(without_hashes(manifest["game"])) != json.dumps(without_hashes(game)):
+    if json.dumps(without_hashes(saved)) != json.dumps(without_hashes(game)):
         return Likeness.OTHER
     upgraded, unedited = manifest.get("python") != python_version(), manifest.get("source") == source_hash(game)
     return Likeness.SAME if upgraded and unedited else Likeness.UNSURE if upgraded or unedited else Likeness.OTHER
@@ -116,6 +118,8 @@ class Folder:
                 raise self.other_experiment("the game, its code or its settings differ")
             if seed not in (None, manifest["seed"]):
                 raise self.other_experiment(f"its seed is {manifest['seed']}")
+            if (anonymous := without_ids(manifest)) != manifest:
+                self.write_manifest(manifest := anonymous)
             for draft in filter(is_draft, self.path.iterdir()):
                 draft.unlink()
             yield manifest

@@ -5,6 +5,7 @@ import time
 from dataclasses import replace
 from typing import Any
 
+from des.core.ids import without_ids
 from des.core.model import Model, is_apart
 from des.core.spec import Game
 from des.experiments.chunks import Chunk
@@ -30,7 +31,7 @@ def description_for(folder: Folder, model: Model) -> dict[str, Any]:
     """The model's description, to compare with the folder's. A game may be the saved one, written another way."""
     if not isinstance(model, Game) or not (chunk := next(folder.every_chunk(), None)):
         return model.describe()
-    saved = folder.manifest()["game"]
+    saved = without_ids(folder.manifest()["game"])
     if saved.get("game") != (own := model.describe()).get("game"):
         return own
     return model.described_as(saved, chunk.tally.tables)

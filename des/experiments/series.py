@@ -31,7 +31,8 @@ def subfolder(point: Mapping[str, Any]) -> str:
 
 def spelt(value: Any) -> str:
     """Short enough for a file name, and free of memory addresses, which differ when a job is resumed."""
-    plain = as_json(value)
+    # A record of players is too long for a name, so its ids go only into the hash.
+    plain = value.as_json() if hasattr(value, "ids") and hasattr(value, "as_json") else as_json(value)
     text = str(plain) if isinstance(plain, str | int | float | None) else json.dumps(plain)
     if len(name := quote(text, safe="")) <= _LONGEST_NAME:
         return name

@@ -34,7 +34,7 @@ def _point(name: Path, description: dict[str, Any] | None) -> Point:
 
 def _value(text: str, held: Any) -> Any:
     """The model's own value, if the folder is named for it: that tells the text "7" from 7. A game may respell it."""
-    if spelt(held) == text:
+    if spelt(held) == text or (isinstance(held, dict) and "ids_hash" in held):  # whose name the lost ids decided
         value = held
     else:
         try:

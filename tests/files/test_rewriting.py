@@ -45,7 +45,7 @@ def test_a_dotted_key_swallows_none_below_it(dotted, command):
         ({"pieces.A": 4}, {"pieces": {"A": 3, "B": 2}}),
         ({"pieces.A": 4}, {"pieces.A": 5, "players.earning.3": 1}),
         ({"pool.size": 900}, {"releases": [{"on": 3, "piece": "B", "copies": 2}]}),
-        ({}, {"pieces.B": 1.125, "players.earning": {1: 4, 2: 3}}),
+        ({"pool.size": 900}, {"pieces.B": 1.125, "players.earning": {1: 4, 2: 3}}),
     ],
 )
 def test_a_changed_game_loads_back_with_its_comments(dotted, typed, changes):
