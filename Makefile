@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo app test lint
 
 demo: .venv/has-des
-	$(BIN)/des run street-sets --runs 2000 --seed 1 --plot out/street-sets.png
+	$(BIN)/des run street-sets --runs 2000 --seed 1 --plot out/street-sets.png --force
 
 app: .venv/has-app
 	$(BIN)/des app
