@@ -99,6 +99,7 @@ def best(
     min_runs: int | None = None,
     max_runs: int | None = None,
     progress: Progress | None = None,
+    repeatable: bool = True,
 ) -> Best:
     """Find the best of the settings in `vary`, which is as for `des.sweep`. Only the contenders get further runs.
 
@@ -128,7 +129,7 @@ def best(
         if progress:
             progress(before + done, most)
 
-    options = RunOptions(engine, workers, scheduler, out)
+    options = RunOptions(engine, workers, scheduler, out, repeatable=repeatable)
     with series(models, study_of("best", base, points), rounds[-1], seed, options) as team:
         played = dict.fromkeys(points, 0)
         for count in rounds:

@@ -2,12 +2,42 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from des.core.errors import InputError, ModelError, failure
-from des.core.model import Simulator
+from des.core.model import Model, Simulator, is_apart
+from des.experiments.opened_files import recording
+from des.experiments.user_globals import has_own_code
 from des.metrics.tally import Tally
+
+
+@dataclass(frozen=True)
+class Job:
+    """The runs of one model that are to be played."""
+
+    model: Model
+    engine: str
+    seed: int
+    runs: int
+    explain_engine: bool
+    """Whether to tell the user that the fast engine was out of reach."""
+    hint: str | None = None
+    """What to tell the user if the wait will be long."""
+    must_repeat: bool = True
+
+    @property
+    def compiles(self) -> bool:
+        return self.engine == "compiled" or is_apart(self.model, self.engine)
+
+    @cached_property
+    def has_own_code(self) -> bool:
+        return has_own_code(self.model)
+
+    def simulator(self) -> Simulator:
+        with recording(self.model.title):
+            return self.model.simulator(self.engine)
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,11 +45,14 @@ class Chunk:
     span: range
     metrics: dict[str, np.ndarray]
     tally: Tally
+    files: frozenset[str] = frozenset()
+    """Those that the model read as it played these runs."""
 
     @classmethod
     def play(cls, simulator: Simulator, title: str, seed: int, span: range) -> "Chunk":
         try:
-            batch = simulator(seed, span)
+            with recording(title) as files:
+                batch = simulator(seed, span)
         except (InputError, ModelError, MemoryError):
             raise
         except Exception as error:
@@ -27,7 +60,7 @@ class Chunk:
         for name, values in batch.metrics.items():
             if np.shape(values) != (len(span),):
                 raise failure(title, seed, span[0], f"It gave {np.size(values)} values of {name} for {len(span)} runs.")
-        return cls(span, batch.metrics, Tally.of(batch))
+        return cls(span, batch.metrics, Tally.of(batch), frozenset(files))
 
 
 def _failing_run(simulator: Simulator, seed: int, span: range) -> int:

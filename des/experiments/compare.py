@@ -1,6 +1,5 @@
 """Differences between models, paired run by run."""
 
-import logging
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -12,16 +11,15 @@ from des.core.fingerprint import as_json
 from des.core.model import Model
 from des.experiments.function_model import as_model
 from des.experiments.options import Place, Precision, Progress, RunOptions
-from des.experiments.precision import Effort, HalfWidth, Spread, half_width
+from des.experiments.precision import CUT_SHORT_OF_PRECISION, Effort, HalfWidth, Spread, half_width, short_of_precision
 from des.experiments.result import Result, warnings_of
 from des.experiments.run import check_names
-from des.experiments.series import series, subfolder
+from des.experiments.series import series
+from des.experiments.subfolders import subfolder
 from des.metrics.intervals import confined, paired
 from des.metrics.rare import Rare, in_difference, widened
 
 _FOR_STOPPING = ["cautious_width", "has_varied"]
-
-log = logging.getLogger("des")
 
 
 def compare(
@@ -37,6 +35,7 @@ def compare(
     min_runs: int | None = None,
     max_runs: int | None = None,
     progress: Progress | None = None,
+    repeatable: bool = True,
 ) -> pd.DataFrame:
     """Each model less the first, on common random numbers. From `engine` on, the options are those of `des.run`.
 
@@ -44,7 +43,7 @@ def compare(
     metric, or with `table`, each cell of that table; `low` and `high` bound the 95% interval of the `difference`.
     A `precision` is that of the differences. The frame's `attrs["warnings"]` holds the results' caveats.
     """
-    options = RunOptions(engine, workers, scheduler, out, progress=progress)
+    options = RunOptions(engine, workers, scheduler, out, progress=progress, repeatable=repeatable)
     named = _named(models)
     folders = {subfolder({"game": name}): model for name, model in named.items()}
     study = {"game": "comparison", "games": [model.describe() for model in named.values()]}
@@ -54,16 +53,18 @@ def compare(
     check_names(next(iter(named.values())), table, effort.half_widths, engine)
     count = effort.floor
     with series(folders, study, effort.cap, seed, options) as games:
+        games.note(shortfall=[CUT_SHORT_OF_PRECISION] if precision else None)
         while True:
             results = [games.play(folder, report, count) for folder, report in games.each(progress)]
             frame = _differences(dict(zip(named, results, strict=True)), table)
-            met = _is_precise(frame, effort.half_widths, patient=count >= effort.patience)
-            if met or count == effort.cap:
+            unmet = _imprecise(frame, effort.half_widths, patient=count >= effort.patience)
+            if not unmet or count == effort.cap:
                 break
             count = min(2 * count, effort.cap)
-    if not met:
-        log.warning(f"Stopped at the cap of {count:,} runs, short of the precision asked for.")
-    frame = frame.drop(columns=_FOR_STOPPING).assign(**({"precision_met": met} if precision else {}))
+        shortfall = [short_of_precision(count, unmet)] if unmet else []
+        games.note(shortfall=shortfall or None)
+    frame.attrs["warnings"] = shortfall + frame.attrs["warnings"]
+    frame = frame.drop(columns=_FOR_STOPPING).assign(**({"precision_met": not unmet} if precision else {}))
     warn(frame.attrs["warnings"])
     return frame
 
@@ -172,9 +173,9 @@ def _difference(
     }
 
 
-def _is_precise(frame: pd.DataFrame, precision: Mapping[str, HalfWidth], *, patient: bool) -> bool:
+def _imprecise(frame: pd.DataFrame, precision: Mapping[str, HalfWidth], *, patient: bool) -> list[str]:
     for metric in precision.keys() - set(frame["metric"]):
         raise InputError(f'there is no metric "{metric}". {suggest(metric, frame["metric"])}', "precision")
     asked = frame[frame["metric"].isin(precision)]
     narrow = asked["cautious_width"] <= [precision[row.metric].around(row.difference) for row in asked.itertuples()]
-    return bool((narrow & (asked["has_varied"] | patient)).all())
+    return list(dict.fromkeys(asked["metric"][~(narrow & (asked["has_varied"] | patient))]))

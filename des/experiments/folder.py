@@ -98,6 +98,14 @@ class Folder:
         text = json.dumps(manifest)
         write_whole(self.path / MANIFEST, json.dumps(manifest, indent=1) if len(text) < 100_000 else text)
 
+    def amend(self, manifest: dict[str, Any], **changes: Any) -> None:
+        """Set some keys of the manifest, here and on disk. None removes a key."""
+        if any(manifest.get(key) != value for key, value in changes.items()):
+            manifest |= changes
+            for key in [key for key, value in changes.items() if value is None]:
+                del manifest[key]
+            self.write_manifest(manifest)
+
     @contextmanager
     def claim(self, game: dict[str, Any], seed: int | None, **details: Any) -> Iterator[dict[str, Any]]:
         """Be the only writer of this experiment's folder, and give its manifest. No seed means the saved one."""

@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from des.core.errors import InputError, failure, suggest
+from des.core.errors import InputError, ModelError, failure, suggest
 from des.core.fingerprint import as_json
 from des.core.global_generators import global_generators
 from des.core.model import Batch, Model, Replay, Simulator
@@ -35,6 +35,7 @@ def model(function: Callable[..., Any], /, **parameters: Any) -> "FunctionModel"
     It returns one run's figures: a number, a boolean, an array, or a dict of them, with None where a run has no value.
     A SimPy model's first argument is named `env`, a `des.Environment`; if it measures, it need return nothing. If it
     yields, it runs as a process until it returns; if not, it calls `env.run()` itself. Also works as a decorator.
+    `repeatable=False` is as for `des.run`, unless the function has a parameter of that name.
     """
     arguments = list(inspect.signature(function).parameters.values())
     timed = bool(arguments) and arguments[0].name == "env"
@@ -42,9 +43,10 @@ def model(function: Callable[..., Any], /, **parameters: Any) -> "FunctionModel"
     if len(arguments) < 1 + timed or (inspect.isgeneratorfunction(function) and not timed):
         raise InputError(f"{_FIRST_ARGUMENTS} {_name(function)} takes ({', '.join(a.name for a in arguments)}).")
     known = {argument.name: argument.default for argument in named}
+    repeatable = True if "repeatable" in known else parameters.pop("repeatable", True)
     if any(argument.kind == argument.VAR_KEYWORD for argument in arguments):
         known |= parameters
-    made = FunctionModel(function, known, timed)
+    made = FunctionModel(function, known, timed, repeatable=repeatable)
     if timed and (code := _code(function)) and calls_measure(code):
         made = replace(made, chunk_runs=_LONG_RUNS_A_CHUNK)
     return made.vary(parameters)
@@ -67,6 +69,7 @@ class FunctionModel:
     timed: bool
     chunk_runs: int = 1024
     views: Any = None
+    repeatable: bool = True
 
     def with_views(self, views: Any) -> Self:
         """A copy that is shown by `views`: an object whose attributes replace some of the general views."""
@@ -101,7 +104,7 @@ class FunctionModel:
         return {"game": "function", "function": as_json(self.function), "parameters": as_json(self.parameters)}
 
     def warnings(self, result: Any) -> Iterator[str]:
-        return function_warnings(self.name, _code(self.function), self.parameters, result)
+        return function_warnings(self.name, _code(self.function), result)
 
     def simulator(self, engine: str) -> Simulator:
         first: list[tuple[Figures, int]] = []  # the run that all others must be like
@@ -125,9 +128,17 @@ class FunctionModel:
 
     def _parameters(self) -> Parameters:
         with global_generators():  # its lock keeps us from looking while another thread's run has them
-            return Parameters(self.parameters)
+            return Parameters(self.function, self.parameters)
 
     def _play_each(self, seed: int, span: range, parameters: Parameters, events: Events) -> list[Figures]:
+        try:
+            return self._play_in_turn(seed, span, parameters, events)
+        except (InputError, ModelError):
+            if not parameters.stop_sharing():
+                raise
+        return self._play_in_turn(seed, span, parameters, events)
+
+    def _play_in_turn(self, seed: int, span: range, parameters: Parameters, events: Events) -> list[Figures]:
         runs, misnamed = [], self._luck.name != "rng"
         with global_generators() as seed_globals, closing(parameters):
             for run in span:
@@ -151,13 +162,13 @@ class FunctionModel:
         return runs
 
     def _play(self, seed: int, run: int, rng: np.random.Generator, parameters: Parameters, events: Events) -> Figures:
-        figures, given = Figures(), parameters.for_run(seed, run)
+        figures, (function, given) = Figures(), parameters.for_run(seed, run)
         if not self.timed:
-            return self._with_outcome(figures, self.function(rng, **given), None, events)
+            return self._with_outcome(figures, function(rng, **given), None, events)
         log: Events = None if events is None else []
         env, code = Environment(log, seed=seed, run=run), None
         with clearing_up(env) if parameters.lends_objects else nullcontext():
-            outcome = self.function(env, rng, **given)
+            outcome = function(env, rng, **given)
             if isinstance(outcome, Generator):
                 code, outcome = getattr(outcome, "gi_code", None), env.run(env.process(outcome))
             figures.add_measured(finish(env))

@@ -1,20 +1,20 @@
 """What may be wrong with the figures that a user's function gave."""
 
 import inspect
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import reduce
 from types import CodeType
 
 from des.core.wording import shortened
 from des.experiments.precision import Spread
 from des.experiments.result import Result
-from des.measure.code import calls_measure, fixes_seed, mentions
+from des.measure.code import calls_measure, mentions
 from des.measure.readings import others, queue_warnings
 
 _FEW_TELLING_RUNS, _HEAVY_TAIL = 10, 80  # an exponential's kurtosis is 9, and a 1-in-N prize's about N
 
 
-def function_warnings(name: str, code: CodeType | None, parameters: Collection[str], result: Result) -> Iterator[str]:
+def function_warnings(name: str, code: CodeType | None, result: Result) -> Iterator[str]:
     means, returned = {metric: result.estimates.metric(metric) for metric in result.metrics}, others(result.metrics)
     measures = code is not None and calls_measure(code)
     yields = code is not None and bool(code.co_flags & inspect.CO_GENERATOR)
@@ -34,12 +34,6 @@ def function_warnings(name: str, code: CodeType | None, parameters: Collection[s
         yield (
             f"{empty[0]} is 0 or empty in every run, and {name} seems to return it before any time has passed. If so, "
             "call env.run() before the `return`."
-        )
-    varies = any(figures["sd"] > 0 for figures in means.values())  # if not, that has a warning of its own
-    if varies and code and fixes_seed(code, parameters):
-        yield (
-            f"{name} calls random.seed, so every run may draw the same numbers from it, and the intervals may be too "
-            "narrow. Remove the call: random and np.random are seeded for each run."
         )
     yield from queue_warnings(means)
     if rare := [x for x in returned if x not in result.chances and _rests_on_few(result, x, means[x]["runs"])]:

@@ -20,3 +20,4 @@ class RunOptions(NamedTuple):
     min_runs: int | None = None
     max_runs: int | None = None
     progress: Progress | None = None
+    repeatable: bool = True

@@ -12,7 +12,7 @@ from des.core.errors import InputError
 from des.core.keys import get_key
 from des.core.model import Model
 from des.experiments.function_model import FunctionModel
-from des.experiments.series import subfolder
+from des.experiments.subfolders import subfolder
 
 MAX_POINTS = 10_000
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import NamedTuple, Self
@@ -23,6 +23,16 @@ MAX_RUNS_IN_MEMORY = 50_000_000
 DEFAULT_FLOOR, DEFAULT_CAP = 200, 1_000_000
 _ENOUGH_TELLING_RUNS = 100
 PATIENCE = 3_000  # meets a 1-in-1,000 prize 19 times in 20
+CUT_SHORT_OF_PRECISION = (
+    "The job was cut short before it reached the precision asked for. The same command finishes it."
+)
+
+
+def short_of_precision(runs: int, metrics: Iterable[str]) -> str:
+    names = ", ".join(metrics)
+    return (
+        f"Stopped at the cap of {runs:,} runs, short of the precision asked for in {names}. Raise the cap (--max-runs)."
+    )
 
 
 def whole(name: str, value: object, least: int, most: int) -> int:
@@ -126,10 +136,11 @@ class StoppingRule:
     def __init__(self, effort: Effort, model: Model) -> None:
         self._possibilities = possibilities_of(model) if effort.half_widths else None
         self._effort, self._spreads = effort, {metric: Spread() for metric in effort.half_widths}
+        self.unmet: list[str] = []
+        """The metrics that were not precise enough at the last chunk."""
 
     def is_met(self, chunk: Chunk, tally: Tally) -> bool:
-        met = bool(self._spreads) and chunk.span.stop >= self._effort.floor
-        estimates = Estimates(tally, self._possibilities)
+        estimates, self.unmet = Estimates(tally, self._possibilities), []
         for metric, spread in self._spreads.items():
             pick("metric", metric, chunk.metrics)
             figures = estimates.metric(metric)
@@ -137,9 +148,10 @@ class StoppingRule:
             width = half_width(
                 figures, spread, chance=metric in tally.chances, sure=estimates.rests_on_exact_odds(metric)
             )
-            met &= width <= self._effort.half_widths[metric].around(figures["mean"])
-            met &= spread.has_varied or chunk.span.stop >= self._effort.patience
-        return met
+            is_narrow = width <= self._effort.half_widths[metric].around(figures["mean"])
+            if not (is_narrow and (spread.has_varied or chunk.span.stop >= self._effort.patience)):
+                self.unmet.append(metric)
+        return bool(self._spreads) and chunk.span.stop >= self._effort.floor and not self.unmet
 
 
 def half_width(figures: Mapping[str, float], spread: Spread, *, chance: bool, sure: bool = False) -> float:

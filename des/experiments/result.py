@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from des.core.errors import InputError
+from des.core.errors import InputError, ModelError
 from des.core.model import Model, Replay, chunk_runs_on, is_apart
 from des.core.records import html_summary, json_rows, pick
 from des.core.views import view
 from des.experiments.chunks import spans
 from des.experiments.precision import whole
+from des.experiments.repeats import difference
+from des.experiments.user_globals import has_own_code
 from des.metrics.estimates import Estimates, possibilities_of
 from des.metrics.quantiles import LEVELS, quantiles
 from des.metrics.tally import Tally, estimate
@@ -35,6 +37,9 @@ class Result:
     precision_met: bool | None = None
     """Whether the precision asked for was reached before the cap on runs. None if none was asked for."""
     _doubts: Sequence[str] = field(default=(), repr=False)
+    _shortfall: Sequence[str] = field(default=(), repr=False)
+    """Sentences that say why there are fewer runs than the job wanted."""
+    _repeatable: bool = field(default=True, repr=False)
 
     @property
     def metrics(self) -> list[str]:
@@ -101,8 +106,13 @@ class Result:
         """A table before averaging: a row for each run and, say, seat. The runs are played again to make it."""
         pick("table", table, self._tally.tables)
         simulator, frames = self.model.simulator(self._engine_to_repeat), []
+        kept = {name: self.values(name) for name in self._metrics_to_repeat}
         for span in spans(self.count, chunk_runs_on(self.model, self._engine_to_repeat)):
-            cells = simulator(self.seed, span).tables[table]
+            batch = simulator(self.seed, span)
+            self._check_same(
+                span, {name: values[span.start : span.stop] for name, values in kept.items()}, batch.metrics
+            )
+            cells = batch.tables[table]
             labels = {name: np.tile(values, len(span)) for name, values in cells.labels.items()}
             columns = {name: values.T.ravel() for name, values in cells.columns.items()}
             with np.errstate(invalid="ignore"):
@@ -113,7 +123,11 @@ class Result:
 
     def replay(self, run: int) -> Replay:
         """One run again, with its event log."""
-        return replay_on(self.model, self.engine, self.seed, whole("run", run, 0, self.count - 1))
+        run = whole("run", run, 0, self.count - 1)
+        again = replay_on(self.model, self.engine, self.seed, run)
+        kept = {name: self._value(name, run) for name in self._metrics_to_repeat if name in again.metrics}
+        self._check_same(range(run, run + 1), kept, again.metrics)
+        return again
 
     def highest(self, metric: str) -> int:
         """The first run in which `metric` is at its highest."""
@@ -135,6 +149,24 @@ class Result:
             "metrics": dict(zip(self.metrics, json_rows(self._summary), strict=True)),
             "tables": {name: json_rows(table) for name, table in self.estimates.frames.items()},
         }
+
+    @property
+    def _metrics_to_repeat(self) -> list[str]:
+        """A user's code may read a global or a file that has changed since the runs were played."""
+        return self.metrics if self._repeatable and has_own_code(self.model) else []
+
+    def _check_same(self, span: range, kept: Mapping[str, Any], again: Mapping[str, Any]) -> None:
+        if example := difference(span, kept, again):
+            raise ModelError(
+                f"{self.model.title} no longer gives the runs of this result: {example}. Its code, or a global or file "
+                "that it reads, has changed. Put that back, or run it again."
+            )
+
+    def _value(self, metric: str, run: int) -> Any:
+        for part in self._column(metric):
+            if run < len(part):
+                return part[run]
+            run -= len(part)
 
     def _extreme(self, metric: str, sign: int) -> int:
         self._check(metric)
@@ -163,7 +195,7 @@ class Result:
     def _warnings(self) -> list[str]:
         own = getattr(self.model, "warnings", None)
         hook = own if callable(own) else view(self.model, "warnings", lambda result: list[str]())
-        return list(dict.fromkeys([*self._doubts, *hook(self)]))
+        return list(dict.fromkeys([*self._shortfall, *self._doubts, *hook(self)]))
 
     @cached_property
     def estimates(self) -> Estimates:

@@ -8,9 +8,10 @@ from typing import Any
 from des.core.ids import without_ids
 from des.core.model import Model, is_apart
 from des.core.spec import Game
-from des.experiments.chunks import Chunk
+from des.experiments.chunks import Chunk, Job
 from des.experiments.folder import Folder, Likeness, identity, likeness, versions
-from des.experiments.workers import Job, Workers
+from des.experiments.reads import Reads, refuse_changed_files
+from des.experiments.workers import Workers
 
 _SHARE_TO_CHECK, _SECONDS_OF_CHECKING = 0.1, 0.5
 
@@ -45,11 +46,14 @@ def is_made_by(folder: Folder, manifest: dict[str, Any], model: Model) -> bool:
     return again.tally.repeats(saved.tally)
 
 
-def bring_up_to_date(folder: Folder, manifest: dict[str, Any], job: Job, team: Workers) -> dict[str, Any]:
+def unsound_folder(folder: Folder, manifest: dict[str, Any]) -> str:
+    return f"{folder.path} holds runs that cannot be trusted, so choose another folder: {manifest['unsound']}"
+
+
+def bring_up_to_date(folder: Folder, manifest: dict[str, Any], job: Job, team: Workers, reads: Reads) -> None:
     """Play the first chunks again as a check, and then every chunk that lacks figures which the model now has.
 
-    The manifest cannot see all that decides a run: a library, or a file that a user's code reads. Gives the manifest as
-    it now stands.
+    If the code, or what it reads, may have changed, every chunk is played again and must match.
     """
 
     def check(again: Chunk, saved: Chunk | None) -> None:
@@ -57,30 +61,36 @@ def bring_up_to_date(folder: Folder, manifest: dict[str, Any], job: Job, team: W
             upgraded = manifest["versions"] != versions()
             cause = "other library versions made it" if upgraded else "the model's code or data changed"
             raise folder.other_experiment(f"its runs no longer come out the same, so {cause}")
+        reads.add(again.files)
 
     def renew(again: Chunk) -> None:
-        check(again, folder.read(again.span.start))
-        folder.write(again)
+        check(again, saved := folder.read(again.span.start))
+        if not (saved and saved.tally.has_layout_of(again.tally)):
+            folder.write(again)
 
+    game = description_for(folder, job.model)  # before any run can fill a cache that it covers
     simulator = latest = deadline = None
     for saved in folder.every_chunk():
-        simulator = simulator or job.model.simulator(job.engine)
+        if simulator is None:
+            refuse_changed_files(folder, manifest)
+            simulator = job.simulator()
+        if not job.must_repeat:
+            break
         check(latest := Chunk.play(simulator, job.model.title, job.seed, saved.span), saved)
         deadline = deadline or time.monotonic() + _SECONDS_OF_CHECKING  # the first chunk may have had to compile
         if time.monotonic() > deadline or saved.span.stop >= _SHARE_TO_CHECK * manifest["runs"]:
             break
-    game = description_for(folder, job.model)
-    unsure = likeness(manifest, game) is Likeness.UNSURE
+    unsure = likeness(manifest, game) is Likeness.UNSURE or not reads.match_saved()
     stale = [
         chunk.span
         for chunk in folder.every_chunk()
         if unsure or (latest and chunk.span.start < job.runs and not chunk.tally.has_layout_of(latest.tally))
     ]
     if stale:
-        why = "to make sure that the code is the same" if unsure else "for figures that they lack"
+        why = "to make sure that the code and what it reads are the same" if unsure else "for figures that they lack"
         log.warning(f"Playing {sum(map(len, stale)):,} saved runs again, {why}.")
         for _ in team.play(replace(job, runs=stale[-1].stop, explain_engine=False), iter(stale), renew):
             pass
     if manifest["game"] != game:
-        folder.write_manifest(manifest := manifest | identity(game))
-    return manifest
+        folder.amend(manifest, **identity(game))
+    reads.save()

@@ -1,6 +1,7 @@
 """Running a model many times."""
 
-import logging
+import math
+import time
 from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -13,17 +14,27 @@ from des.core.errors import InputError, warn
 from des.core.model import Exact, Model, Replay, chosen_engine, chunk_runs_on
 from des.core.records import pick
 from des.core.streams import MAX_SEED
-from des.experiments.checks import check_on_simpy, doubts_about
-from des.experiments.chunks import Chunk, spans
+from des.experiments.checks import UnsoundRuns, check_on_simpy, check_runs
+from des.experiments.chunks import Chunk, Job, spans
 from des.experiments.folder import Folder, new_seed
 from des.experiments.function_model import as_model
 from des.experiments.options import Place, Precision, Progress, RunOptions
-from des.experiments.precision import MAX_RUNS, MAX_RUNS_IN_MEMORY, Effort, StoppingRule, whole
+from des.experiments.precision import (
+    CUT_SHORT_OF_PRECISION,
+    MAX_RUNS,
+    MAX_RUNS_IN_MEMORY,
+    Effort,
+    StoppingRule,
+    short_of_precision,
+    whole,
+)
+from des.experiments.reads import Reads
+from des.experiments.repeats import Ends
 from des.experiments.result import Result, replay_on
-from des.experiments.resume import bring_up_to_date, description_for, engine_to_resume
-from des.experiments.workers import Job, Workers
+from des.experiments.resume import bring_up_to_date, description_for, engine_to_resume, unsound_folder
+from des.experiments.workers import Workers
 
-log = logging.getLogger("des")
+_EARLY_CHECK_SECONDS, _EARLY_CHECK_RUNS = 2.0, 20
 
 
 def run(
@@ -39,6 +50,7 @@ def run(
     min_runs: int | None = None,
     max_runs: int | None = None,
     progress: Progress | None = None,
+    repeatable: bool = True,
 ) -> Result:
     """Simulate a game, or a model of your own. Run `i` depends on the seed and `i` alone.
 
@@ -50,8 +62,9 @@ def run(
     out: a folder to save in. The same call resumes, and more runs extend it.
     precision: {metric: half-width}; stop once each 95% interval is that narrow, within min_runs and max_runs.
         A half-width such as "5%" is that share of the mean.
+    repeatable: False allows code of your own whose runs come out otherwise when they are played again.
     """
-    options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
+    options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress, repeatable)
     result = run_with(as_model(model), runs, seed, options)
     warn(result.warnings)
     return result
@@ -59,7 +72,7 @@ def run(
 
 def run_with(model: Model, runs: int | None, seed: int | None, options: RunOptions) -> Result:
     effort = Effort.of(model, runs, options.precision, options.min_runs, options.max_runs, options.engine)
-    plan = Plan.of(model, options.engine, effort, options.out)
+    plan = Plan.of(model, options.engine, effort, options.out, options.repeatable)
     seed = checked_seed(seed)
     if options.out is not None:  # or a typo would leave the folder claimed
         check_names(model, None, plan.effort.half_widths, plan.engine)
@@ -102,42 +115,73 @@ class Plan:
     automatic: bool
     effort: Effort
     folder: Folder | None
+    repeatable: bool
 
     @classmethod
-    def of(cls, model: Model, engine: str, effort: Effort, out: Place | None) -> "Plan":
+    def of(cls, model: Model, engine: str, effort: Effort, out: Place | None, repeatable: bool) -> "Plan":
         chosen = chosen_engine(model, engine)
         if out is None and effort.cap > MAX_RUNS_IN_MEMORY:
             raise InputError(f"more than {MAX_RUNS_IN_MEMORY:,} runs must be saved to a folder (--out).", "runs")
-        return cls(model, chosen, engine == "auto", effort, None if out is None else Folder(out))
+        repeatable = repeatable and getattr(model, "repeatable", True)
+        return cls(model, chosen, engine == "auto", effort, None if out is None else Folder(out), repeatable)
 
     def carry_out(self, seed: int | None, team: Workers, progress: Progress | None) -> Result:
         model, folder, chunk_runs = self.model, self.folder, chunk_runs_on(self.model, self.engine)
         check_on_simpy(model, self.engine, seed or 0, self.effort.cap, team.jobs)
         if folder is None:
-            return self._gather(new_seed() if seed is None else seed, chunk_runs, team, progress)
+            return self._gather(new_seed() if seed is None else seed, chunk_runs, team, progress, lambda chunk: None)
         details = {"title": model.title, "engine": self.engine, "chunk_runs": chunk_runs, "runs": self.effort.floor}
         with folder.claim(description_for(folder, model), seed, **details) as manifest:
             plan = replace(self, engine=engine_to_resume(folder, manifest, model, self.engine, self.automatic))
-            manifest = bring_up_to_date(folder, manifest, plan._job(manifest["seed"]), team)
-            if self.effort.floor > manifest["runs"]:
-                folder.write_manifest(manifest := manifest | {"runs": self.effort.floor, "warnings": []})
-            result = plan._gather(manifest["seed"], manifest["chunk_runs"], team, progress)
-            if result.count >= manifest["runs"]:  # the warnings are for when it is opened without the model's code
-                finished = manifest | {
-                    "runs": result.count,
-                    "warnings": result.warnings,
-                    "doubts": list(result._doubts),
-                }
-                if finished != manifest:
-                    folder.write_manifest(finished)
-            return result
+            return plan._carry_out_in(folder, manifest, team, progress)
+
+    def _carry_out_in(
+        self, folder: Folder, manifest: dict[str, Any], team: Workers, progress: Progress | None
+    ) -> Result:
+        if "unsound" in manifest and self.repeatable:
+            raise UnsoundRuns(unsound_folder(folder, manifest))
+        job = self._job(manifest["seed"])
+        reads = Reads(folder, manifest, job, team.snapshot)
+        bring_up_to_date(folder, manifest, job, team, reads)
+        was_empty = not any(folder.every_chunk())
+        if self.effort.floor > manifest["runs"]:
+            folder.amend(manifest, runs=self.effort.floor, warnings=[], shortfall=None)
+
+        def keep(chunk: Chunk) -> None:
+            reads.add(chunk.files)
+            reads.save()
+            if self.effort.half_widths and chunk.span.stop >= manifest["runs"]:  # until the job's end says otherwise
+                folder.amend(manifest, shortfall=[CUT_SHORT_OF_PRECISION])
+            folder.write(chunk)
+
+        try:
+            result = self._gather(job.seed, manifest["chunk_runs"], team, progress, keep)
+        except UnsoundRuns as error:
+            if was_empty:
+                folder.amend(manifest, unsound=str(error))
+            else:  # what was stored before must still open
+                folder.amend(manifest, doubts=[f"A later job found that {error}"])
+            raise
+        if result.count >= manifest["runs"]:  # the warnings are for when it is opened without the model's code
+            folder.amend(
+                manifest,
+                runs=result.count,
+                warnings=[text for text in result.warnings if text not in result._shortfall],
+                doubts=list(result._doubts),
+                shortfall=list(result._shortfall) or None,
+                repeatable=None if self.repeatable else False,
+                unsound=None,
+            )
+        return result
 
     def _job(self, seed: int) -> Job:
         slow = self.automatic and self.engine == "simpy" and hasattr(self.model, "exact")
         hint = getattr(self.model, "hint_when_slow", lambda engine: None)(self.engine) if self.automatic else None
-        return Job(self.model, self.engine, seed, self.effort.cap, explain_engine=slow, hint=hint)
+        return Job(self.model, self.engine, seed, self.effort.cap, slow, hint, must_repeat=self.repeatable)
 
-    def _gather(self, seed: int, chunk_runs: int, team: Workers, progress: Progress | None) -> Result:
+    def _gather(
+        self, seed: int, chunk_runs: int, team: Workers, progress: Progress | None, keep: Callable[[Chunk], None]
+    ) -> Result:
         folder, effort, job = self.folder, self.effort, self._job(seed)
 
         def saved_or_span(span: range) -> Chunk | range:
@@ -147,21 +191,34 @@ class Plan:
         todo = map(saved_or_span, spans(effort.cap, chunk_runs))
         kept: list[dict[str, np.ndarray]] = []
         rule, tally, count, met = StoppingRule(effort, self.model), None, 0, False
-        with closing(team.play(job, todo, folder.write if folder else lambda chunk: None)) as chunks:
+        ends, early_check = Ends(), time.monotonic() + _EARLY_CHECK_SECONDS
+        with closing(team.play(job, todo, keep)) as chunks:
             for chunk in chunks:
                 tally, count = chunk.tally if tally is None else tally + chunk.tally, chunk.span.stop
+                ends.add(chunk)
                 if not folder:
                     kept.append(chunk.metrics)
                 if progress:
                     progress(count, effort.cap)
                 if met := rule.is_met(chunk, tally):
                     break
+                if time.monotonic() > early_check and _EARLY_CHECK_RUNS <= count <= effort.cap / 2:
+                    check_runs(job, ends, tally)  # so that a long job does not fail only at its end
+                    early_check = math.inf
         assert tally is not None
-        if effort.half_widths and not met:
-            log.warning(f"Stopped at the cap of {count:,} runs, short of the precision asked for.")
         column = partial(folder.column, runs=count) if folder else partial(_kept_column, kept)
-        doubts = doubts_about(self.model, self.engine, seed, chunk, tally)
-        return Result(self.model, seed, count, self.engine, tally, column, met if effort.half_widths else None, doubts)
+        return Result(
+            self.model,
+            seed,
+            count,
+            self.engine,
+            tally,
+            column,
+            precision_met=met if effort.half_widths else None,
+            _doubts=check_runs(job, ends, tally),
+            _shortfall=[short_of_precision(count, rule.unmet)] if effort.half_widths and not met else [],
+            _repeatable=self.repeatable,
+        )
 
 
 def _kept_column(kept: list[dict[str, np.ndarray]], metric: str) -> list[np.ndarray]:

@@ -39,6 +39,7 @@ def sensitivity(
     scheduler: str | None = None,
     out: Place | None = None,
     progress: Progress | None = None,
+    repeatable: bool = True,
 ) -> pd.DataFrame:
     """The share of a metric's variance that each key accounts for, when all vary evenly and independently.
 
@@ -58,14 +59,16 @@ def sensitivity(
     if seed is None:
         is_saved = out is not None and (Folder(out).path / MANIFEST).exists()
         seed = Folder(out).manifest()["seed"] if out is not None and is_saved else new_seed()
-    trial = run_with(middle, min(samples * repeats // 8, 10_000), seed, RunOptions(engine, 1))
+    repeatable = repeatable and getattr(base, "repeatable", True)
+    trial = run_with(middle, min(samples * repeats // 8, 10_000), seed, RunOptions(engine, 1, repeatable=repeatable))
     source = f"The shares do not allow for this, from {trial.count:,} trial runs at {label(point)}"
     is_formula = isinstance(base, FunctionModel) and not trial.summary()["sd"].any()  # as `luck` will tell
     notes = () if is_formula else tuple(f"{source}: {note}" for note in trial.warnings)
     design = Design(base, ranges, _metric(metric, trial), repeats, engine, chosen_engine(middle, engine), notes)
     size = repeats * (len(ranges) + 2)
     report = progress and (lambda done, most: progress(done * size, most * size))
-    frame = indices(run_with(design, samples, seed, RunOptions("auto", workers, scheduler, out, progress=report)))
+    options = RunOptions("auto", workers, scheduler, out, progress=report, repeatable=repeatable)
+    frame = indices(run_with(design, samples, seed, options))
     warn(frame.attrs["warnings"])
     return frame
 

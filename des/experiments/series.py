@@ -1,47 +1,24 @@
 """Several models under one seed, so that they meet the same luck."""
 
-import hashlib
-import json
-from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote
 
-from des.core.errors import ModelError
-from des.core.fingerprint import as_json
+from des.core.errors import InputError, ModelError
 from des.core.model import Model
-from des.experiments.chunks import Chunk
+from des.experiments.chunks import Chunk, Job
 from des.experiments.folder import Folder, new_seed
 from des.experiments.options import Progress, RunOptions
 from des.experiments.precision import Effort
+from des.experiments.reads import global_hashes, refuse_changed_files, refuse_changed_globals
+from des.experiments.repeats import play_quietly
 from des.experiments.result import Result
 from des.experiments.run import Plan, checked_seed
-from des.experiments.workers import Job, Workers
-
-_LONGEST_NAME = 120
-
-
-def subfolder(point: Mapping[str, Any]) -> str:
-    """Folders named key=value, which pandas reads back as columns."""
-    return "/".join(f"{spelt(key)}={spelt(value)}" for key, value in point.items())
-
-
-def spelt(value: Any) -> str:
-    """Short enough for a file name, and free of memory addresses, which differ when a job is resumed."""
-    # A record of players is too long for a name, so its ids go only into the hash.
-    plain = value.as_json() if hasattr(value, "ids") and hasattr(value, "as_json") else as_json(value)
-    text = str(plain) if isinstance(plain, str | int | float | None) else json.dumps(plain)
-    if len(name := quote(text, safe="")) <= _LONGEST_NAME:
-        return name
-    return f"{quote(text[:6], safe='')}-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
-
-
-def in_words(name: str) -> str:
-    """A subfolder as people read it."""
-    return unquote(name.replace("/", ", "))
+from des.experiments.subfolders import in_words, places, saved_parts
+from des.experiments.user_globals import has_own_code
+from des.experiments.workers import Workers
 
 
 class _Team(Workers):
@@ -88,7 +65,7 @@ class Series:
     def note(self, **findings: Any) -> None:
         """Keep in the folder, if there is one, what its runs alone do not tell."""
         if self.folder:
-            self.folder.write_manifest(self.folder.manifest() | findings)
+            self.folder.amend(self.folder.manifest(), **findings)
 
 
 @contextmanager
@@ -96,15 +73,39 @@ def series(
     models: Mapping[str, Model], study: dict[str, Any], runs: int | None, seed: int | None, options: RunOptions
 ) -> Iterator[Series]:
     """`models` is keyed by subfolder, and `study` identifies the whole in `out`."""
-    engine, workers, scheduler, out, precision, min_runs, max_runs, _ = options
     heaviest = min(models.values(), key=lambda model: model.chunk_runs)
-    effort = Effort.of(heaviest, runs, precision, min_runs, max_runs, engine)
-    plans = {name: Plan.of(model, engine, effort, out and Path(out, name)) for name, model in models.items()}
-    seed, folder = checked_seed(seed), None if out is None else Folder(out)
-    with _Team(workers, scheduler, len(plans)) as team, ExitStack() as stack:
+    effort = Effort.of(heaviest, runs, options.precision, options.min_runs, options.max_runs, options.engine)
+    plans = {
+        name: Plan.of(model, options.engine, effort, options.out, options.repeatable) for name, model in models.items()
+    }
+    seed, folder = checked_seed(seed), None if options.out is None else Folder(options.out)
+    with _Team(options.workers, options.scheduler, len(plans)) as team, ExitStack() as stack:
         if folder:
-            seed = stack.enter_context(folder.claim(study, seed))["seed"]
+            manifest = stack.enter_context(folder.claim(study, seed))
+            seed, plans = manifest["seed"], _in_subfolders(folder, manifest, plans, team)
         yield Series(plans, new_seed() if seed is None else seed, team, folder)
+
+
+def _in_subfolders(folder: Folder, manifest: dict[str, Any], plans: dict[str, Plan], team: Workers) -> dict[str, Plan]:
+    """Give each plan its own subfolder, and list them, so that a study which is cut short can tell what it lacks."""
+    first = next(iter(plans.values()))
+    now = global_hashes(first.model, team.snapshot) if has_own_code(first.model) else None
+    paths = places(folder, list(plans), _columns(plans.values()))
+    if now is not None:  # points that this call leaves alone must not be mixed with ones from other data
+        for part in saved_parts(folder, next(iter(plans)).count("/") + 1):
+            refuse_changed_files(folder, part.manifest())
+            if part.path not in paths.values():
+                refuse_changed_globals(folder, part.manifest(), now)
+    folder.amend(manifest, planned=sorted({*manifest.get("planned", ()), *plans}))
+    return {name: replace(plan, folder=Folder(paths[name])) for name, plan in plans.items()}
+
+
+def _columns(plans: Iterable[Plan]) -> list[str]:
+    """The columns of the saved runs, by the first model that can play one."""
+    for plan in plans:
+        with suppress(InputError, ModelError):
+            return ["run", *play_quietly(plan.model.simulator(plan.engine), plan.model.title, 0, range(1)).metrics]
+    return ["run"]
 
 
 def run_each(

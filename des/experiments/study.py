@@ -28,10 +28,12 @@ class Study:
     """One for each point."""
     failures: list[tuple[Point, str]] = field(default_factory=list, repr=False)
     """The points that were passed over, and why."""
+    shortfall: list[str] = field(default_factory=list, repr=False)
+    """Sentences that say what the study lacks, if it was cut short."""
 
     @property
     def warnings(self) -> list[str]:
-        return warnings_of({label(point): result.warnings for point, result in self._pairs})
+        return self.shortfall + warnings_of({label(point): result.warnings for point, result in self._pairs})
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -55,6 +57,11 @@ class Study:
         return list(zip(self.points, self.results, strict=True))
 
     def _frame(self, table: str | None) -> pd.DataFrame:
+        frame = self._figures(table)
+        frame.attrs["warnings"] = self.shortfall + frame.attrs["warnings"]
+        return frame
+
+    def _figures(self, table: str | None) -> pd.DataFrame:
         if self.kind == "comparison":
             if len(self.results) < 2 or len({result.count for result in self.results}) > 1:
                 raise InputError("this comparison was cut short. Run the same command again to finish it.")

@@ -35,6 +35,7 @@ def sweep(
     min_runs: int | None = None,
     max_runs: int | None = None,
     progress: Progress | None = None,
+    repeatable: bool = True,
 ) -> pd.DataFrame:
     """Run every combination of the values in `vary`, or each of a list of points, under one seed.
 
@@ -43,7 +44,7 @@ def sweep(
     that shares its name with another column is prefixed with `vary.`. With `skip_failures`, a point that is refused
     or fails has one row, with the reason under `error`. The frame's `attrs["warnings"]` holds the caveats.
     """
-    options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
+    options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress, repeatable)
     base, given = as_model(model), points_of(vary)
     points, models, errors = in_full(base, given), dict[str, Model](), dict[str, Exception]()
     if table and precision:
@@ -64,6 +65,7 @@ def sweep(
     with series(models, study_of("sweep", base, points), runs, seed, options) as whole:
         title = title_without(base, next(iter(points.values())))
         sheet = Sheet(title, base, table)
+        whole.note(title=title)
         steps = dict(whole.each(progress))
         for name, point in points.items():
             if name in models and (result := attempt(name, whole.play, name, steps[name])):
@@ -73,7 +75,7 @@ def sweep(
         earlier = whole.folder.manifest().get("failures", {}) if whole.folder else {}
         failures = {name: failure for name, failure in earlier.items() if name not in points}
         failures |= {name: [as_json(points[name]), str(error)] for name, error in errors.items()}
-        whole.note(title=title, failures=failures)
+        whole.note(failures=failures)
     frame = sheet.frame()
     warn(frame.attrs["warnings"])
     return frame
@@ -104,12 +106,14 @@ class Sheet:
         self._parts: list[tuple[Point, pd.DataFrame]] = []
         self._warnings: dict[str, list[str]] = {}
         self._failed: list[str] = []
+        self._counts: set[int] = set()
 
     def add(self, point: Point, result: Result, **columns: Any) -> None:
         frame = result.table(self._table).assign(runs=result.count) if self._table else result.summary().reset_index()
         met = {} if result.precision_met is None else {"precision_met": result.precision_met}
         self._parts.append((point, frame.assign(seed=result.seed, **met, **columns)))
         self._warnings[label(point)] = result.warnings
+        self._counts.add(result.count)
 
     def add_failure(self, point: Point, error: str, seed: int) -> None:
         self._parts.append((point, pd.DataFrame({"runs": [0], "seed": seed, "error": error})))
@@ -123,6 +127,7 @@ class Sheet:
         frame.attrs = {
             "title": self._title,
             "keys": keys,
+            "runs": sorted(self._counts),
             "main_metrics": list(view(self._model, "main_metrics", [])),
             "warnings": warnings_of({"": self._failed}) + warnings_of(self._warnings),
         }

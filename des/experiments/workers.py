@@ -8,21 +8,21 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, partial
 from itertools import chain
 from multiprocessing import resource_tracker
 from queue import Empty
 from typing import Any, Self
 
-import cloudpickle
 import joblib
 from joblib.externals import loky
 
 from des.core.errors import InputError, ModelError
-from des.core.model import Model, Simulator, is_apart
-from des.experiments.chunks import Chunk
+from des.experiments.chunks import Chunk, Job
 from des.experiments.precision import whole
+from des.experiments.repeats import chunk_difference, play_quietly
+from des.experiments.sending import Played, Sender, pickled, play_packed
+from des.experiments.user_globals import Snapshot
 
 MAX_WORKERS = 1024
 _WORTH_WORKERS = 6.0  # seconds of work left; starting workers takes one or two
@@ -31,22 +31,6 @@ _LONG_ENOUGH_TO_TIME = 0.2
 _CONNECT_SECONDS = 10
 
 log = logging.getLogger("des")
-
-
-@dataclass(frozen=True)
-class Job:
-    model: Model
-    engine: str
-    seed: int
-    runs: int
-    explain_engine: bool
-    """Whether to tell the user that the fast engine was out of reach."""
-    hint: str | None = None
-    """What to tell the user if the wait will be long."""
-
-    @property
-    def compiles(self) -> bool:
-        return self.engine == "compiled" or is_apart(self.model, self.engine)
 
 
 class Workers:
@@ -59,6 +43,10 @@ class Workers:
         self._workers, self._scheduler, self._jobs = workers, scheduler, jobs
         self._executor: Any = None
         self._hinted, self.jobs = False, jobs
+        self._sender = Sender(self._ask, same_machine=scheduler is None)
+        self._checked: frozenset[str] = frozenset()
+        """The workers that have repeated runs of this process."""
+        self.snapshot = Snapshot()
 
     def __enter__(self) -> Self:
         if self._scheduler is not None:
@@ -109,7 +97,7 @@ class Workers:
                     return chain([item], todo)
                 workers = 1
             compiling = simulator is None and job.compiles
-            simulator = simulator or job.model.simulator(job.engine)
+            simulator = simulator or job.simulator()
             started = time.perf_counter()
             chunk = Chunk.play(simulator, job.model.title, job.seed, item)
             if not compiling:
@@ -121,14 +109,16 @@ class Workers:
         return todo
 
     def _start(self, workers: int) -> None:
-        self._executor = loky.ProcessPoolExecutor(workers, initializer=_serve, initargs=(os.getpid(),))
+        self._executor = loky.ProcessPoolExecutor(
+            workers, initializer=_serve, initargs=(os.getpid(),), env=_thread_limits(workers)
+        )
         with _ctrl_c_held():
             self._executor.submit(int)  # which starts them
 
     def _can_send(self, job: Job) -> bool:
         """A model that cannot be pickled still runs here, unless workers were asked for."""
         try:
-            _pack(job)
+            pickled(job.model)
         except InputError:
             if self._workers:
                 raise
@@ -136,23 +126,26 @@ class Workers:
         return True
 
     def _play_there(self, job: Job, todo: Iterator[range | Chunk], keep: Callable[[Chunk], None]) -> Iterator[Chunk]:
-        packed, waiting = _pack(job), deque[Any]()
-        options = {"pure": False} if self._scheduler else {}
+        window = 4 * self._size()  # bounds memory, and the work wasted past an early stop
+        packed, waiting = self._sender.pack(job.model, job.engine), deque[Any]()
         if self._scheduler:
             # Sent once, as a task and not as data, so that the scheduler can make it again for a lost worker.
-            packed = self._executor.submit(bytes, packed, **options)
-        window = 4 * self._size()  # bounds memory, and the work wasted past an early stop
+            packed = self._submit(bytes, packed)
+        sample_runs = job.runs if job.has_own_code and job.must_repeat else 0
+        simulator = cache(job.simulator)
+        play_here = cache(lambda span: play_quietly(simulator(), job.model.title, job.seed, span))
+        accept = partial(self._accept, job, play_here)
 
         def collect() -> Chunk:
             if not isinstance(chunk := waiting[0], Chunk):
-                keep(chunk := self._wait(chunk))
+                keep(chunk := accept(self._wait(chunk)))
             waiting.popleft()
             return chunk
 
         try:
             for item in todo:
                 if not isinstance(item, Chunk):
-                    item = self._executor.submit(_play_packed, packed, job.seed, item, **options)
+                    item = self._submit(play_packed, packed, job.seed, item, sample_runs, self._checked)
                 waiting.append(item)
                 if len(waiting) >= window:
                     yield collect()
@@ -161,13 +154,32 @@ class Workers:
         except KeyboardInterrupt:
             for future in waiting:
                 if not isinstance(future, Chunk) and future.done() and future.exception() is None:
-                    keep(future.result())
+                    keep(accept(future.result()))
             raise
         finally:
             if self._scheduler:
                 self._executor.cancel([future for future in waiting if not isinstance(future, Chunk)])
 
-    def _wait(self, future: Any) -> Chunk:
+    def _accept(self, job: Job, play_here: Callable[[range], Chunk], played: Played) -> Chunk:
+        """A worker's chunk, once that worker has been seen to give the runs that this process gives."""
+        for sample in played.samples:
+            if example := chunk_difference(sample, play_here(sample.span)):
+                raise ModelError(
+                    f"{job.model.title} gives other figures in a worker than here: {example}. It depends on something "
+                    "besides its parameters and the seed, such as a library's setting, an earlier run, or the order "
+                    "of a set. Mend that, or use one worker. If it need not repeat, pass repeatable=False."
+                )
+        if played.samples:
+            self._checked |= {played.worker}
+        return played.chunk
+
+    def _submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return self._executor.submit(function, *arguments, **({"pure": False} if self._scheduler else {}))
+
+    def _ask(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return self._wait(self._submit(function, *arguments))
+
+    def _wait(self, future: Any) -> Any:
         try:
             return future.result()
         except loky.BrokenProcessPool as error:
@@ -203,28 +215,10 @@ def _connect(address: str) -> Any:
         raise InputError(f"no Dask scheduler answers at {address} ({error}).", "scheduler") from None
 
 
-def _pack(job: Job) -> bytes:
-    try:
-        return cloudpickle.dumps((job.model, job.engine))
-    except Exception as error:
-        raise InputError(f"the model cannot be sent to workers ({error}). Use one worker.") from error
-
-
-@lru_cache(maxsize=16)
-def _unpack(packed: bytes, thread: int) -> tuple[Simulator, str]:
-    """Cached so that a user's rules compile once a worker; by thread because a simulator reuses its arrays."""
-    try:
-        model, engine = cloudpickle.loads(packed)
-    except (ImportError, AttributeError) as error:
-        raise InputError(
-            f"a worker cannot find the model's code ({error}). Install that module on every worker, or send it "
-            "along with cloudpickle.register_pickle_by_value(module)."
-        ) from error
-    return model.simulator(engine), model.title
-
-
-def _play_packed(packed: bytes, seed: int, span: range) -> Chunk:
-    return Chunk.play(*_unpack(packed, threading.get_ident()), seed, span)
+def _thread_limits(workers: int) -> dict[str, str]:
+    """Each worker's share of the cores, for libraries that would take them all. The user's own limits stand."""
+    share = str(max(1, joblib.cpu_count() // workers))
+    return {name: os.environ.get(name, share) for name in joblib.ParallelBackendBase.MAX_NUM_THREADS_VARS}
 
 
 @contextmanager

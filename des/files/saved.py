@@ -1,6 +1,5 @@
 """Opening a result that was saved with `out=`."""
 
-import logging
 import os
 from collections.abc import Mapping
 from copy import deepcopy
@@ -9,27 +8,27 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
-from des.core.errors import InputError, warn
+from des.core.errors import InputError, ModelError, warn
 from des.core.fingerprint import has_code
 from des.core.model import Model
+from des.core.wording import shortened
 from des.experiments.best import Best
 from des.experiments.folder import MANIFEST, Folder, Likeness, likeness
 from des.experiments.function_model import as_model
-from des.experiments.points import Point, value_in
+from des.experiments.points import Point, label, value_in
 from des.experiments.result import Result
-from des.experiments.resume import is_made_by
+from des.experiments.resume import is_made_by, unsound_folder
 from des.experiments.sensitivity import indices
 from des.experiments.study import Study
-from des.files.studies import saved_points
+from des.files.studies import saved_points, unplayed
 from des.games import GAMES, game_class
 from des.metrics.estimates import Possibilities, possibilities_of
 
+_FINISH = "The same command finishes it."
 _WITHOUT_CODE = (
     "This report has the saved figures alone, since the game has code that a saved result does not hold. "
     "For the full one, use des report FILE.py:NAME, or des.open(folder, model)."
 )
-
-log = logging.getLogger("des")
 
 
 def is_saved(path: str | os.PathLike[str]) -> bool:
@@ -61,17 +60,24 @@ def _study(folder: Folder, manifest: dict[str, Any], model: Any) -> Study:
     study, points, results = manifest["game"], [], []
     if model is not None and "keys" not in study:
         raise InputError(f"{folder.path} holds several models. To give one, open its own folder inside.")
+    failures = [(point, error) for point, error in manifest.get("failures", {}).values()]
     for point, part in saved_points(folder):
-        if part.read(0):
+        if "keys" in study and (reason := part.manifest().get("unsound")):
+            failures.append((point, f"at {label(point)}: {reason}"))
+        elif part.read(0):
             points.append(point)
             results.append(_result(part, model and _as_saved(as_model(model), point)))
-        else:
-            log.warning(f"{part.path} holds no finished runs yet. The same command finishes it.")
+    if failures and not results:
+        raise ModelError(f"{folder.path} holds no figures. It failed {failures[0][1]}")
     if not results:
         raise InputError(f"{folder.path} holds no finished runs yet. Run the same command again to resume it.")
     title = manifest.get("title") or study.get("base", {}).get("name") or f"A {study['game']}"
-    failures = [(point, error) for point, error in manifest.get("failures", {}).values()]
-    return Study(study["game"], title, manifest["seed"], points, results, failures)
+    shortfall = manifest.get("shortfall", [])
+    if missing := unplayed(folder):
+        listed = f"{len(missing):,} of its {len(missing) + len(points) + len(failures):,} settings"
+        names = shortened("; ".join(missing), 120)
+        shortfall = [f"This study was cut short, and has no runs of {listed}: {names}. {_FINISH}"]
+    return Study(study["game"], title, manifest["seed"], points, results, failures, shortfall)
 
 
 def _as_saved(base: Model, point: Point) -> Model:
@@ -82,6 +88,8 @@ def _as_saved(base: Model, point: Point) -> Model:
 
 def _result(folder: Folder, model: Any) -> Result:
     path, manifest = folder.path, folder.manifest()
+    if "unsound" in manifest:
+        raise ModelError(unsound_folder(folder, manifest))
     tally, count = None, 0
     for chunk in folder.chunks():
         part, count = chunk.tally, chunk.span.stop
@@ -90,8 +98,10 @@ def _result(folder: Folder, model: Any) -> Result:
         tally = part if tally is None else tally + part
     if tally is None:
         raise InputError(f"{path} holds no finished runs yet. Run the same command again to resume it.")
+    shortfall = manifest.get("shortfall", [])
     if count < manifest["runs"]:
-        log.warning(f"{path} holds the first {count:,} of {manifest['runs']:,} runs. The same command finishes it.")
+        first = f"the first {count:,} of {manifest['runs']:,} runs"
+        shortfall = [f"The job was cut short, or a file is lost. These are {first}. {_FINISH}"]
     kind = manifest["game"].get("game")
     as_run = game_class(kind).keys_as_run(manifest["game"], tally.tables) if kind in GAMES else {}
     game = _rebuild(manifest, as_run) if model is None else as_model(model)
@@ -107,8 +117,9 @@ def _result(folder: Folder, model: Any) -> Result:
         manifest["engine"],
         tally,
         partial(folder.column, runs=count),
-        None,
-        manifest.get("doubts", ()),
+        _doubts=manifest.get("doubts", ()),
+        _shortfall=shortfall,
+        _repeatable=manifest.get("repeatable", True),
     )
 
 

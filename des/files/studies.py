@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from des.experiments.folder import MANIFEST, Folder
+from des.experiments.folder import Folder
 from des.experiments.points import Point, value_in
-from des.experiments.series import spelt
+from des.experiments.subfolders import in_words, name_of, saved_parts, spelt
 
 _WORDS = {"True": True, "False": False, "None": None}
 
@@ -17,13 +17,31 @@ def saved_points(folder: Folder) -> list[tuple[Point, Folder]]:
     """A comparison's games in their own order, and a sweep's points by their values. Failed points are left out."""
     manifest = folder.manifest()
     study, found = manifest["game"], []
-    for file in sorted(folder.path.glob("*=*/" * len(study.get("keys", ["game"])) + MANIFEST)):
-        part, name = Folder(file.parent), file.parent.relative_to(folder.path)
-        if name.as_posix() not in manifest.get("failures", ()):
-            found.append((_point(name, part.manifest()["game"] if "keys" in study else None), part))
+    keys = _keys(study)
+    for part in saved_parts(folder, len(keys)):
+        name = name_of(part.path.relative_to(folder.path), keys)
+        if name not in manifest.get("failures", ()):
+            found.append((_point(Path(name), part.manifest()["game"] if "keys" in study else None), part))
     if "games" in study:
         return sorted(found, key=lambda pair: (study["games"] + [game := pair[1].manifest()["game"]]).index(game))
     return sorted(found, key=lambda pair: [_rank(value) for value in pair[0].values()])
+
+
+def unplayed(folder: Folder) -> list[str]:
+    """The settings that a study set out to play, and of which it has no runs, in words."""
+    manifest = folder.manifest()
+    keys = _keys(manifest["game"])
+    parts = {name_of(part.path.relative_to(folder.path), keys): part for part in saved_parts(folder, len(keys))}
+    names = [
+        name
+        for name in dict.fromkeys([*manifest.get("planned", ()), *parts])
+        if name not in manifest.get("failures", ())
+    ]
+    return [in_words(name) for name in names if name not in parts or not parts[name].read(0)]
+
+
+def _keys(study: dict[str, Any]) -> list[str]:
+    return study.get("keys") or ["game" if "games" in study else "case"]
 
 
 def _point(name: Path, description: dict[str, Any] | None) -> Point:

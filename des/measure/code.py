@@ -3,7 +3,7 @@
 import dis
 import gc
 import itertools
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType, FrameType, GeneratorType
 from typing import Any
@@ -28,17 +28,6 @@ def returns_nothing(code: CodeType) -> bool:
 def calls_measure(code: CodeType) -> bool:
     pairs = itertools.pairwise(dis.get_instructions(code))
     return any((before.argval, step.argval) == ("env", "measure") for before, step in pairs)
-
-
-def fixes_seed(code: CodeType, parameters: Collection[str]) -> bool:
-    """Whether it calls `random.seed` or `np.random.seed` with just a number, a global or one of the parameters."""
-    steps = [step for step in dis.get_instructions(code) if step.opname not in ("PUSH_NULL", "EXTENDED_ARG")]
-    return any(
-        (module.argval, method.argval) == ("random", "seed")
-        and (given.opname in ("LOAD_CONST", "LOAD_SMALL_INT", "LOAD_GLOBAL") or given.argval in parameters)
-        and call.opname in ("PRECALL", "CALL")
-        for module, method, given, call in zip(steps, steps[1:], steps[2:], steps[3:], strict=False)
-    )
 
 
 def mentions(code: CodeType, name: str) -> bool:

@@ -21,7 +21,8 @@ def runs_of(finding: Finding) -> str:
     frame = frame_of(finding)
     if kind_of(frame) == "sensitivity":
         return f"{frame['runs'].max():,} runs in all"
-    return f"{'up to ' * ('precision_met' in frame)}{frame['runs'].max():,} runs each"
+    counts = frame.attrs.get("runs") or [frame["runs"].max()]
+    return f"{counts[0]:,} to {counts[-1]:,} runs each" if len(counts) > 1 else f"{counts[0]:,} runs each"
 
 
 def warnings_in(finding: Finding) -> list[str]:

@@ -36,24 +36,65 @@ def test_runs_that_do_not_vary_are_told():
     assert not des.run(lambda rng: rng.random() < 0, 10, seed=1).warnings
 
 
-def test_a_fixed_seed_is_told_even_if_other_luck_varies():
-    def fixed(rng):
-        random.seed(42)
-        return rng.random() + random.random()
+def seeded_share():
+    np.random.seed(42)  # noqa: NPY002
+    return np.random.random(50).mean()  # noqa: NPY002
 
-    def passed_in(rng, seed=7):
-        np.random.seed(seed)  # noqa: NPY002
+
+def seeded_gaps(count, seed=random.seed):
+    seed(42)
+    return sum(random.expovariate(1) for _ in range(count))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda rng: seeded_share(),
+        lambda rng: rng.random() < seeded_share(),
+        lambda rng: seeded_gaps(rng.integers(1, 3_000)),  # runs end at different places in the sequence
+        promotion().vary({"prizes": [{"name": "Luck", "value": 1, "rule": lambda draw: seeded_share() < 0.5}]}),
+    ],
+)
+@pytest.mark.parametrize("runs", [2, 100])
+def test_a_fixed_seed_is_an_error_wherever_it_is_set(model, runs):
+    with pytest.raises(des.ModelError, match=r"draws the same numbers from (np\.)?random"):
+        des.run(model, runs, seed=1)
+
+
+def test_so_is_a_model_that_draws_only_from_a_generator_with_a_fixed_seed():
+    def replaced(rng, seed=42):
+        rng = np.random.default_rng(seed)
         return rng.random()
 
+    class Script:
+        def __init__(self):
+            self.random = random.Random(42)
+
+        def draw(self):
+            return self.random.random()
+
+    for model in replaced, lambda rng: sum(script.draw() for script in [Script()] for _ in range(30_000)):
+        with pytest.raises(des.ModelError, match="a generator that it seeds itself"):
+            des.run(model, 3, seed=1)
+
+
+def test_seeds_that_do_no_harm_are_allowed():
     def drawn(rng):
-        seed = int(rng.integers(2**32))
-        random.seed(seed)
+        random.seed(int(rng.integers(1_000)))
         return random.random()
 
-    for model in fixed, passed_in:
-        with pytest.warns(des.ResultWarning, match="calls random.seed"):
-            des.run(model, 5, seed=1)
-    assert not des.run(drawn, 5, seed=1).warnings
+    def never_drawn_from(rng):
+        random.seed(42)
+        np.random.seed(42)  # noqa: NPY002
+        return rng.random()
+
+    def fixed_layout(rng, chance=0.5):
+        layout = np.random.default_rng(42)
+        return layout.random() + (rng.random() < chance)
+
+    for model in drawn, never_drawn_from, fixed_layout, lambda rng: random.random() + np.random.rand():  # noqa: NPY002
+        assert not des.run(model, 50, seed=1).warnings
+    assert des.run(des.model(fixed_layout, chance=1e-9), 50, seed=1).count == 50
 
 
 def test_a_rare_large_value_is_told_and_an_ordinary_tail_is_not():
@@ -72,21 +113,69 @@ def test_a_dataclass_may_be_returned():
     assert (result.metrics, result.tables) == (["cost"], ["by_day"])
 
 
-@pytest.mark.parametrize("source", [lambda: np.random.default_rng().random(), itertools.count().__next__])
-def test_a_run_that_does_not_repeat_is_told_even_when_reopened(tmp_path, source):
-    def model(rng):
-        return source()
+def leaky_models():
+    sold, first_time, by_day = [], iter([1]), np.zeros(2)
+    return {
+        "unseeded": lambda rng: np.random.default_rng().random(),
+        "list": lambda rng: sold.append(1) or 10 - len(sold),
+        "first run": lambda rng: next(first_time, 0) + rng.random(),
+        "table": lambda rng: {"x": rng.random(), "by_day": np.add(by_day, 1, out=by_day).copy()},
+    }
 
-    with pytest.warns(des.ResultWarning, match="Run 19 gave other figures") as caught:
-        assert des.run(model, 20, seed=1, out=tmp_path).warnings == des.open(tmp_path).warnings
-    assert len(caught) == 2
+
+@pytest.mark.parametrize("name", leaky_models())
+def test_a_run_that_does_not_repeat_is_an_error_and_its_figures_are_withheld(tmp_path, name):
+    with pytest.raises(des.ModelError, match=r"other figures when a run is played again.*repeatable=False"):
+        des.run(leaky_models()[name], 20, seed=1, out=tmp_path)
+    with pytest.raises(des.ModelError, match="cannot be trusted"):
+        des.open(tmp_path)
 
 
-def test_a_games_rule_that_does_not_repeat_is_told():
+def test_a_long_job_that_does_not_repeat_stops_early(monkeypatch):
+    monkeypatch.setattr(sys.modules["des.experiments.run"], "_EARLY_CHECK_SECONDS", 0)
+    played = itertools.count()
+    with pytest.raises(des.ModelError, match="played again"):
+        des.run(lambda rng: next(played), 100_000, seed=1, workers=1)
+    assert next(played) < 100
+
+
+def test_every_tool_can_be_told_that_runs_need_not_repeat(tmp_path):
+    def unseeded(rng, size=1):
+        return size + np.random.default_rng().random()
+
+    with pytest.warns(des.ResultWarning, match="The seed does not repeat this result"):
+        for runs in 20, 40:
+            result = des.run(unseeded, runs, seed=1, out=tmp_path, repeatable=False)
+    assert result.count == 40 and result.warnings == des.open(tmp_path).warnings and result.replay(3)
+    for tool in (
+        lambda model, **more: des.sweep(model, {"size": [1, 2]}, 5, **more),
+        lambda model, **more: des.compare(model, model, runs=5, **more),
+        lambda model, **more: des.best(model, {"size": [1, 9]}, 20, maximise="value", **more),
+        lambda model, **more: des.sensitivity(model, {"size": (1, 9)}, 96, **more),
+    ):
+        with pytest.raises(des.ModelError, match="played again"):
+            tool(unseeded)
+        tool(unseeded, repeatable=False)
+        tool(des.model(unseeded, repeatable=False))
+
+
+def test_a_games_rule_that_does_not_repeat_is_an_error():
     calls = itertools.count()
     game = promotion().vary({"prizes": [{"name": "First", "value": 1, "rule": lambda draw: next(calls) // 10}]})
-    with pytest.warns(des.ResultWarning, match="gave other figures"):
+    with pytest.raises(des.ModelError, match="gives other figures"):
         des.run(game, 3, seed=1)
+
+
+def test_a_replay_stops_once_the_model_gives_other_runs():
+    prices = [1]
+    result = des.run(lambda rng: {"cost": prices[0], "by_day": rng.random(2) * prices[0]}, 20, seed=1)
+    assert result.replay(17).metrics["cost"] == 1 and len(result.rows("by_day")) == 40
+    prices[0] = 2
+    for again in lambda: result.replay(17), lambda: result.rows("by_day"):
+        with pytest.raises(
+            des.ModelError, match=r"no longer gives the runs of this result: in run \d+, cost is 1 against 2"
+        ):
+            again()
 
 
 def test_a_games_rule_may_draw_from_the_global_generators():

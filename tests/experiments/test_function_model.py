@@ -5,6 +5,7 @@ import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -63,6 +64,47 @@ def test_a_changed_object_does_not_leak(shop):
 
     assert set(run(sell, shops=(shop,)).values("value")) == {4.1}
     assert (shop.stock, shop.sold) == (5, [])
+
+
+class Store:
+    def __init__(self):
+        self.stock, self.shelves, self.sold = 10, np.zeros(20_000), pd.DataFrame({"count": [0]})
+        self.own, self.delay, self.lock = np.random.default_rng(7), stats.gamma(2), threading.Lock()
+
+    def play(self, rng):
+        self.stock -= 1
+        self.shelves[0] += 1
+        self.sold.loc[0, "count"] += 1
+        changed = {"stock": self.stock, "shelf": self.shelves[0], "sold": self.sold.loc[0, "count"]}
+        return changed | {"own": self.own.random(), "delay": self.delay.rvs()}
+
+    __call__ = play
+
+
+@pytest.mark.parametrize("form", [lambda x: x.play, lambda x: x, lambda x: partial(Store.play, x)])
+def test_each_run_gets_a_fresh_copy_of_the_object_whose_method_it_is(form):
+    result = run(form(store := Store()))
+    assert result.runs[["stock", "shelf", "sold"]].drop_duplicates().to_numpy().tolist() == [[9, 1, 1]]
+    assert result.runs[["own", "delay"]].nunique().tolist() == [20, 20]
+    assert result.replay(13).metrics["own"] == result.runs["own"][13] and not result.warnings
+    assert (store.stock, store.shelves[0], store.sold.loc[0, "count"]) == (10, 0, 0)
+
+
+@pytest.mark.parametrize("place", ["list", "array", "attribute"])
+def test_a_copy_is_used_again_only_until_a_run_changes_it(place):
+    kept = []
+
+    def play(rng, shop):
+        kept.append(shop.sold)
+        before = len(shop.sold) + shop.lock[0] + shop.stock
+        if rng.random() < 0.01:
+            shop.sold += [1] * (place == "list")
+            shop.lock[0] += place == "array"
+            shop.stock += place == "attribute"
+        return before
+
+    assert set(run(play, 500, shop=Shop(lock=np.zeros(1))).values("value")) == {5}
+    assert kept[0] is kept[1] and kept[0] is not kept[499]
 
 
 def test_a_process_that_was_cut_off_cannot_reach_a_later_run():

@@ -69,11 +69,37 @@ def test_a_precision_may_be_a_share_of_the_figure():
         assert share / 1.5 < (row["high"] - row["low"]) / 2 / abs(row[figure]) <= share
 
 
-def test_the_floor_and_the_cap_hold(caplog):
+def test_the_floor_and_the_cap_hold():
     assert 500 <= des.run(dice, seed=1, precision={"total": 9}, min_runs=500).count < 550
     capped = des.run(dice, seed=1, precision={"total": 1e-6}, max_runs=300)
     assert (capped.count, capped.precision_met) == (300, False)
-    assert "short of the precision" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "tool",
+    [
+        lambda **options: des.run(Draws(), **options).warnings,
+        lambda **options: des.sweep(Draws(), {"chance": [0.5, 0.6]}, **options).attrs["warnings"],
+        lambda **options: des.compare(Draws(0.5), Draws(0.6), **options).attrs["warnings"],
+    ],
+)
+def test_a_precision_that_was_not_reached_is_a_warning_wherever_the_figures_go(tmp_path, tool):
+    words, options = "cap of 300 runs, short of the precision asked for in yes.", {"seed": 1, "out": tmp_path / "saved"}
+    with pytest.warns(des.ResultWarning, match=words):
+        warnings = tool(precision={"yes": 0.02, "wait": 9}, max_runs=300, **options)
+    assert warnings == (opened := des.open(options["out"])).warnings
+    assert words in des.write_report(opened, tmp_path / "report.html").read_text()
+    assert tool(precision={"yes": 0.02}, **options) == des.open(options["out"]).warnings == []
+
+
+def test_so_is_one_that_was_interrupted(tmp_path):
+    def interrupt(done, most):
+        if done >= 1_000:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        des.run(Draws(), seed=1, precision={"yes": 1e-4}, out=tmp_path, progress=interrupt)
+    assert "cut short before it reached the precision" in des.open(tmp_path).warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 
 import des
-from des.experiments.chunks import Chunk
+from des.experiments.chunks import Chunk, Job
 from des.experiments.folder import Folder
-from des.experiments.workers import Job, Workers
+from des.experiments.workers import Workers
 from tests.experiments.models import Draws, assert_same, dice, promotion
 
 
@@ -119,7 +119,8 @@ def test_a_full_disk_or_ctrl_c_loses_nothing_finished(tmp_path, monkeypatch, acc
         patch.setattr(os, "fsync", sync)
         run(tmp_path)
     assert files(tmp_path).keys() == {"_manifest.json", *chunks(tmp_path)}
-    assert_same(des.open(tmp_path), run(runs=600))
+    assert (opened := des.open(tmp_path)).runs.equals(run(runs=600).runs)
+    assert "first 600 of 1,000 runs" in opened.to_json()["warnings"][0]
     assert_same(run(tmp_path, model=Draws(fails_at=599)), run())
 
 
@@ -128,11 +129,11 @@ def test_ctrl_c_keeps_chunks_that_workers_finished_out_of_turn():
         def result(self):
             raise KeyboardInterrupt
 
-    def submit(play, packed, seed, span):
+    def submit(play, packed, seed, span, *more):
         if span.start == 0:
             return Interrupted()
         future = Future()
-        future.set_result(play(packed, seed, span))
+        future.set_result(play(packed, seed, span, *more))
         return future
 
     team, kept = Workers(2, None), list[Chunk]()

@@ -1,5 +1,7 @@
 """Sweeps and paired comparisons."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,6 +58,48 @@ def test_a_saved_sweep_resumes_grows_and_reads_in_pandas(tmp_path):
     assert shares.tolist() == grown.query("metric == 'yes'")["mean"].tolist()
     with pytest.raises(des.InputError, match="another experiment"):
         des.sweep(dice, {"sides": [4]}, 10, out=tmp_path)
+
+
+def test_an_interrupted_sweep_tells_its_true_counts(tmp_path, command):
+    def interrupt(done, most):
+        if done >= 2_600:
+            raise KeyboardInterrupt
+
+    sweep = partial(des.sweep, Draws(), {"chance": [0.25, 0.5, 0.75]}, 2_000, 1, out=tmp_path / "saved")
+    with pytest.raises(KeyboardInterrupt):
+        sweep(progress=interrupt)
+    study = des.open(tmp_path / "saved")
+    assert study.warnings == study.summary().attrs["warnings"]
+    assert command("report saved --out page.html").status == 0
+    for words in "no runs of 1 of its 3 settings: chance=0.75", "the first 600 of 2,000 runs":
+        assert words in " ".join(study.warnings) and words in (tmp_path / "page.html").read_text()
+    assert "600 to 2,000 runs each" in (tmp_path / "page.html").read_text()
+    assert sweep().attrs["warnings"] == des.open(tmp_path / "saved").warnings == []
+
+
+@pytest.mark.parametrize("key", ["stock", "run", "_stock"])
+def test_pandas_reads_a_sweep_whose_key_is_named_like_a_column(tmp_path, key):
+    model = des.model(lambda rng, **given: {"stock": given[key] + 0.5}, **{key: 0})
+    for values in [1, 2], [2, 3]:
+        des.sweep(model, {key: values}, 2, out=tmp_path)
+    means = pd.read_parquet(tmp_path).groupby(f"vary.{key}", observed=True)["stock"].mean()
+    assert {int(value): mean for value, mean in means.items()} == {1: 1.5, 2: 2.5, 3: 3.5}
+    assert des.open(tmp_path).points == [{key: 1}, {key: 2}, {key: 3}]
+
+
+def test_settings_that_differ_only_in_case_get_folders_that_differ_on_any_system(tmp_path):
+    def code(rng, plan="", size=0):
+        return sum(map(ord, plan))
+
+    plans = ["A", "a", "a.", "ab", "Ab", "aB", "AB", "É", "é"]
+    for some in plans[:4], plans[::-1], plans:
+        frame = des.sweep(code, {"plan": some, "size": [1]}, 2, out=tmp_path)
+    folders = [path.name for path in tmp_path.glob("*=*")]
+    assert len({name.casefold().rstrip(".") for name in folders}) == len(folders) == len(plans)
+    truth = {plan: sum(map(ord, plan)) for plan in plans}
+    for rows, column in (frame, "mean"), (des.open(tmp_path).runs, "value"), (pd.read_parquet(tmp_path), "value"):
+        assert dict(zip(rows["plan"], rows[column], strict=True)) == truth
+    assert not des.open(tmp_path).warnings
 
 
 def test_long_values_and_functions_name_the_same_folders_each_time(tmp_path):

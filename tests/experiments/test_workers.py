@@ -9,6 +9,7 @@ import threading
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from distributed import LocalCluster
 
@@ -115,12 +116,71 @@ def play(rng):
     return {"heads": Coin().toss(rng), "process": os.getpid()}
 
 print("started")
-shared, alone = (des.run(play, 200, seed=1, workers=workers).runs for workers in (2, 1))
+shared, alone = (des.run(play, 200, seed=1, workers=workers, repeatable=False).runs for workers in (2, 1))
 print(shared["heads"].equals(alone["heads"]), os.getpid() in set(shared["process"]))
 """
     done = python(script, tmp_path)
     assert done.stdout == "started\nTrue False\n"
-    assert done.stderr.count("\n") == 2 and "gave other figures" in done.stderr  # in a worker, the process differs
+    assert done.stderr.count("\n") == 2 and "does not repeat" in done.stderr  # in a worker, the process differs
+
+
+SETTINGS = """
+import threading
+import numpy as np
+RARE, TABLE, UNCHANGED, LOCK = 0, np.zeros(50_000), np.ones(50_000), threading.Lock()
+class Costs:
+    fee = 0
+def bonus():
+    return 0
+def play(rng):
+    import late
+    with LOCK:
+        return (rng.random() < 0.01) * (RARE + TABLE[0] * UNCHANGED[0] + Costs.fee + bonus() + late.EXTRA)
+"""
+
+
+def test_workers_get_what_the_program_has_set_in_its_modules(tmp_path):
+    (tmp_path / "settings.py").write_text(SETTINGS)
+    (tmp_path / "late.py").write_text("EXTRA = 0")
+    script = """
+import pathlib, des, late, settings
+from random import expovariate
+from scipy import stats
+
+DELAY = stats.gamma(2)
+
+def play(rng):
+    return {"rare": settings.play(rng), "delay": DELAY.rvs(), "gap": expovariate(1)}
+
+settings.RARE, settings.TABLE[0], settings.Costs.fee, settings.bonus, late.EXTRA = 1, 2, 4, lambda: 8, 16
+shared, alone = (des.run(play, 600, seed=1, workers=workers).runs for workers in (2, 1))
+print(shared.equals(alone), shared["rare"].max())
+
+file = pathlib.Path("settings.py")
+file.write_text(file.read_text().replace("0.01", "0.0101"))
+des.run(play, 600, seed=1, workers=2)
+"""
+    done = python(script, tmp_path)
+    assert done.stdout == "True 31.0\n", done.stderr
+    assert "a worker has another version of settings.play" in done.stderr
+
+
+def test_a_worker_that_gives_other_runs_is_an_error_and_none_of_them_is_saved(tmp_path, cluster):
+    def rounded(rng):
+        return rng.random() + np.get_printoptions()["precision"]
+
+    with np.printoptions(precision=3), pytest.raises(des.ModelError, match=r"in a worker than here: in run 0, value"):
+        des.run(rounded, 100, seed=1, scheduler=cluster, out=tmp_path)
+    assert not list(tmp_path.glob("*.parquet"))
+
+
+def test_workers_share_the_cores_among_their_libraries_threads(monkeypatch):
+    monkeypatch.setattr(workers.joblib, "cpu_count", lambda: 6)
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    monkeypatch.setenv("MKL_NUM_THREADS", "5")
+    with workers.Workers(2, None) as team:
+        team._start(2)
+        assert [team._ask(os.getenv, f"{name}_NUM_THREADS") for name in ("OPENBLAS", "MKL")] == ["3", "5"]
 
 
 def fragile(rng, marker, parent):
@@ -178,7 +238,7 @@ def test_workers_start_by_themselves_only_for_a_long_job(monkeypatch):
     monkeypatch.setattr(workers, "_WORTH_WORKERS", float("inf"))
     assert set(des.run(process, 50).values("value")) == {os.getpid()}
     monkeypatch.setattr(workers, "_WORTH_WORKERS", 0)
-    assert des.run(process, 50).values("value")[-1] != os.getpid()
+    assert des.run(process, 50, repeatable=False).values("value")[-1] != os.getpid()
 
     lock = threading.Lock()
     unsendable = des.model(lambda rng: lock.locked())

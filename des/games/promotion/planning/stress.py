@@ -14,7 +14,8 @@ from des.experiments.compare import difference
 from des.experiments.options import Place, Precision, Progress, RunOptions
 from des.experiments.precision import default_runs
 from des.experiments.result import Result, warnings_of
-from des.experiments.series import run_each, subfolder
+from des.experiments.series import run_each
+from des.experiments.subfolders import subfolder
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.checks import promotion, within
 from des.games.promotion.planning.margin import advised_margin, margin_by_demand

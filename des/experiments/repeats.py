@@ -1,0 +1,134 @@
+"""Playing runs of users' code again. A run that depends on more than the seed and its number gives wrong figures."""
+
+import io
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import redirect_stdout
+from typing import Any
+
+import numpy as np
+
+from des.core.errors import ModelError
+from des.core.global_generators import States, watching
+from des.core.model import Simulator
+from des.core.wording import number
+from des.experiments.chunks import Chunk
+from des.experiments.fixed_seeds import RUNS_TO_TELL, fixed_generator
+
+_MOST_REPEATS = 31
+_SHARE_TO_REPEAT, _SECONDS_OF_REPEATS = 0.05, 0.1  # at each end of a job
+_TOO_BRIEF_TO_MATTER = 0.005  # seconds
+
+MEND = (
+    "Draw only from the generator that the code is given, and carry nothing from one run to the next in a global or "
+    "a closure. If it need not repeat, pass repeatable=False."
+)
+
+
+def doubling(runs: int) -> Iterator[range]:
+    return (range(2**power - 1, min(runs, 2 ** (power + 1) - 1)) for power in range(runs.bit_length()))
+
+
+def _affordable(runs: int, job_runs: int) -> Iterator[range]:
+    """Ever longer spans of `runs`, for as long as playing them adds little to the job."""
+    started = time.perf_counter()
+    for span in doubling(min(runs, _MOST_REPEATS)):
+        yield span
+        budget = _SECONDS_OF_REPEATS if 2 * span.stop <= _SHARE_TO_REPEAT * job_runs else _TOO_BRIEF_TO_MATTER
+        if time.perf_counter() - started > budget:
+            return
+
+
+def play_quietly(simulator: Simulator, title: str, seed: int, span: range) -> Chunk:
+    with redirect_stdout(io.StringIO()):  # whatever the model prints, it prints once
+        return Chunk.play(simulator, title, seed, span)
+
+
+def first_runs(simulator: Simulator, title: str, seed: int, job_runs: int) -> list[Chunk]:
+    return [play_quietly(simulator, title, seed, span) for span in _affordable(job_runs, job_runs)]
+
+
+def difference(span: range, one: Mapping[str, Any], other: Mapping[str, Any]) -> str | None:
+    """The first metric on which two playings of these runs disagree, in words."""
+    for name, values in one.items():
+        ours, theirs = np.broadcast_arrays(np.array(values, float, ndmin=1), np.array(other.get(name, np.inf), float))
+        for index in np.flatnonzero(~np.isclose(ours, theirs, rtol=1e-9, atol=1e-12, equal_nan=True)):
+            figures = number(ours[index]), number(theirs[index])
+            if figures[0] == figures[1]:
+                figures = f"{ours[index]:.12g}", f"{theirs[index]:.12g}"
+            return f"in run {span[index]}, {name} is {figures[0]} against {figures[1]}"
+    return None
+
+
+def chunk_difference(one: Chunk, other: Chunk) -> str | None:
+    in_tables = None if one.tally.repeats(other.tally) else "the tables differ"
+    return difference(one.span, one.metrics, other.metrics) or in_tables
+
+
+class Ends:
+    """A job's first and last chunks so far: enough to hold the runs that may be played again."""
+
+    def __init__(self) -> None:
+        self.first: list[Chunk] = []
+        self.last: list[Chunk] = []
+
+    def add(self, chunk: Chunk) -> None:
+        if chunk.span.start < _MOST_REPEATS:
+            self.first.append(chunk)
+        self.last = [kept for kept in self.last if chunk.span.stop - kept.span.stop < _MOST_REPEATS] + [chunk]
+
+    @property
+    def runs(self) -> int:
+        return self.last[-1].span.stop
+
+
+class Repeats:
+    """A job's first and last runs, played again. The first came before any state built up, and the last after."""
+
+    def __init__(self, simulator: Simulator, title: str, seed: int, ends: Ends) -> None:
+        self._simulator, self._title, self._seed, self._runs = simulator, title, seed, ends.runs
+        self._states: dict[int, States] = {}
+        self._seconds_a_run = 0.0
+        self.difference = self._first_difference(ends)
+        """What came out differently, if anything did."""
+
+    def fixed_generator(self) -> str | None:
+        """The global generator that gives every run the same numbers, if one does."""
+        for run in range(min(self._runs, RUNS_TO_TELL)):
+            is_open = len(self._states) < RUNS_TO_TELL and run not in self._states
+            if is_open and fixed_generator(list(self._states.values()), self._seconds_a_run):
+                self._play(range(run, run + 1))
+        return fixed_generator(list(self._states.values()), self._seconds_a_run)
+
+    def _first_difference(self, ends: Ends) -> str | None:
+        half = (self._runs + 1) // 2
+        try:
+            for span in _affordable(half, self._runs):
+                if found := self._compare(span, ends.first):
+                    return found
+            for back in _affordable(self._runs - half, self._runs):
+                if found := self._compare(range(self._runs - back.stop, self._runs - back.start), ends.last):
+                    return found
+            # Only the totals of tables are kept, so one run is played twice to compare its own.
+            if ends.first[0].tally.tables and self._seconds_a_run < _SECONDS_OF_REPEATS / 2:
+                return chunk_difference(self._play(range(1)), self._play(range(1)))
+        except ModelError as error:
+            return str(error).splitlines()[0].rstrip(".")
+        return None
+
+    def _compare(self, span: range, chunks: list[Chunk]) -> str | None:
+        start = span.start - chunks[0].span.start
+        before = {
+            name: np.concatenate([chunk.metrics[name] for chunk in chunks])[start : start + len(span)]
+            for name in chunks[0].metrics
+        }
+        return difference(span, before, self._play(span).metrics)
+
+    def _play(self, span: range) -> Chunk:
+        started = time.perf_counter()
+        with watching() as states:
+            chunk = play_quietly(self._simulator, self._title, self._seed, span)
+        self._seconds_a_run = (time.perf_counter() - started) / len(span)
+        if states:
+            self._states[span[-1]] = states[-1]
+        return chunk
