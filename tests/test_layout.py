@@ -59,7 +59,7 @@ def test_an_editor_sees_every_key_of_a_game(name):
     kind = game_class(name)
     nodes = ast.walk(ast.parse(inspect.getsource(import_module(kind.__module__))))
     (signature,) = [node.args for node in nodes if isinstance(node, ast.FunctionDef) and node.name == "__init__"]
-    assert {argument.arg for argument in signature.kwonlyargs} == set(kind.model_fields)
+    assert {argument.arg for argument in signature.kwonlyargs} == {*kind.model_fields, "files"}
 
 
 SCRIPT = """

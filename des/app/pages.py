@@ -38,7 +38,9 @@ _FILES = Group(
             "several",
             choices={"blank-ids": "With no player's id", "negative-quantities": "With a negative quantity"},
         ),
-        Field("files.keep", "Keep", "Rows and columns that are data, though they look like totals.", "names"),
+        Field("files.since", "Visits from", "The first date to read, such as 2026-03-01. It becomes day 1.", "text"),
+        Field("files.until", "Visits until", "The last date to read.", "text"),
+        Field("files.keep", "Keep", "Rows, columns and ids that are data, whatever they look like.", "names"),
         Field("files.leave_out", "Leave out", "Rows and columns that are not data.", "names"),
         Rows(
             "files.columns",

@@ -32,7 +32,24 @@ class FrozenDict(dict[K, V]):
         return FrozenDict, (dict(self),)
 
 
+class DottedNumber(float):
+    """A number typed like 50.000, which is fifty to TOML and fifty thousand to much of the world."""
+
+    def __repr__(self) -> str:
+        return f"{self:.3f}"  # So it is still in doubt when it is written out again.
+
+
+def refuse_dotted(value: Any) -> Any:
+    """For counts and sums of money. A ratio or a weight such as 1.125 is taken at its word."""
+    if isinstance(value, DottedNumber):
+        small = f"{value:g}" if f"{value:g}" != repr(value) else f"{value:.4f}"
+        raise InputError(f"{value!r} could be {small} or {value * 1000:.0f}. Write the one you mean, as it is here.")
+    return value
+
+
 def _number(value: Any) -> Any:
+    if isinstance(value, DottedNumber):
+        return float(value)
     if isinstance(value, bool | np.bool_):
         raise ValueError("must be a number, not true or false.")
     if isinstance(value, str):
@@ -53,7 +70,9 @@ def _name(value: str) -> str:
 
 
 Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_number)]
-Whole = Annotated[int, BeforeValidator(_number)]
+Whole = Annotated[int, BeforeValidator(_number), BeforeValidator(refuse_dotted)]
+Amount = Annotated[Number, BeforeValidator(refuse_dotted)]
+"""Of money."""
 Chance = Annotated[Number, Field(ge=0, le=1)]
 Name = Annotated[str, Field(max_length=200), AfterValidator(_name)]
 FrozenMap = Annotated[dict[K, V], AfterValidator(FrozenDict)]

@@ -10,6 +10,7 @@ import tomlkit
 
 from des.core.errors import InputError
 from des.core.keys import get_key
+from des.core.spec import DottedNumber
 from des.core.stamps import without_stamp
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
@@ -49,7 +50,7 @@ def _plain(value: Any) -> Any:
         return {str(key): _plain(item) for key, item in value.items() if item is not None}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    return float(value) if isinstance(value, float) else value
+    return float(value) if isinstance(value, float) and not isinstance(value, DottedNumber) else value
 
 
 def _is_same(one: Any, other: Any) -> bool:
@@ -115,6 +116,8 @@ def _inline(value: Any) -> Any:
         items = tomlkit.array()
         items.extend(map(_inline, value))
         return items.multiline(_is_long(value) and isinstance(value[0], dict | list))
+    if isinstance(value, DottedNumber):  # It stays as it was typed, for the game to question.
+        return tomlkit.value(repr(value))
     if isinstance(value, float) and _LIKE_THOUSANDS.fullmatch(repr(value)):
-        return tomlkit.float_(f"{value!r}0")  # as an amount, 1.125 is refused, since it could mean 1125
+        return tomlkit.value(f"{value!r}0")  # as an amount, 1.125 is refused, since it could mean 1125
     return value

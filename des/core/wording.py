@@ -49,6 +49,11 @@ def percent(chance: float | None) -> str:
     return f"{chance:.{decimals}%}"
 
 
+def how_many(count: int, noun: str) -> str:
+    """Such as "1 piece" or "1,200 pieces"."""
+    return f"{count:,} {noun if count == 1 else noun + 's'}"
+
+
 def signed(style: Style) -> Style:
     return lambda value: ("+" if value and value > 0 else "") + style(value)
 

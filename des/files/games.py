@@ -1,22 +1,21 @@
 """Game files and presets."""
 
 import os
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from des.core.errors import InputError, suggest
 from des.core.inputs import home_expanded, note_game_file
-from des.core.keys import split_key
 from des.core.spec import Game
 from des.files import toml_text
 from des.files.python_models import is_python, load_python
 from des.games import GAMES, game_class, game_packages
-from des.tables.options import Options
+from des.games.table_files import file_settings, with_tables_read
+from des.tables.decoding import WESTERN, decode, show_spelling
 
 MAX_BYTES = 5_000_000
 
@@ -67,17 +66,24 @@ class GameFile:
         try:
             with path.open("rb") as file:
                 raw = file.read(MAX_BYTES + 1)
-            if len(raw) > MAX_BYTES:
-                raise InputError(f"a game file may be at most {MAX_BYTES:,} bytes. Put long tables in CSV files.")
-            file_of = partial(cls, label, folder=path.parent, typed_changes=changes)
-            return file_of(toml_text.decode(raw, label, lambda text: file_of(text).encoding))
         except FileNotFoundError:
             nearby = [*texts, *map(str, path.parent.glob("*.toml"))]
             raise InputError(f"{label}: there is no such file or preset. {suggest(label, nearby)}") from None
         except OSError as error:
             raise InputError(f"{label}: cannot be read as a game file ({error.strerror}).") from None
+        if len(raw) > MAX_BYTES:
+            raise InputError(f"{label}: a game file may be at most {MAX_BYTES:,} bytes. Put long tables in CSV files.")
+        text, encoding = decode(raw, label, None)
+        try:
+            game_file = cls(label, toml_text.tidied(text), path.parent, changes)
+            if encoding != WESTERN or text.isascii():  # Then the encoding under [files] is for the tables alone.
+                return game_file
+            if named := game_file.encoding:
+                return replace(game_file, text=toml_text.tidied(decode(raw, label, named)[0]))
         except InputError as error:
             raise InputError(f"{label}: {error}") from None
+        show_spelling(text, label)
+        return game_file
 
     @cached_property
     def kind(self) -> type[Game]:
@@ -112,55 +118,21 @@ class GameFile:
 
     def unlabelled_game(self) -> Any:
         """Its errors keep their `key`, and do not name the file."""
-        data = self._data()
-        self._read_tables(data)
+        data = with_tables_read(self.kind, self._data(), self.folder)
         self.kind.apply(data, self.row_changes)
-        data.pop("files", None)
         return self.kind(**data)
 
     def settings(self, table: str = "") -> dict[str, Any]:
         """The keyword arguments for reading one of this game's data files, such as "history" or "actuals"."""
-        return self._settings(self._data(), table)
+        return file_settings(self.kind, self._data().get("files"), table)
 
     @property
     def encoding(self) -> str | None:
         """That of [files], unless it is one such as UTF-16, which this text would not have been read in."""
-        named = self.settings()["encoding"]
+        named = self.settings().get("encoding")
         return named if named and "a".encode(named) == b"a" else None
 
     def _data(self) -> dict[str, Any]:
         data = toml_text.parse(self.text)
         self.kind.apply(data, {key: value for key, value in self.changes.items() if key not in self.row_changes})
         return data
-
-    def _settings(self, data: dict[str, Any], table: str) -> dict[str, Any]:
-        """[files] holds for every table, and [files.history], say, for that one."""
-        if not isinstance(files := data.get("files", {}), dict):
-            raise InputError("must be a table, with keys such as dates, columns and sheet.", "files")
-        tables = [*(split_key(key)[-1] for key in self.kind.table_keys), "actuals"]
-        for key in files.keys() - {*tables, *Options.model_fields}:
-            raise InputError(f"unknown key. {suggest(key, [*Options.model_fields, *tables])}", f"files.{key}")
-        shared = _options({key: value for key, value in files.items() if key not in tables}, "files")
-        own = {name: _options(files.get(name, {}), f"files.{name}") for name in tables}.get(table, Options())
-        settings = dict(shared) | {key: value for key, value in own if key in own.model_fields_set}
-        return settings | {"columns": {**shared.columns, **own.columns}}
-
-    def _read_tables(self, data: dict[str, Any]) -> None:
-        """Put each file's contents in place of its name: a spec holds data, never paths."""
-        for key in self.kind.table_keys:
-            *tables, last = split_key(key)
-            table, settings = data.get(tables[0]) if tables else data, self._settings(data, last)
-            if isinstance(table, dict) and isinstance(table.get(last), str | Path):
-                if re.search(r"[\x00-\x1f]", name := str(table[last])):
-                    mend = "Write a path with forward slashes, or in single quotes."
-                    raise InputError(f"in double quotes, a backslash spoils the path {name!r:.200}. {mend}", key)
-                table[last] = self.kind.read_table(key, self.folder / home_expanded(name), settings, data)
-
-
-def _options(given: Any, key: str) -> Options:
-    if not isinstance(given, dict):
-        raise InputError("must be a table, with keys such as columns and sheet.", key)
-    try:
-        return Options(**given)
-    except InputError as error:
-        raise InputError(error.problem, f"{key}.{error.key}") from None

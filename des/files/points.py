@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from des.core.errors import InputError
+from des.core.spec import DottedNumber
 from des.files.toml_text import parse_value
 from des.tables.columns import Column
 from des.tables.numbers import is_number
-from des.tables.reader import Table, read_plain
+from des.tables.reader import read_plain
+from des.tables.table import Table
 
 
 def read_points(path: Path) -> list[dict[str, Any]]:
@@ -17,6 +19,7 @@ def read_points(path: Path) -> list[dict[str, Any]]:
     keys = [column.heading for column in columns]
     if "" in keys or len(set(keys)) < len(keys):
         raise InputError(f"{path} needs a different key over each column, but has: {', '.join(keys)!r:.200}.")
+    table.tell(f"settings of {', '.join(keys):.200}")
     rows = zip(*(_values(table, column) for column in columns), strict=True)
     return [{key: value for key, value in zip(keys, row, strict=True) if value is not None} for row in rows]
 
@@ -25,5 +28,13 @@ def _values(table: Table, column: Column) -> list[Any]:
     texts = column.texts.take(column.codes).to_pylist()
     numeric = column.matches(r".*\d.*") & [is_number(text) for text in texts]
     numbers = iter(table.numbers([column.only(numeric)])[0].tolist() if numeric.any() else ())
-    values = [next(numbers) if yes else parse_value(text) for text, yes in zip(texts, numeric, strict=True)]
-    return [int(value) if isinstance(value, float) and value.is_integer() else value for value in values]
+    return [
+        _number(text, next(numbers)) if yes else parse_value(text) for text, yes in zip(texts, numeric, strict=True)
+    ]
+
+
+def _number(text: str, value: float) -> float:
+    """A spreadsheet's 50.000 is as doubtful, for a count or a sum of money, as one that is typed."""
+    if isinstance(typed := parse_value(text), DottedNumber) and typed == value:
+        return typed
+    return int(value) if value.is_integer() else value

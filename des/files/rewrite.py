@@ -47,7 +47,7 @@ def rewritten(original: GameFile, changes: Mapping[str, Any], folder: Path) -> s
         else:
             for step in rows:
                 game.apply(data, {row: value for row, value in step.items() if game.table_of(row) == key})
-    text = as_toml(data, original.text, ordered=game.table_keys)
+    text = as_toml(data, original.text, ordered=game.table_keys, read=toml_text.parse)
     if json.dumps(GameFile(original.label, text, folder, {}).game().describe()) != json.dumps(changed):
         raise InputError("the changed game would not load back the same, so nothing was written.")
     return text

@@ -2,12 +2,11 @@
 
 import re
 import tomllib
-from collections.abc import Callable
 from typing import Any
 
 from des.core.errors import InputError
 from des.core.keys import MAX_DEPTH
-from des.tables import decoding
+from des.core.spec import DottedNumber
 
 _TEXTS = r""""{3}(?:[^\\]|\\[\s\S])*?(?:"{3}|\Z)|'{3}[\s\S]*?(?:'{3}|\Z)|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*'?"""
 _QUOTED = re.compile(rf"({_TEXTS})|#[^\r\n]*")
@@ -26,35 +25,12 @@ _SLIPS = {
     r"^\s*[^\s=\[]+ +[^\s=][^=]*=": 'Put a name that has spaces in quotes: "Wall Street" = 12.',
     r"^[^=]*:": "Write key = value, with an equals sign.",
 }
-_AMOUNTS = {"value", "later_value", "size", "limit", "count", "earning"}
 
 
-class _Dotted(float):
-    """A number typed like 50.000, which is fifty to TOML and fifty thousand to much of the world."""
-
-
-def decode(raw: bytes, name: str, named_encoding: Callable[[str], str | None]) -> str:
-    """The text, whatever Notepad or a word processor saved it as. A stray byte in a comment changes no name.
-
-    `named_encoding` finds the user's word on it. That is for the tables too, so a file in Unicode stays so.
-    """
-    meant = re.sub(_QUOTED.pattern.encode(), rb"\1", raw)
-    encoding = decoding.encoding_of(raw if meant.isascii() else meant)
-    text = _lines(raw, encoding)
-    if encoding == decoding.WESTERN and not meant.isascii() and (named := named_encoding(text)):
-        text = _lines(raw, named)
-    else:
-        decoding.show_spelling(_QUOTED.sub(r"\1", text), name, encoding)
+def tidied(text: str) -> str:
+    """Without the line ends and no-break spaces of Notepad or a word processor."""
     if "\0" in text:
         raise InputError("is not a text file. A game file is TOML; `des new` writes one to start from.")
-    if "\ufffd" in (values := _QUOTED.sub(r"\1", text)) and "\ufffd".encode() not in raw:
-        line = values.count("\n", 0, values.index("\ufffd")) + 1
-        raise InputError(f"line {line}: a letter cannot be read. {decoding.MEND}")
-    return text
-
-
-def _lines(raw: bytes, encoding: str) -> str:
-    text = raw.decode(encoding, errors="replace").lstrip("\ufeff").rstrip("\x1a")
     return re.sub(r"\r\n?", "\n", text).replace("\u00a0", " ")
 
 
@@ -64,7 +40,9 @@ def parse(text: str) -> dict[str, Any]:
         data = tomllib.loads(text, parse_float=_float)
     except (ValueError, RecursionError) as error:
         raise InputError(_explain(text, str(error))) from None
-    return _settled(data, (), _AMOUNTS if "pool" in data else _AMOUNTS | {"pieces"})
+    for key, value in data.items():
+        _check_depth(value, key, 1)
+    return data
 
 
 def _check_keys(text: str, key: str) -> None:
@@ -83,24 +61,20 @@ def parse_value(text: str, key: str = "") -> Any:
         value = tomllib.loads(f"value = {tidy}", parse_float=_float)["value"]
     except (ValueError, RecursionError):
         return text or None
-    value = _settled(value, tuple(key.split(".")), _AMOUNTS if "." in key else set())
+    _check_depth(value, key, 0)
     return value if isinstance(value, str | int | float | list | dict) else text
 
 
 def _float(text: str) -> float:
-    return _Dotted(text) if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) else float(text)
+    return DottedNumber(text) if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) else float(text)
 
 
-def _settled(node: Any, path: tuple[str, ...], amounts: set[str], depth: int = 0) -> Any:
+def _check_depth(node: Any, key: str, depth: int) -> None:
     if depth > MAX_DEPTH:
-        raise InputError(_TOO_DEEP, path[0])
-    if isinstance(node, dict):
-        return {key: _settled(item, (*path, key), amounts, depth + 1) for key, item in node.items()}
-    if isinstance(node, list):
-        return [_settled(item, path, amounts, depth + 1) for item in node]
-    if isinstance(node, _Dotted) and amounts.intersection(path[:1] if path[0] == "pieces" else path):
-        raise InputError(f"{node:.3f} could be {node:g} or {node * 1000:.0f}. Write the one you mean.", ".".join(path))
-    return float(node) if isinstance(node, _Dotted) else node
+        raise InputError(_TOO_DEEP, key)
+    if isinstance(node, dict | list):
+        for item in node.values() if isinstance(node, dict) else node:
+            _check_depth(item, key, depth + 1)
 
 
 def _explain(text: str, fault: str) -> str:

@@ -42,6 +42,11 @@ class Column:
             texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()])
         return column.respelt(texts)
 
+    @classmethod
+    def listing(cls, texts: list[str]) -> Self:
+        """Texts that stand in no column of a file, such as its headings."""
+        return cls.of("", "", pa.array(texts, pa.string()), np.arange(len(texts)), None)
+
     def respelt(self, texts: pa.Array) -> Self:
         """With each distinct text replaced. Those that become equal are merged."""
         if texts.equals(self.texts):
@@ -56,6 +61,11 @@ class Column:
         used = np.bincount(codes, minlength=len(self.texts)) > 0
         texts, codes = self.texts.filter(used), (np.cumsum(used) - 1)[codes]
         return replace(self, texts=texts, codes=codes, rows=self.rows[keep], stored=self.stored[keep])
+
+    def filled_from(self, other: "Column", rows: np.ndarray) -> Self:
+        """With the other column's cells in these rows."""
+        codes = np.where(rows, other.codes + len(self.texts), self.codes)
+        return replace(self, texts=pa.concat_arrays([self.texts, other.texts]), codes=codes) if rows.any() else self
 
     def matches(self, pattern: str) -> np.ndarray:
         """For each row, whether the whole cell fits the pattern, in any case."""

@@ -36,6 +36,7 @@ _DATE_SPELLINGS = {
     r"\b(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b|\bof\b|^'": "",
     r"(\d)(?:st|nd|rd|th)\b": r"\1",
     r"\bsept\b": "sep",
+    r"^(\d\d)(\d\d)((?:19|20)?\d\d)$": r"\1 \2 \3",  # No month is 19 or 20, so eight such digits end in the year.
     r"^(\d{4})(\d\d)(\d\d)$": r"\1 \2 \3",
     r"([a-z]+)": r" \1 ",
     r"[\pZ\s,./\x{2013}\x{5e74}\x{6708}\x{65e5}-]+": " ",

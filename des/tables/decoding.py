@@ -6,36 +6,26 @@ import re
 from des.core.errors import InputError
 
 WESTERN = "cp1252"
-MEND = 'Save it as UTF-8, or name its encoding under [files], such as encoding = "windows-1250".'
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", WESTERN)
-
-log = logging.getLogger("des")
-
-
-def encoding_of(content: bytes) -> str:
-    import chardet  # slow to load, and a preset needs none
-
-    found = chardet.detect(
-        content, max_bytes=len(content) + 1, compat_names=False, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
-    )
-    return found["encoding"] or "utf-8"
+_MEND = 'Save it as UTF-8, or name its encoding under [files], such as encoding = "windows-1250".'
 
 
-def decode(content: bytes, name: str, encoding: str | None) -> str:
-    """The text under the user's `encoding`, or else the likeliest one."""
-    used = encoding or encoding_of(content.rstrip(b"\x1a"))  # DOS ends a file with Ctrl-Z
+def decode(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
+    """The text under the user's `encoding`, or else the likeliest one, and the encoding used."""
+    import chardet  # It is slow to load, and a preset needs none.
+
+    if encoding is None:
+        sample = content.rstrip(b"\x1a")  # DOS ends a file with Ctrl-Z.
+        found = chardet.detect(sample, max_bytes=len(sample) + 1, compat_names=False, include_encodings=_ENCODINGS)
+        encoding = found["encoding"] or "utf-8"
     try:
-        text = content.decode(used).lstrip("\ufeff").rstrip("\x1a")
+        return content.decode(encoding).lstrip("\ufeff").rstrip("\x1a"), encoding
     except UnicodeError as error:
-        row = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(f"{name}, row {row}: this is not {used.upper()} text. {MEND}") from None
-    if not encoding:
-        show_spelling(text, name, used)
-    return text
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(f"{name}, line {line}: this is not {encoding.upper()} text. {_MEND}") from None
 
 
-def show_spelling(text: str, name: str, encoding: str) -> None:
-    """Any alphabet's bytes read as Windows-1252, so only the user can tell whether it was right."""
-    if encoding == WESTERN and not text.isascii() and (word := re.search(r"[^\x00-\x7f][\w\x80-\uffff]{0,20}", text)):
-        start = re.split(r"\W", text[max(0, word.start() - 20) : word.start()])[-1]
-        log.warning(f'{name} was read as Windows-1252. Is "{start}{word[0]}" misspelt? {MEND}')
+def show_spelling(text: str, name: str) -> None:
+    """Any alphabet's bytes read as Windows-1252, so only the user can tell whether the names are spelt right."""
+    if not text.isascii() and (word := re.search(r"\w{0,20}[^\x00-\x7f][\w\x80-\uffff]{0,20}", text)):
+        logging.getLogger("des").warning(f'{name} was read as Windows-1252. Is "{word[0]}" misspelt? {_MEND}')

@@ -16,7 +16,7 @@ from pyarrow import csv as arrow_csv
 
 from des.core.errors import InputError
 from des.core.inputs import home_expanded, note_table
-from des.tables.decoding import decode
+from des.tables.decoding import WESTERN, decode, show_spelling
 
 MAX_BYTES = 200_000_000
 """For a file, and for a workbook once unpacked."""
@@ -72,7 +72,9 @@ def _check_cells(name: str, cells: int) -> None:
 def text_in(content: bytes, name: str, encoding: str | None) -> str:
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an old .xls workbook, or has a password. {SAVE_AS}")
-    text = decode(content, name, encoding)
+    text, used = decode(content, name, encoding)
+    if encoding is None and used == WESTERN:
+        show_spelling(text, name)
     if "\0" in text:
         row = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{name}, row {row}: a NUL character shows that this is not plain text. {SAVE_AS}")

@@ -39,8 +39,8 @@ def is_number(text: str) -> bool:
     return not all(np.isnan(number(text, mark)) for mark in _PATTERNS)
 
 
-def numbers(columns: list[Column], decimal: str | None, delimiter: str, *, whole: bool) -> list[np.ndarray]:
-    """The values of columns that share one decimal mark. `whole` says that they are counts."""
+def decimal_mark(columns: list[Column], decimal: str | None, delimiter: str, *, whole: bool) -> str:
+    """The mark that columns of numbers share, or "" if either would do. `whole` says that they are counts."""
     readings = {mark: [read_under(column, mark) for column in columns] for mark in _PATTERNS}
     for column, point, comma in zip(columns, *readings.values(), strict=True):
         column.refuse(np.isnan(point) & np.isnan(comma), "is not a number. Write digits alone, such as 1500.")
@@ -50,8 +50,7 @@ def numbers(columns: list[Column], decimal: str | None, delimiter: str, *, whole
     if not decimal and (a := misfits["."]) and (b := misfits[","]):
         problem = f"{_quote(a)} needs a decimal comma, but {_quote(b)} in row {b[0].rows[b[1]]} needs a point."
         raise a[0].error(a[1], f"{problem} Write them alike.")
-    mark = decimal or ("," if misfits["."] else "." if misfits[","] else _decide(columns, readings, delimiter, whole))
-    return readings[mark]
+    return decimal or ("," if misfits["."] else "." if misfits[","] else _decide(columns, readings, delimiter, whole))
 
 
 def read_under(column: Column, mark: str) -> np.ndarray:
@@ -74,7 +73,7 @@ def _decide(columns: list[Column], readings: dict[str, list[np.ndarray]], delimi
     """The decimal mark, where every cell reads under both, as 1.250 does."""
     doubt = _first(columns, [point != comma for point, comma in zip(*readings.values(), strict=True)])
     if doubt is None:
-        return "."
+        return ""
     column, position = doubt
     seen, other = (".", ",") if "." in column.text(position) else (",", ".")
     small, large = np.concatenate(readings[seen]), np.concatenate(readings[other])

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from datetime import date
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator
@@ -14,11 +15,16 @@ ROLES = ("player", "players", "pieces", "date", "time", "piece", "count", "ratio
 
 
 Headings = Mapping[str, str | Literal[False]]
+Day = date | str | int
 
 
 def _text(value: Any) -> Any:
     """A sheet or a heading may be named 2027."""
     return str(value) if type(value) is int else value
+
+
+def _day(value: Any) -> Any:
+    return value.isoformat() if isinstance(value, date) else _text(value)
 
 
 def _listed(value: Any) -> Any:
@@ -69,11 +75,14 @@ class Options(Spec):
     keep: Labels = ()
     """Rows and columns that are data, whatever they look like."""
     leave_out: Labels = ()
+    since: Annotated[str, BeforeValidator(_day)] | None = None
+    until: Annotated[str, BeforeValidator(_day)] | None = None
+    """The first and last days of visits to read."""
 
     @classmethod
     def of(cls, *values: Any) -> Self:
-        """From a reader's arguments, in the order above."""
-        return cls(**{key: value for key, value in zip(cls.model_fields, values, strict=True) if value is not None})
+        """From a reader's arguments, in the order above. Only the readers of visits take the last two."""
+        return cls(**{key: value for key, value in zip(cls.model_fields, values, strict=False) if value is not None})
 
 
 def settle(key: str, *choices: str | list[str]) -> str:
@@ -84,3 +93,8 @@ def settle(key: str, *choices: str | list[str]) -> str:
         f"add {key} = {' or '.join(values)} under [files] in the game file "
         f"(--set files.{key}={example}; {key.partition('.')[0]}= in Python)"
     )
+
+
+def keep_or_leave_out(names: list[str]) -> str:
+    left_out = json.dumps(names, ensure_ascii=False)
+    return f"If it is data, {settle('keep', names)}. If not, add leave_out = {left_out} there."

@@ -1,10 +1,8 @@
-"""The one reader of users' tables: it finds the header, and leaves out the rows that hold no data."""
+"""The one reader of users' tables: it finds the sheet, the delimiter and the header."""
 
-import logging
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,108 +11,12 @@ from des.core.errors import InputError, suggest
 from des.tables import grids
 from des.tables.columns import Column
 from des.tables.headers import FirstRow, Form, Places
-from des.tables.names import is_among
-from des.tables.numbers import is_number, numbers, read_under
 from des.tables.options import Options, settle
-from des.tables.totals import SUMMARY, Totals, find_totals
+from des.tables.table import Table
 from des.tables.workbooks import Sheet, sheets
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 Page = grids.Text | Sheet | grids.Frame
-_MOST_LISTED = 12
-
-log = logging.getLogger("des")
-
-
-def quoted(name: str) -> str:
-    return f'"{name:.60}"'
-
-
-def listed(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_LISTED
-    return ", ".join(names[:_MOST_LISTED]) + f" and {more:,} more" * (more > 0)
-
-
-@dataclass(frozen=True)
-class Table:
-    name: str
-    columns: list[Column]
-    places: dict[str, int]
-    delimiter: str
-    options: Options
-
-    def __contains__(self, role: str) -> bool:
-        return role in self.places
-
-    def __getitem__(self, role: str) -> Column:
-        return self.columns[self.places[role]]
-
-    @property
-    def others(self) -> list[Column]:
-        return [column for place, column in enumerate(self.columns) if place not in self.places.values()]
-
-    def only(self, keep: np.ndarray) -> Self:
-        return replace(self, columns=[column.only(keep) for column in self.columns])
-
-    def without(self, rows: np.ndarray) -> Self:
-        if rows.all():
-            raise InputError(f"{self.name} has no rows of data under its header. Add some.")
-        return self.only(~rows)
-
-    def summaries(self) -> np.ndarray:
-        """The rows labelled as a total, in a column that is read or in their first cell."""
-        found = np.zeros(len(self.columns[0].rows), bool)
-        # A row with a date is a visit, even by a player named Sum.
-        undated = ~self["date"].matches(r".*\d.*") if "date" in self else ~found
-        table, labelled = self.only(undated), found[undated]
-        first = ~labelled
-        for place, column in enumerate(table.columns):
-            labelled |= column.matches(SUMMARY) & (first | (place in self.places.values()))
-            first &= column.equals("")
-        found[undated] = labelled
-        return found
-
-    def figures(self, columns: list[Column]) -> list[np.ndarray]:
-        """A row of values for each row, with NaN for no number, under each decimal mark that could hold."""
-        first, *other = (np.transpose([read_under(c, mark) for c in columns]) for mark in self.options.decimal or ".,")
-        return [first, *(values for values in other if not np.array_equal(values, first, equal_nan=True))]
-
-    def totals(self, labels: list[Column], readings: list[np.ndarray], apart: np.ndarray | None = None) -> Totals:
-        """What sums up the rest under any of `readings`. The user's `keep` and `leave_out` have the last word."""
-        found, doubtful = np.any([find_totals(labels, values, apart=apart) for values in readings], axis=0)
-        kept, unwanted = (is_among(labels[0], names) for names in (self.options.keep, self.options.leave_out))
-        return Totals((found & ~kept) | unwanted, doubtful & ~(found | kept | unwanted))
-
-    def row_names(self, rows: np.ndarray, role: str) -> list[str]:
-        """Each row's number, with its name or else its first cell."""
-        names = []
-        for row in np.flatnonzero(rows)[:_MOST_LISTED].tolist():
-            cells = [column.text(row) for column in (self[role], *self.columns)]
-            label = next((f" ({quoted(cell)})" for cell in cells if cell and not is_number(cell)), "")
-            names.append(f"row {self[role].rows[row]}{label}")
-        return names + [""] * (int(rows.sum()) - len(names))  # the rest are only counted
-
-    def tell(self, left_out: Sequence[str], doubtful: Sequence[str] = ()) -> None:
-        """Say what was taken for no data, and what was taken for data in spite of its looks."""
-        if left_out:
-            log.warning(f"{self.name}: left out {listed(left_out)}. If one is data, list it as keep under [files].")
-        if doubtful:
-            log.warning(
-                f"{self.name}: read as data, though it may be a total or a label: {listed(doubtful)}. "
-                "List it as keep or leave_out under [files]."
-            )
-
-    def numbers(self, columns: list[Column], *, whole: bool = False) -> list[np.ndarray]:
-        for column in columns:
-            column.refuse_failures()
-        return numbers(columns, self.options.decimal, self.delimiter, whole=whole)
-
-    def counts(self, role: str, most: int) -> np.ndarray:
-        column = self[role]
-        (values,) = self.numbers([column], whole=True)
-        column.refuse((values < 0) | (values > most), f"must be from 0 to {most:,}. Correct it, or delete the row.")
-        column.refuse((values != np.floor(values)) | column.matches(".*%"), "is not a whole number. Round it.")
-        return values.astype(np.int64)
 
 
 def read_plain(source: Source, wanted: str) -> Table:
@@ -129,8 +31,8 @@ def read_table(source: Source, forms: Sequence[Form], wanted: str, options: Opti
     seen: list[tuple[int, list[str]]] = []
     for name, pages in _pages(source, options):
         heads = [[[cell.strip() for cell in row] for row in page.head()] for page in pages]
-        fits: list[tuple[Page, Form, list[str], int, Places]] = [
-            (page, form, head[found[0]], found[0], found[1])
+        fits: list[tuple[Page, list[str], int, Places]] = [
+            (page, head[found[0]], found[0], found[1])
             for form in forms
             for page, head in zip(pages, heads, strict=True)
             if (found := form.header(head)) and _lines_up(page, head[found[0] :])
@@ -187,23 +89,14 @@ def _pages(source: Source, options: Options) -> Iterator[tuple[str, Sequence[Pag
         return
     found = sheets(content, name)
     if options.sheet is None:
-        yield name, [page for page in found if not page.hidden]
+        yield name, [page for page in found if page.results.sheet_state == "visible"]
     elif chosen := [page for page in found if page.title.strip().casefold() == options.sheet.strip().casefold()]:
         yield chosen[0].name, chosen
     else:
         raise InputError(f'{name} has no sheet "{options.sheet}". {suggest(options.sheet, [p.title for p in found])}')
 
 
-def _table(page: Page, form: Form, headings: list[str], header: int, places: Places, options: Options) -> Table:
-    for role, found in places.items():
-        if len(found) > 1:
-            both = " and ".join(f'"{headings[place]}"' for place in found[:2])
-            mend = f"Rename one, or {settle(f'columns.{role}', headings[found[0]])}."
-            raise InputError(f"{page.name}, row {header + 1}: {both} could each be the {role} column. {mend}")
-        if form.is_guess(role, heading := headings[found[0]]) and sum(map(bool, headings)) > len(places):
-            log.warning(
-                f'{page.name}: "{heading}" is read as the {role}. If not, {settle(f"columns.{role}", "HEADING")}.'
-            )
+def _table(page: Page, headings: list[str], header: int, places: Places, options: Options) -> Table:
     grid = page.below(header)
     headings = headings + [""] * (len(grid.columns) - len(headings))
     columns = [
@@ -219,4 +112,17 @@ def _table(page: Page, form: Form, headings: list[str], header: int, places: Pla
             column.refuse(~column.equals(""), f"lies beyond the last heading. {mend}")
     blank = np.logical_and.reduce([column.equals("") for column in columns])
     repeated = np.logical_and.reduce([column.equals(column.heading) for column in columns])  # as in joined exports
-    return table.without(blank | repeated)
+    table = table.without(blank | repeated)
+    for role, found in places.items():
+        rivals = [table.columns[place] for place in found]
+        if not all(_say_the_same(role, rivals[0], rival) for rival in rivals[1:]):
+            raise table.which_column(role, rivals)
+    return table
+
+
+def _say_the_same(role: str, one: Column, other: Column) -> bool:
+    """Two columns of ids need only tell the same players apart."""
+    if role != "player":
+        return one.texts.take(one.codes).equals(other.texts.take(other.codes))
+    pairs = np.unique(one.codes.astype(np.int64) * len(other.texts) + other.codes)
+    return len(pairs) == len(one.texts) == len(other.texts) and np.array_equal(one.equals(""), other.equals(""))

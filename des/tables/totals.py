@@ -1,151 +1,126 @@
-"""Telling totals and averages from data. A label raises the question, and the numbers answer it."""
+"""Telling totals and averages from data. The label, the place and the figures must all agree."""
 
-import warnings
-from collections.abc import Callable
-from typing import Any, NamedTuple
+import re
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from des.core.errors import InputError
 from des.tables.columns import Column
+from des.tables.names import is_among
+from des.tables.options import Options, keep_or_leave_out
 
-SUMMARY = r"((grand |sub-? ?|overall )?totals?|sum|summe|gesamt|average|mean)( (players|pieces))? ?:?"
-"""A label that says no more than that it is one."""
-_TOTAL = r"(sub|sous)?tota(ls?|le|al|ux)|sum(me|a|s)?|somme|(ins)?gesamt[a-z]*|[a-z]+summe"
-_SUM = f"{_TOTAL}|all|overall|together|combined"
-_MEAN = r"averages?|avg|mean|mittelwert|durchschnitt|moyenne|promedio|media"
-_STATISTICS: dict[str, Callable[..., Any]] = {
-    "median": np.nanmedian,
-    "min(imum)?|lowest": np.nanmin,
-    "max(imum)?|highest|best": np.nanmax,
-    "count": lambda values, axis: (~np.isnan(values)).sum(axis),
-    "sd|std(ev)?|deviation": lambda values, axis: np.nanstd(values, axis, ddof=1),
-}
-_NO_LETTER = r"[^a-z\x{c0}-\x{24f}]"
-_MOST_TRAILING = 3
-
-
-class Totals(NamedTuple):
-    found: np.ndarray
-    doubtful: np.ndarray
-    """Rows that are taken as data, but may not be."""
+_OF_WHAT = (
+    r"( (of|all|per|number|count|players?|customers|guests?|gifts?|pieces|tickets|stamps|copies|printed|issued|earned"
+    r"|scores?|points|ratings?))*( ?\(.*\))?\W*"
+)
+TOTAL = rf"\W*(grand |sub-? ?|overall )?total(s|e|es)?{_OF_WHAT}"
+SUM = rf"{TOTAL}|(sum|summe|(ins)?gesamt|(gesamt|zwischen)summe|gesamtergebnis|totaal|somme){_OF_WHAT}"
+_MEDIAN = rf"median{_OF_WHAT}"
+SUMMARY = rf"{SUM}|{_MEDIAN}|(overall )?(averages?|avg|mean|mittelwert|(durch)?schnitt|moyenne|promedio){_OF_WHAT}"
+"""A whole label that is a plain word for a total or an average."""
+_GROUP_SUMMARY = r".+ ((sub-?)?total|average)\W*"
+"""Such as "Rare Total", which is how a spreadsheet labels its subtotals."""
 
 
-def find_totals(labels: list[Column], values: np.ndarray, *, apart: np.ndarray | None = None) -> Totals:
-    """The rows of `values` that sum up others. NaN is a cell with no number.
-
-    `apart` marks the rows that cannot be data, such as visits with no date. Given that, no other row is suspected
-    unless its label is.
-    """
-
-    def says(pattern: str) -> np.ndarray:
-        return np.logical_or.reduce([label.matches(pattern) for label in labels])
-
-    def has(words: str) -> np.ndarray:
-        return says(rf"(.*{_NO_LETTER})?({words})({_NO_LETTER}.*)?")
-
-    odd = labels[0].equals("") if apart is None else apart
-    # How many rows each must add up. One will do for a subtotal, or if there are no more.
-    sums, means = has(_SUM) * (2 - has("sub-? ?totals?")), has(_MEAN)
-    statistics = {work: has(words) for words, work in _STATISTICS.items()} if values.shape[1] > 1 else {}
-    named = np.logical_or.reduce([sums > 0, means, odd, *statistics.values()])
-    found, doubtful = says(SUMMARY) & np.isnan(values).all(axis=1), np.zeros(len(values), bool)
-    # Rows such as "All Stars" and "Max" are most likely data, and then the true total counts them.
-    plain = ~(has(f"{_TOTAL}|{_MEAN}") | odd)
-    for data in ~named, plain, ~odd:
-        if (named & ~odd & ~found).any():
-            found |= _labelled(values, data & ~found, sums, means, statistics)
-    if len(others := values[~(found | odd)]) > 1:
-        found[odd] |= np.isclose(values[odd], np.nansum(others, axis=0), rtol=1e-9, atol=0).all(axis=1)
-    if apart is None:
-        rest = np.flatnonzero(~found)
-        found[rest], doubtful[rest] = _unlabelled(values[rest])
-        doubtful |= says(SUMMARY) | has(_TOTAL)
-    return Totals(found, doubtful & ~found)
-
-
-def _labelled(
-    values: np.ndarray, data: np.ndarray, sums: np.ndarray, means: np.ndarray, statistics: dict[Callable, np.ndarray]
+def find_totals(
+    labels: Column,
+    values: np.ndarray,
+    options: Options,
+    where: Callable[[int], str],
+    is_data: np.ndarray | bool = False,
 ) -> np.ndarray:
-    """The labelled rows that match all the data, that above them, or the group just above or below."""
-    found, end = np.zeros(len(values), bool), len(values)
-    added = np.vstack([np.zeros(values.shape[1]), np.cumsum(np.nan_to_num(values) * data[:, None], axis=0)])
-    counted, unit = np.r_[0, np.cumsum(data)], _unit(values[data])
-    breaks = np.r_[-1, np.flatnonzero(~data), end]
-    for place, row in enumerate(breaks[1:-1], 1):
-        for first, stop in (0, end), (0, row), (breaks[place - 1] + 1, row), (row, breaks[place + 1]):
-            total, count = added[stop] - added[first], counted[stop] - counted[first]
-            if sums[row] and count and count >= min(sums[row], counted[-1]):
-                found[row] |= _agree(values[row], total, count * unit / 2 * (unit < 1))
-            if means[row] and count > 1:
-                found[row] |= _agree(values[row], total / count, _unit(values[[row]]) / 2)
-    with warnings.catch_warnings(action="ignore"):  # about columns with no numbers
-        for work, rows in statistics.items():
-            for row in np.flatnonzero(rows & ~data)[-_MOST_TRAILING:] if counted[-1] > 2 else ():
-                found[row] |= _agree(values[row], work(values[data], axis=0), _unit(values[[row]]) / 2)
-    return found
+    """The rows to leave out: totals and averages, and those under the user's `leave_out`.
+
+    values: a row of figures for each label, with NaN for a cell that has no number. Transposed, it finds columns.
+    where: the place of a row, to begin an error.
+    is_data: rows that are data whatever their label, such as visits with a date.
+    """
+    unwanted = is_among(labels, options.leave_out)
+    open_to_doubt = ~(is_among(labels, options.keep) | unwanted | is_data)
+    plain = labels.matches(SUMMARY) & open_to_doubt
+    of_a_group = labels.matches(_GROUP_SUMMARY) & open_to_doubt & ~plain
+    data = ~(plain | unwanted)
+    last = int(np.flatnonzero(data).max(initial=-1))
+    ends_in_summary = plain[last + 1 :].any()
+    suspects = np.flatnonzero(plain | of_a_group).tolist()
+    # A total on top comes last, since it may add up a row such as the guest "Sum", which has yet to prove to be data.
+    for row in sorted(suspects, key=lambda row: row == 0):
+        label, figures = labels.text(row), values[row]
+        is_sum = _says(SUM, label) or _says(".*total\\W*", label)
+        statistic = np.sum if is_sum else np.median if _says(_MEDIAN, label) else np.mean
+        groups = _groups(values, row, suspects, [data, data | unwanted])
+        summed = next((group for group in groups if _agrees(figures, statistic, group)), None)
+        must_be_summary = plain[row] and (row > last or _says(TOTAL, label))
+        if summed is None and must_be_summary:
+            rest = values[data] if row == 0 else values[:row][data[:row]]
+            raise _wrong_total(f"{where(row)}: {labels.quote(row)}", label, figures, statistic, rest)
+        if summed is None or not (must_be_summary or (len(summed) > 1 and (is_sum or np.ptp(summed, axis=0).any()))):
+            data[row] = True
+        elif not (plain[row] and (row > last or (is_sum and (row == 0 or ends_in_summary or _says("sub.*", label))))):
+            names = (
+                [labels.text(other) for other in np.flatnonzero(of_a_group).tolist()] if of_a_group[row] else [label]
+            )
+            problem = f"may be data, or the {'sum' if is_sum else 'average'} of those next to it."
+            raise InputError(f"{where(row)}: {labels.quote(row)} {problem} {keep_or_leave_out(names)}")
+    if last >= 0 and open_to_doubt[last] and not ends_in_summary:
+        _question_last_row(labels.text(last), values[last], values[:last][data[:last]], where(last))
+    return ~data
 
 
-def _unlabelled(values: np.ndarray) -> Totals:
-    """Totals under any label, at either end. One that could well be chance is only doubtful."""
-    found, doubtful = np.zeros((2, len(values)), bool)
-    rows = np.arange(len(values))
-    for ends in [*(rows[-count:] for count in range(_MOST_TRAILING, 0, -1)), rows[:1]]:
-        others = np.delete(values, ends, axis=0)
-        if len(others) < 2:
-            continue
-        if all(_is_mean(values[row], others) or _is_sum(values[row], others) for row in ends):
-            sure = all(_is_mean(values[row], others) or _is_no_chance(values[row], others) for row in ends)
-            if sure or len(ends) == 1:
-                (found if sure else doubtful)[ends] = True
-                return Totals(found, doubtful)
-    doubtful[_subtotals(values)] = True
-    return Totals(found, doubtful)
+def _says(pattern: str, label: str) -> bool:
+    return re.fullmatch(pattern, label, re.IGNORECASE) is not None
 
 
-def _is_sum(row: np.ndarray, others: np.ndarray) -> bool:
-    unit = _unit(others)
-    rounded = len(others) * unit / 2 * (unit < 1) * np.isin(row, (1, 100))  # shares, as shown
-    several = np.count_nonzero(np.nan_to_num(others).any(axis=1)) > 1
-    return bool(several) and _agree(row, np.nansum(others, axis=0), rounded)
+def _groups(values: np.ndarray, row: int, summaries: list[int], counted: list[np.ndarray]) -> Iterator[np.ndarray]:
+    """The sets of rows that a row could sum up: back to any earlier summary or to the top, or else all below it."""
+    starts = [*(other + 1 for other in reversed(summaries) if other < row), 0]
+    for span in [slice(start, row) for start in starts] if row else [slice(1, None)]:
+        for rows in counted:
+            if rows[span].any():
+                yield values[span][rows[span]]
 
 
-def _is_mean(row: np.ndarray, others: np.ndarray) -> bool:
-    """Anyone may give middling ratings, so a mean is known by having more decimals than the rest."""
-    unit = _unit(row[None])
-    finer = np.isfinite(row).sum() > 1 and (unit < _unit(others).min()).any()
-    return bool(finer) and _agree(row, np.nansum(others, axis=0) / len(others), unit.min() / 2)
+def _agrees(figures: np.ndarray, statistic: Callable[..., np.ndarray], group: np.ndarray) -> bool:
+    return not _differences(figures, statistic, group).any()
 
 
-def _is_no_chance(row: np.ndarray, others: np.ndarray) -> bool:
-    """Ratios such as 1, 2, 3 or 25, 25, 50 end in their own sum, and so do halvings and shares of a whole."""
-    if np.count_nonzero(np.nan_to_num(row)) > 1:
-        return bool(np.count_nonzero(np.nan_to_num(others)) >= 6)
-    total, parts = np.nansum(row), np.sort(np.nansum(others, axis=1))
-    digits = len(f"{total:.9e}".partition("e")[0].replace(".", "").rstrip("0"))
-    if np.allclose(parts[1:], np.cumsum(parts)[:-1]):
-        return False
-    return digits >= 4 or (len(parts) >= 3 and (digits == 3 or total in (1, 100))) or (len(parts) >= 5 and digits == 2)
+def _differences(figures: np.ndarray, statistic: Callable[..., np.ndarray], group: np.ndarray) -> np.ndarray:
+    """For each column, whether it is out by more than rounding. A cell that is no number gets its own error later."""
+    if statistic is np.sum:
+        unit = _last_decimal_place(group)
+        rounding = np.where(unit < 1, len(group) * unit / 2, 0)
+    else:
+        rounding = _last_decimal_place(figures[None]) / 2
+    return np.abs(figures - statistic(group, axis=0)) > rounding + 1e-9 * np.abs(figures)
 
 
-def _subtotals(values: np.ndarray) -> list[int]:
-    """The last rows of groups, if the table is nothing but groups that end in their sums."""
-    ends, total, count = [], np.zeros(values.shape[1]), 0
-    for place, row in enumerate(np.nan_to_num(values[:1000])):
-        if count > 1 and total.any() and _agree(row, total, 0):
-            ends.append(place)
-            total, count = 0 * total, 0
-        else:
-            total, count = total + row, count + 1
-    return ends if len(ends) > 1 and ends[-1] >= len(values) - 2 else []
+def _wrong_total(
+    start: str, label: str, figures: np.ndarray, statistic: Callable[..., np.ndarray], rest: np.ndarray
+) -> InputError:
+    problem = "has nothing to sum up."
+    if len(rest):
+        column = _differences(figures, statistic, rest).argmax()
+        what = "add up to" if statistic is np.sum else "average"
+        problem = f"gives {figures[column]:,.10g}, but the others {what} {statistic(rest[:, column]):,.10g}."
+    return InputError(f"{start} {problem} Correct the figures, or say what it is. {keep_or_leave_out([label])}")
 
 
-def _agree(row: np.ndarray, expected: np.ndarray, slack: np.ndarray | float) -> bool:
-    given = ~np.isnan(row)
-    return bool(given.any() and (np.abs(row - expected) <= slack + 1e-9 * np.abs(row))[given].all())
+def _question_last_row(label: str, figures: np.ndarray, above: np.ndarray, where: str) -> None:
+    """A total may have a label in any language, or none."""
+    is_word = not _says(r"[a-z]|.*\d.*", label) or _says(".*total.*", label)
+    if not is_word or len(above) < 3 or np.isnan(above).any() or not (figures > 0).any():
+        return
+    exact = np.allclose(figures, above.sum(axis=0), rtol=1e-9, atol=0)
+    whole_of_rounded_shares = np.isin(figures, (1, 100)).all() and _agrees(figures, np.sum, above)
+    if exact or whole_of_rounded_shares:
+        mend = keep_or_leave_out([label]) if label else 'If it is a total, label it "Total".'
+        name = f'"{label:.60}"' if label else "this has no label, and"
+        raise InputError(f"{where}: {name} may be a total, since it is the sum of the {len(above):,} before it. {mend}")
 
 
-def _unit(values: np.ndarray) -> np.ndarray:
-    """For each column, the last decimal place that it shows."""
+def _last_decimal_place(values: np.ndarray) -> np.ndarray:
+    """For each column, 1 if it has whole numbers, 0.1 if it shows tenths, and so on."""
     values, unit = np.nan_to_num(values), np.ones(values.shape[1])
     for _ in range(9):
         steps = values / unit

@@ -10,28 +10,35 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import Any
+from xml.etree import ElementTree
 
 from des.core.errors import InputError
 from des.tables.columns import NOT_CALCULATED
 from des.tables.grids import HEAD_ROWS, SAVE_AS, Grid, check_size, grid_of, text_of
 
 _NEVER_CALCULATED = re.compile(rb"""fullCalcOnLoad=["'](1|true)|calcCompleted=["'](0|false)""")
+_STRICT = b"purl.oclc.org/ooxml/spreadsheetml"
+_STYLES = "xl/styles.xml"
 
 
 @dataclass(frozen=True)
 class Sheet:
     name: str
-    title: str
-    hidden: bool
-    content: bytes
+    formulas: Any
+    results: Any
+    """openpyxl gives a sheet with either its formulas or their saved results, so we hold both."""
     calculated: bool
     """If not, the program that wrote it may have saved 0 for each formula."""
     delimiter = ""
 
+    @property
+    def title(self) -> str:
+        return self.results.title
+
     @cached_property
     def _places(self) -> list[int]:
         """The columns in use near the top. A cell that is only formatted may lie thousands further on."""
-        with closing(self._cells(data_only=False)) as rows:
+        with closing(self._cells(self.formulas)) as rows:
             used = {cell.column - 1 for row in islice(rows, HEAD_ROWS) for cell in row if cell.value is not None}
         return sorted(used)
 
@@ -44,8 +51,8 @@ class Sheet:
             return grid_of(self.name, islice(rows, header + 1, None), header + 2, len(self._places), typed=True)
 
     def _values(self) -> Generator[list[Any], None, None]:
-        saved = enumerate(self._cells(data_only=True))
-        for number, row in enumerate(self._cells(data_only=False)):
+        saved = enumerate(self._cells(self.results))
+        for number, row in enumerate(self._cells(self.formulas)):
             cells = [row[place] for place in self._places if place < len(row)]
             if any(cell.data_type == "f" for cell in cells):
                 results = next(found for position, found in saved if position == number)
@@ -61,43 +68,52 @@ class Sheet:
             return f"{getattr(cell.value, 'text', cell.value)}{NOT_CALCULATED}"
         return _shown(saved)
 
-    def _cells(self, data_only: bool) -> Generator[Sequence[Any], None, None]:
+    def _cells(self, sheet: Any) -> Generator[Sequence[Any], None, None]:
         try:
-            sheet = _workbook(self.content, data_only)[self.title]
-            sheet.reset_dimensions()  # some programs state a wrong size, which would cut the table short
+            sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the table short.
             yield from sheet.iter_rows()
         except Exception as error:
             raise _not_a_workbook(self.name) from error
 
 
 def sheets(content: bytes, name: str) -> list[Sheet]:
+    import openpyxl  # It is slow to load, and most tables are text.
+
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            check_size(f"{name}, unpacked,", sum(member.file_size for member in archive.infolist()))
-            # openpyxl reports this flag as set in every workbook that lacks it.
-            books = [archive.read(member) for member in archive.namelist() if re.search(r"workbook\d*\.xml$", member)]
-        found = _workbook(content, data_only=True).worksheets
+        with warnings.catch_warnings(action="ignore"):  # The warnings are about styles, which hold no cell.
+            with zipfile.ZipFile(file := io.BytesIO(content), "a") as archive:
+                check_size(f"{name}, unpacked,", sum(member.file_size for member in archive.infolist()))
+                book = b"".join(archive.read(m) for m in archive.namelist() if re.search(r"workbook\d*\.xml$", m))
+                if _STYLES in archive.namelist():
+                    archive.writestr(_STYLES, _number_formats(archive.read(_STYLES)))
+            if _STRICT in book:
+                raise InputError(f'{name} is in the Strict Open XML format. Save it as a plain "Excel Workbook".')
+            modes = [openpyxl.load_workbook(file, True, data_only=saved, keep_links=False) for saved in (False, True)]
     except InputError:
         raise
-    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
+    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
         raise _not_a_workbook(name) from error
-    calculated = not any(map(_NEVER_CALCULATED.search, books))
-    return [
-        Sheet(f'{name}, sheet "{s.title}"', s.title, s.sheet_state != "visible", content, calculated) for s in found
-    ]
+    calculated = not _NEVER_CALCULATED.search(book)  # openpyxl reports the flag as set in every workbook that lacks it.
+    pairs = zip(*(mode.worksheets for mode in modes), strict=True)
+    return [Sheet(f'{name}, sheet "{results.title}"', formulas, results, calculated) for formulas, results in pairs]
+
+
+def _number_formats(styles: bytes) -> bytes:
+    """A stylesheet with nothing else. openpyxl rejects fonts and colours that Excel accepts."""
+    whole, plain = ElementTree.fromstring(styles), ElementTree.Element("styleSheet")
+    plain.extend(whole.findall("{*}numFmts"))
+    cell_styles = ElementTree.SubElement(plain, "cellXfs")
+    for style in whole.findall("{*}cellXfs/{*}xf"):
+        ElementTree.SubElement(cell_styles, "xf", numFmtId=style.get("numFmtId", "0"))
+    return ElementTree.tostring(plain)
 
 
 def _shown(cell: Any) -> Any:
+    if isinstance(cell.value, str):  # A workbook spells a control character by its code, as in _x000D_.
+        return re.sub(r"_x(00[01][0-9A-Fa-f])_", lambda code: chr(int(code[1], 16)), cell.value)
     if type(cell.value) is int and re.fullmatch("00+", cell.number_format):
-        return str(cell.value).zfill(len(cell.number_format))  # an id that shows as 0017
+        return str(cell.value).zfill(len(cell.number_format))  # It is an id that shows as 0017.
     return cell.value
-
-
-def _workbook(content: bytes, data_only: bool) -> Any:
-    import openpyxl  # slow to load, and most tables are text
-
-    with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no cell
-        return openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only, keep_links=False)
 
 
 def _not_a_workbook(name: str) -> InputError:

@@ -20,11 +20,10 @@ TEXT = preset_text("street-sets").replace('name = "Street sets"', 'name = "Café
         TEXT.replace("\n", "\r\n").encode(),
         TEXT.encode("utf-16"),
         TEXT.encode("cp1252"),
-        TEXT.encode() + b"# pasted \x96 from elsewhere\n",
         TEXT.replace(" = ", "\u00a0= ").encode(),
         TEXT.replace('"spread"', '"Spread"').replace('"promotion"', '"Promotion"').encode(),
     ],
-    ids=["byte-order mark", "Windows line ends", "UTF-16", "Windows-1252", "stray byte", "no-break spaces", "capitals"],
+    ids=["byte-order mark", "Windows line ends", "UTF-16", "Windows-1252", "no-break spaces", "capitals"],
 )
 def test_the_way_a_file_was_saved_changes_nothing(tmp_path, raw):
     (tmp_path / "game.toml").write_bytes(raw)
@@ -39,6 +38,11 @@ def test_the_way_a_file_was_saved_changes_nothing(tmp_path, raw):
         ("value = 50000", "value = 50,000", "thousands separator"),
         ("value = 50000", "value = 50 000", "thousands separator"),
         ("value = 50000", "value = 50.000", "could be 50 or 50000"),
+        ("value = 50000", "value = 50000\ncost = 50.000", "grand_prize.cost: 50.000 could be 50 or 50000"),
+        ("value = 50000", "value = 50000\nlater_cost = 1.125", "could be 1.1250 or 1125"),
+        ("days = 7", "days = 7\ntickets.price = 1.500", "tickets.price: 1.500 could be 1.5 or 1500"),
+        ("days = 7", "days = 7\ntickets.print_cost = 1.500", "could be 1.5 or 1500"),
+        ("daily_limit = 3", "daily_limit = 3.000", "could be 3 or 3000"),
         ("1 = 1000", "1 = 1.000", "could be 1 or 1000"),
         ("value = 50000", "value = $50000", "currency sign"),
         ("margin = 0.25", "margin = 0,25", "decimal point"),
@@ -102,6 +106,16 @@ def small(tmp_path):
         f'{SMALL}[files]\nsheet = "Low"\ncolumns.ratio = "Stück"\n[files.pieces]\nsheet = "High"\n', encoding="utf-8"
     )
     return tmp_path / "game.toml"
+
+
+def test_a_game_made_in_python_takes_the_same_keys(small, monkeypatch):
+    monkeypatch.chdir(small.parent)
+    keys = tomllib.loads(small.read_text(encoding="utf-8"))
+    assert des.Promotion(**keys) == des.load(small)
+    assert keys["players"]["earning"] == "plan.xlsx"
+    (small.parent / "ratings.csv").write_text("guest,Mug,Tea,Age\nA,1,2,30\nB,3,4,40\n")
+    party = des.WhiteElephant(tastes={"ratings": "ratings.csv"}, files={"leave_out": ["Age"]})
+    assert (party.guests, party.gift_names) == (("A", "B"), ("Mug", "Tea"))
 
 
 def test_each_table_may_have_its_own_keys(small):

@@ -83,3 +83,8 @@ VALUES = st.recursive(
 def test_any_data_is_written_over_any_layout(data, layout):
     found = tomllib.loads(as_toml(data, layout, ordered=["a"]))
     assert found == data and repr(found.get("a")) == repr(data.get("a"))
+
+
+def test_a_price_with_three_decimals_is_written_so_that_it_is_no_question(tmp_path):
+    rewrite(GameFile.open("street-sets"), {"tickets.price": 1.125}, tmp_path / "priced.toml")
+    assert des.load(tmp_path / "priced.toml").tickets.price == 1.125

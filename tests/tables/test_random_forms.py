@@ -4,6 +4,7 @@ import csv
 import io
 from collections import Counter
 from datetime import date, datetime, timedelta
+from functools import partial
 
 import openpyxl
 import pytest
@@ -81,7 +82,9 @@ def test_forecasts(read_back, data, earning, with_total):
 def test_pieces(read_back, data, pieces, with_total):
     ratios = {name: data.draw(st.integers(1, 10**6)) / 4 for name in pieces}
     rows = [*ratios.items(), *[("Total printed", sum(ratios.values()))] * with_total]
-    assert list(read_back(data, des.read_pieces, ["piece", "ratio"], rows).items()) == list(ratios.items())
+    assert list(read_back(data, partial(des.read_pieces, keep=pieces), ["piece", "ratio"], rows).items()) == list(
+        ratios.items()
+    )
 
 
 @settings(max_examples=60)
@@ -94,9 +97,9 @@ def test_histories_and_actuals(read_back, data, ids, first):
     for who, day, piece, count in drawn:
         earned[who, day] += count
         handed[who, day, "XY".index(piece)] += count
-    history = read_back(data, des.read_history, headings, rows)
+    history = read_back(data, partial(des.read_history, keep=ids), headings, rows)
     assert dict(zip(zip(history.ids[history.player], history.day, strict=True), history.pieces, strict=True)) == earned
-    actuals = read_back(data, lambda path, **keys: des.read_actuals(path, ["X", "Y"], **keys), headings, rows)
+    actuals = read_back(data, partial(des.read_actuals, pieces=["X", "Y"], keep=ids), headings, rows)
     assert Counter(zip(actuals.ids[actuals.player], actuals.day, actuals.piece, strict=True)) == handed
 
 
@@ -107,8 +110,12 @@ def test_ratings(read_back, data, guests, count, long):
     rated = [[data.draw(st.integers(1, 20)) / 2 for _ in gifts] for _ in guests]
     if long:
         rows = [(guest, gift, rated[i][j]) for i, guest in enumerate(guests) for j, gift in enumerate(gifts)]
-        found = read_back(data, des.read_ratings, ["guest", "gift", "rating"], rows)
+        found = read_back(
+            data, partial(des.read_ratings, keep=[guests[-1], gifts[-1]]), ["guest", "gift", "rating"], rows
+        )
     else:
         rows = [(place, guest, *row, sum(row)) for place, (guest, row) in enumerate(zip(guests, rated, strict=True))]
-        found = read_back(data, des.read_ratings, ["Response ID", "Name", *gifts, "Total score"], rows, True)
+        found = read_back(
+            data, partial(des.read_ratings, keep=guests[-1]), ["Response ID", "Name", *gifts, "Total score"], rows, True
+        )
     assert found == (guests, gifts, rated)

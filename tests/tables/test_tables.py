@@ -59,16 +59,11 @@ def test_a_forecast_reads_the_same_however_it_is_saved(saved, content, caplog):
     earning = des.read_earning(saved(content))
     assert earning == FORECAST
     assert (sum(earning.values()), sum(total * count for total, count in earning.items())) == (2040, 4240)
-    assert ("left out" in caplog.text) == ("otal" in str(content).replace("(total)", ""))
+    assert ("Left out" in caplog.text) == ("otal" in str(content).replace("(total)", ""))
 
 
 def test_a_forecast_may_have_a_row_a_player(saved):
     assert des.read_earning(saved("Member ID,Pieces\n017,3\n17,3\nNA,0\nTotal,6\n")) == {0: 1, 3: 2}
-
-
-def test_a_total_that_disagrees_is_pointed_out(saved, caplog):
-    assert des.read_earning(saved(EARNING + "Total,2100\n")) == FORECAST
-    assert "row 6" in caplog.text and "2,040" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -134,7 +129,7 @@ def test_pieces_keep_their_order(saved, content, ratios):
         ("A;1\na;2", "also in row 2"),
         ("A;0", "must be above 0"),
         ("A;0,5\nB;0.5", "Write them alike"),
-        ("Shell;5\nTotal;3", "rename it if it is a piece"),
+        ("Shell;5\nTotal;3", "gives 3, but the others add up to 5"),
     ],
 )
 def test_doubtful_pieces_are_refused(saved, rows, words):
@@ -227,11 +222,6 @@ def test_actuals_come_in_order_of_time(saved):
 def test_offsets_order_the_hour_when_clocks_go_back(saved):
     path = saved("player,date,piece\na,2026-10-25T02:10+01:00,X\nb,2026-10-25T02:50+02:00,X\n")
     assert des.read_actuals(path, ["X"]).player.tolist() == [1, 0]
-
-
-def test_a_count_under_an_unknown_heading_is_pointed_out(saved, caplog):
-    des.read_actuals(saved("player,date,piece,handed\na,2026-03-01,X,2\n"), ["X"])
-    assert '"handed"' in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import zipfile
 from datetime import datetime
+from unittest.mock import Mock
 
 import numpy as np
 import openpyxl
@@ -133,6 +134,35 @@ def test_a_workbook_is_refused_by_its_unpacked_size(path, monkeypatch):
     monkeypatch.setattr(grids, "MAX_BYTES", 1_000_000)
     with pytest.raises(des.InputError, match="unpacked, is over the limit of 1 MB"):
         des.read_earning(path)
+
+
+def test_an_escaped_line_end_makes_no_second_player(path):
+    workbook(path, Visits=[["player", "date"], ["a_x000D_", "2026-03-01"], ["a", "2026-03-02"]])
+    assert des.read_history(path).ids.tolist() == ["a"]
+
+
+def test_the_strict_format_is_named(path):
+    workbook(path, Forecast=EARNING)
+    usual, strict = b"schemas.openxmlformats.org/spreadsheetml/2006/main", b"purl.oclc.org/ooxml/spreadsheetml/main"
+    edit_sheet(path, usual, strict, "xl/workbook.xml")
+    with pytest.raises(des.InputError, match="Strict Open XML"):
+        des.read_earning(path)
+
+
+def test_a_style_that_openpyxl_rejects_costs_no_date_or_zero(path):
+    book = workbook(path, Visits=[["player", "date"], [17, datetime(2026, 3, 1)], [17, datetime(2026, 3, 2)]])
+    book["Visits"]["A2"].number_format = "0000"
+    book.save(path)
+    edit_sheet(path, b'<family val="2"', b'<family val="34"', "xl/styles.xml")
+    history = des.read_history(path)
+    assert (history.ids.tolist(), history.day.tolist()) == (["0017", "17"], [1, 2])
+
+
+def test_a_workbook_is_loaded_once_for_each_mode(path, monkeypatch):
+    workbook(path, Forecast=EARNING, **{f"Notes {number}": [["Read me"]] for number in range(12)})
+    monkeypatch.setattr(openpyxl, "load_workbook", load := Mock(wraps=openpyxl.load_workbook))
+    assert des.read_earning(path) == {1: 1000, 2: 600}
+    assert load.call_count == 2
 
 
 def test_a_torn_sheet_is_refused(path):

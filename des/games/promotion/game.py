@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
+from pydantic import model_validator
 
 from des.core.errors import InputError
 from des.core.model import Exact, Replay, Simulator
@@ -18,6 +19,7 @@ from des.games.promotion.exact.solution import solve
 from des.games.promotion.spec import parts, stored
 from des.games.promotion.spec.checks import CheckedSpec
 from des.games.promotion.spec.so_far import SoFar
+from des.games.table_files import with_tables_read
 
 # The work of a run on SimPy, in pieces and players.
 _BRIEF_ON_SIMPY, _A_SECOND, _LONG_ON_SIMPY = 5_000, 15_000, 100_000
@@ -37,8 +39,8 @@ class Promotion(CheckedSpec):
         def __init__(
             self,
             *,
-            days: int | date,
-            pieces: Mapping[str, float | Keys] = ...,
+            days: int | date = ...,
+            pieces: Mapping[str, float | Keys] | str | Path = ...,
             players: parts.Players | Keys,
             game: str = ...,
             name: str | None = ...,
@@ -56,7 +58,13 @@ class Promotion(CheckedSpec):
             boosts: Sequence[parts.Boost | Keys] = ...,
             releases: Sequence[parts.Release | Keys] = ...,
             pity: parts.Pity | Keys | None = ...,
+            files: Keys = ...,
         ) -> None: ...
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_tables(cls, data: Any) -> Any:
+        return with_tables_read(cls, data, Path())
 
     @classmethod
     def read_table(cls, key: str, path: Path, settings: dict[str, Any], data: MutableMapping[str, Any]) -> Any:

@@ -5,9 +5,12 @@ from collections.abc import MutableMapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from pydantic import model_validator
+
 from des.core.jit import is_rule
 from des.core.model import Exact, Replay, Simulator
 from des.core.spec import Keys
+from des.games.table_files import with_tables_read
 from des.games.white_elephant.engines import compiled, processes
 from des.games.white_elephant.engines.possibilities import PartyPossibilities
 from des.games.white_elephant.exact.solution import solve
@@ -26,7 +29,7 @@ class WhiteElephant(PartySpec):
         def __init__(
             self,
             *,
-            players: int,
+            players: int = ...,
             game: str = ...,
             name: str | None = ...,
             gifts: int | None = ...,
@@ -38,7 +41,13 @@ class WhiteElephant(PartySpec):
             strategies: parts.Strategies | Keys = ...,
             timing: parts.Timing | Keys = ...,
             measures: Sequence[str] = ...,
+            files: Keys = ...,
         ) -> None: ...
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_tables(cls, data: Any) -> Any:
+        return with_tables_read(cls, data, Path())
 
     @classmethod
     def read_table(cls, key: str, path: Path, settings: dict[str, Any], data: MutableMapping[str, Any]) -> Any:

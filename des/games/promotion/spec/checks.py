@@ -8,6 +8,7 @@ from typing import Any, Self
 from pydantic import model_validator
 
 from des.core.errors import InputError, suggest
+from des.core.spec import refuse_dotted
 from des.games.promotion.spec import limits
 from des.games.promotion.spec.days import as_date, days_meant
 from des.games.promotion.spec.parts import GrandPrize, Prize
@@ -25,6 +26,10 @@ def _check_slips(data: Mapping[str, Any]) -> None:
             raise InputError(f"must be a list of tables. Head each with double brackets: [[{key}]].", key)
     for key in data.keys() & {"end", "end_date"}:
         raise InputError("unknown key. Give the last date as days, like days = 2027-03-28.", key)
+    if data.get("pool") is None and isinstance(data.get("pieces"), Mapping):  # The ratios are then printed counts.
+        for name, copies in data["pieces"].items():
+            with at_key(f"pieces.{name}"):
+                refuse_dotted(copies.get("each") if isinstance(copies, Mapping) else copies)
 
 
 class CheckedSpec(PromotionSpec):

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, field_validator, model_validator
 
 from des.core.errors import InputError
-from des.core.spec import ADDED, AnyCase, Chance, FrozenMap, Name, Number, Spec, Whole
+from des.core.spec import ADDED, Amount, AnyCase, Chance, FrozenMap, Name, Number, Spec, Whole
 from des.games.promotion.spec.days import Day, as_day
 from des.games.promotion.spec.history import History
 from des.games.promotion.spec.limits import (
@@ -48,12 +48,12 @@ def _table_like(example: str, value: Any) -> Any:
     return value
 
 
-Money = Annotated[Number, Field(ge=0, le=MAX_MONEY), AfterValidator(_in_cents)]
+Money = Annotated[Amount, Field(ge=0, le=MAX_MONEY), AfterValidator(_in_cents)]
 Scale = Annotated[Number, Field(ge=0, le=MAX_SCALE)]
 Count = Annotated[Whole, Field(ge=0, le=MAX_PLAYERS)]
 Earned = Annotated[Whole, Field(ge=1, le=MAX_EARNED)]
 Pieces = Annotated[tuple[str, ...], Field(min_length=1, max_length=10 * MAX_KINDS), BeforeValidator(_listed)]
-Price = Annotated[Number, Field(ge=0, le=MAX_MONEY)]
+Price = Annotated[Amount, Field(ge=0, le=MAX_MONEY)]
 """Of one ticket, which may be a fraction of a cent."""
 Days = Annotated[tuple[Day, ...], Field(min_length=1, max_length=2 * MAX_DAYS), BeforeValidator(_listed_days)]
 

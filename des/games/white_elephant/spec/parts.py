@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field, PlainValidator, field_validator, model_validator
 
 from des.core.errors import InputError, suggest
-from des.core.spec import ADDED, AnyCase, Chance, FrozenDict, FrozenMap, Number, Spec, Whole
+from des.core.spec import ADDED, AnyCase, Chance, FrozenDict, FrozenMap, Number, Spec, Whole, refuse_dotted
 
 SIMPLE = ("proportional", "always", "never", "threshold", "above-average", "learner")
 BUILT_IN = (*SIMPLE, "look-ahead")
@@ -84,12 +84,16 @@ def _bound(limit: int | str) -> float:
     return np.inf if isinstance(limit, str) else limit
 
 
+def _amounts(values: Any) -> Any:
+    return list(map(refuse_dotted, values)) if isinstance(values, list) else refuse_dotted(values)
+
+
 class Tastes(Spec):
     """A blend (`common`, made lumpy by `hits`), `values` that all share, each guest's `ratings`, or a `function`."""
 
     common: Chance | None = None
     hits: Chance | None = None
-    values: Row | None = None
+    values: Annotated[Row, BeforeValidator(_amounts)] | None = None
     ratings: Annotated[tuple[Row, ...], Field(max_length=MAX_GIFTS), BeforeValidator(_listed)] | None = None
     function: Callable[..., float] | None = None
     """Your own function of a `des.Taste`."""

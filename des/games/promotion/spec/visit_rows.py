@@ -1,0 +1,156 @@
+"""The rows of a shop's export that are visits, each with its day and its count of pieces."""
+
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+
+from des.core.errors import InputError
+from des.games.promotion.spec import headings
+from des.games.promotion.spec.limits import MAX_DAYS, MAX_EARNED
+from des.games.promotion.spec.visit_columns import question_columns, question_the_date
+from des.tables.columns import Column
+from des.tables.dates import moments
+from des.tables.headers import is_named
+from des.tables.names import is_among
+from des.tables.options import keep_or_leave_out, settle
+from des.tables.table import Table, quoted
+from des.tables.totals import TOTAL
+
+_UNKNOWN_PLAYER = (
+    r"\W*(null|nil|none|nan|n/a|\\N|blank|unknown|anonymous|guest|walk[- ]?in|cash|no card)( customer)?\W*|[-?.]+"
+)
+_NEGATIVE = r"[-\x{2212}].*[1-9].*|\(\d+\)|\d+-"
+
+
+class Visits(NamedTuple):
+    table: Table
+    """The rows that are visits."""
+    counts: np.ndarray
+    day: np.ndarray
+    seconds: np.ndarray
+    """Into the day, if the dates have times."""
+    first_date: date | None
+    """That of day 1. None if the file numbers its days."""
+
+    @property
+    def span(self) -> str:
+        if self.first_date is None:
+            return f"days {self.day.min()} to {self.day.max()}"
+        last = date.fromordinal(self.first_date.toordinal() + int(self.day.max()) - 1)
+        return f"{self.first_date} (day 1) to {last}"
+
+
+def visits_in(table: Table, role: str, start: date | str | None = None) -> Visits:
+    """`role` is the column that counts a row's pieces, if there is one. Day 1 is `start`, or else the first read."""
+    question_the_date(table)
+    labels, dated = table.labels("player"), table["date"].matches(r".*\d.*")
+    figures = table.figures("player", [table[role]] if role in table else [], whole=True)
+    # A row with a date is a visit, even by a player named Sum, or at a shop named Total.
+    table = table.without_totals(labels, figures, dated & ~(table["player"].matches(TOTAL) & (role in table)))
+    question_columns(table, role)
+    table["date"].refuse_failures()
+    numbered = bool(table["date"].matches(r"\d{1,4}(\.0+)?").all())
+    days, seconds = _day_numbers(table) if numbered else moments(table["date"], table.options.dates)
+    inside, first = _window(table, days, numbered)
+    if start is not None:
+        first = 1 if numbered else _day_meant(start, "start", table)
+    if not inside.all():
+        table = table.without(~inside, [f"{(~inside).sum():,} rows outside since and until"])
+    table, faulty = without_faults(table, role)
+    kept = np.flatnonzero(inside)[~faulty]
+    if start is None and table.options.since is None and not numbered:
+        first = int(days[kept].min())
+    counts = table.counts(role, MAX_EARNED) if role in table else np.ones(len(kept), np.int64)
+    question_stand_in(table, counts)
+    first_date = None if numbered else date.fromordinal(first)
+    visits = Visits(table, counts, days[kept] - first + 1, seconds[kept], first_date)
+    table["date"].refuse(visits.day < 1, f"is before the start, {first_date}. Correct one of them.")
+    window = f"To read a part of the file, {settle('since', str(first_date or 1))}, and until for the last day."
+    table["date"].refuse(
+        visits.day > MAX_DAYS, f"is past the limit of {MAX_DAYS:,} days: the file has {visits.span}. {window}"
+    )
+    return visits
+
+
+def _day_numbers(table: Table) -> tuple[np.ndarray, np.ndarray]:
+    """As `moments`, for a column that holds 1, 2, 3."""
+    column = table["date"]
+    for other in table.others:
+        if is_named("(month|week)(no|number)?", other.heading) and len(other.texts) > 1:
+            problem = f"{quoted(column.heading)} may start again with each {quoted(other.heading)}."
+            raise InputError(f"{table.name}: {problem} Give one column of dates, or delete {quoted(other.heading)}.")
+    days = column.each(float).astype(np.int64)
+    column.refuse(days < 1, "is not a day of the game. Number the days from 1.")
+    return days, np.zeros(len(days))
+
+
+def _window(table: Table, days: np.ndarray, numbered: bool) -> tuple[np.ndarray, int]:
+    """The rows from `since` to `until`, and the day on which that window opens."""
+    first, last = 1 if numbered else int(days.min()), int(days.max())
+    since, until = table.options.since, table.options.until
+    for key, given in ("since", since), ("until", until):
+        if given is not None and numbered and not given.isdecimal():
+            raise InputError(f"{table.name} numbers its days, so give a day's number, not {given:.60}.", f"files.{key}")
+    if since is not None:
+        first = max(first, int(since) if numbered else _day_meant(since, "files.since", table))
+    if until is not None:
+        last = int(until) if numbered else _day_meant(until, "files.until", table)
+    inside = (first <= days) & (days <= last)
+    if not inside.any():
+        held = f"{table['date'].quote(int(days.argmin()))} to {table['date'].quote(int(days.argmax()))}"
+        raise InputError(f"{table.name} has no rows between since and until. It runs from {held}.")
+    return inside, first
+
+
+def _day_meant(given: date | str, key: str, table: Table) -> int:
+    try:
+        return int(moments(Column.listing([str(given)]), table.options.dates)[0][0])
+    except InputError:
+        raise InputError(f"{given!r} is not a clear date. Write it like 2026-03-13.", key) from None
+
+
+def without_faults(table: Table, role: str) -> tuple[Table, np.ndarray]:
+    """Less the purchases by no known player and the returns, if the user lets them go. Also, which rows those were."""
+    rows, returns = table["player"].rows, _returns(table, role)
+    faults = {
+        "blank-ids": ("no player's id", table["player"].equals("")),
+        "negative-quantities": ("a negative quantity", returns),
+    }
+    counted = {
+        key: f"{wrong.sum():,} of {len(rows):,} rows with {what} (the first is row {rows[wrong.argmax()]})"
+        for key, (what, wrong) in faults.items()
+        if wrong.any()
+    }
+    if refused := [text for key, text in counted.items() if key not in table.options.skip]:
+        mend = f"Correct them, or to leave them out, {settle('skip', list(counted))}."
+        raise InputError(f"{table.name} has {', and '.join(refused)}. {mend}")
+    faulty = table["player"].equals("") | returns
+    return table.without(faulty, list(counted.values())), faulty
+
+
+def _returns(table: Table, role: str) -> np.ndarray:
+    """A return earns no piece, even where the quantities do not count the pieces."""
+    if role in table:
+        return table[role].matches(_NEGATIVE)
+    quantities = [column for column in table.others if is_named("|".join(headings.PIECES_OF_VISIT), column.heading)]
+    if not quantities and "negative-quantities" in table.options.skip:
+        for column in table.others:
+            problem = 'may be a return, but no column is known as the quantity. Head that column "quantity".'
+            column.refuse(column.matches(_NEGATIVE), problem)
+    return np.any([column.matches(_NEGATIVE) for column in quantities] or [np.zeros(len(table["player"].rows))], axis=0)
+
+
+def question_stand_in(table: Table, counts: np.ndarray) -> None:
+    """Systems write NULL, 0 or Guest for every unknown customer, who would then pass for one great collector."""
+    ids = table["player"]
+    rows, pieces = np.bincount(ids.codes)[ids.codes], np.bincount(ids.codes, counts)
+    far_ahead = pieces[ids.codes] > 2 * np.sort(pieces)[-2:].min()
+    suspect = ids.matches(TOTAL) | (ids.matches(_UNKNOWN_PLAYER) & (far_ahead | (rows > 1)))
+    suspect |= ids.matches("NA|0+|9{3,}") & far_ahead & (rows >= 5)  # These may well be real ids.
+    if len(pieces) >= 10:
+        suspect |= far_ahead & (rows >= max(10, len(rows) / 10))
+    if (suspect := suspect & ~is_among(ids, table.options.keep)).any():
+        row = int(suspect.argmax())
+        problem = f"may be one player, or stand for many. It has {rows[row]:,} of the {len(rows):,} rows."
+        raise ids.error(row, f"{ids.quote(row)} {problem} {keep_or_leave_out([ids.text(row)])}")

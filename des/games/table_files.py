@@ -1,0 +1,61 @@
+"""The tables that a game takes from spreadsheets, and its [files] settings for reading them."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from des.core.errors import InputError, suggest
+from des.core.inputs import home_expanded
+from des.core.keys import split_key
+from des.core.spec import Game
+from des.tables.options import Options
+
+
+def with_tables_read(kind: type[Game], data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """A game's keys with each file's contents in place of its name, and no [files]: a spec holds data, never paths."""
+    data = dict(data)
+    files = data.pop("files", None)
+    for key in kind.table_keys:
+        *outer, last = split_key(key)
+        settings, table = file_settings(kind, files, last), data
+        if outer:
+            if not isinstance(data.get(outer[0]), Mapping):
+                continue
+            table = data[outer[0]] = dict(data[outer[0]])
+        if isinstance(table.get(last), str | os.PathLike):
+            if re.search(r"[\x00-\x1f]", name := os.fspath(table[last])):
+                mend = "Write a path with forward slashes, or in single quotes."
+                raise InputError(f"in double quotes, a backslash spoils the path {name!r:.200}. {mend}", key)
+            table[last] = kind.read_table(key, folder / home_expanded(name), settings, data)
+    return data
+
+
+def file_settings(kind: type[Game], files: Any, table: str) -> dict[str, Any]:
+    """A reader's keyword arguments. [files] holds for every table, and [files.history], say, for that one."""
+    if files is None:
+        return {}
+    if not isinstance(files, Mapping):
+        raise InputError("must be a table, with keys such as dates, columns and sheet.", "files")
+    tables = [*(split_key(key)[-1] for key in kind.table_keys), "actuals"]
+    for key in files:
+        if key not in (*tables, *Options.model_fields):
+            raise InputError(f"unknown key. {suggest(key, [*Options.model_fields, *tables])}", f"files.{key}")
+    shared = _options({key: value for key, value in files.items() if key not in tables}, "files")
+    own = {name: _options(files.get(name, {}), f"files.{name}") for name in tables}.get(table, Options())
+    settings = dict(shared) | {key: value for key, value in own if key in own.model_fields_set}
+    if table not in ("history", "actuals"):
+        for key in own.model_fields_set & {"since", "until"}:
+            raise InputError("is for tables of visits. Remove it.", f"files.{table}.{key}")
+        del settings["since"], settings["until"]
+    return settings | {"columns": {**shared.columns, **own.columns}}
+
+
+def _options(given: Any, key: str) -> Options:
+    if not isinstance(given, Mapping):
+        raise InputError("must be a table, with keys such as columns and sheet.", key)
+    try:
+        return Options(**given)
+    except InputError as error:
+        raise InputError(error.problem, f"{key}.{error.key}") from None
