@@ -8,7 +8,8 @@ from des.core.views import view
 from des.core.wording import estimate, number
 from des.experiments.result import Result
 from des.measure.readings import others
-from des.measure.text import grids, table_grid
+from des.measure.text import closing_sentences, grids, table_grid
+from des.measure.waits_text import marked, pooled_grid, pooled_rows, wait_sentences
 
 _MOST_ROWS, _MOST_COLUMNS = 12, 3
 
@@ -32,11 +33,18 @@ def exact_text(exact: Exact, whole: bool = False) -> Text:
 
 def _every_metric(result: Result, whole: bool) -> Text:
     means = result.summary().to_dict("index")
-    yield from grids(means)
+    if lead := " ".join([*wait_sentences(result.estimates), *closing_sentences(result.estimates)]):
+        yield lead
+    if pooled_rows(result.estimates):
+        yield pooled_grid(result.estimates) if whole else pooled_grid(result.estimates, ["mean", "p95", "on_time"])
+    yield from grids(means, result.at_least)
     if rows := [(name, means[name]) for name in others(result.metrics)]:
-        cells = ([name, estimate(x), number(x["sd"]), estimate(x, "p50"), estimate(x, "p95")] for name, x in rows)
+        cells = (
+            [name, marked(estimate(x), name, result.at_least), number(x["sd"]), estimate(x, "p50"), estimate(x, "p95")]
+            for name, x in rows
+        )
         yield Grid(["Metric", "Mean", "SD", "Median over runs", "95th percentile over runs"], cells)
-    for name in result.tables:
+    for name in result.estimates.tally.tables:
         table = result.table(name)
         shown = table_grid(table, *(table.shape if whole else (_MOST_ROWS, _MOST_COLUMNS)))
         fits = len(table) <= _MOST_ROWS and len(table.columns) <= shown.labels + 3 * _MOST_COLUMNS

@@ -1,7 +1,7 @@
 """The Model protocol: all that an experiment knows of a game, and what its engines hand back."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
@@ -25,6 +25,27 @@ class Table:
     """Columns that count the members of a whole, or wins. One that is only ever 0 or 1 gets a chance's interval."""
     limits: dict[str, tuple[float, float]] = field(default_factory=dict)
     """The least and the most that some columns can be. No interval passes them."""
+    period: float | None = None
+    """Given if the rows are periods of this length, up to the end of runs that need not end at one time."""
+    ending: dict[str, np.ndarray] = field(default_factory=dict)
+    """With `period`, two more rows of each column: the last period if it were not cut short, and any later one."""
+
+    def lasting(self, rows: int) -> Self:
+        """A table of periods with so many whole ones."""
+        assert self.period
+        columns = {name: with_whole_periods(cells, self.ending[name], rows) for name, cells in self.columns.items()}
+        ending = {name: np.stack([cells[-1], self.ending[name][1]]) for name, cells in columns.items()}
+        labels = dict.fromkeys(self.labels, period_ends(self.period, rows))
+        return replace(self, labels=labels, columns=columns, ending=ending)
+
+
+def period_ends(period: float, rows: int) -> list[float]:
+    return (np.arange(1, rows + 1) * float(period)).tolist()
+
+
+def with_whole_periods(cells: np.ndarray, ending: np.ndarray, rows: int) -> np.ndarray:
+    """A column of periods, drawn out to so many rows with those of its `ending`."""
+    return np.concatenate([cells[:-1], ending[:1], np.repeat(ending[1:], rows - len(cells), axis=0)])
 
 
 @dataclass(frozen=True)
@@ -40,6 +61,8 @@ class Batch:
     """Plain numbers that were only 0 or 1. One that stays so is a chance, unless it is always 1."""
     limits: dict[str, tuple[float, float]] = field(default_factory=dict)
     """The least and the most that some metrics can be. No interval passes them."""
+    measurements: Any = None
+    """A `des.metrics.measurements.Measurements`, for runs that measured people."""
 
 
 Simulator = Callable[[int, range], Batch]

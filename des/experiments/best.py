@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 
 from des.core.errors import InputError, warn
-from des.core.model import Model, chosen_engine, chunk_runs_on
+from des.core.model import Model, chunk_runs_on
 from des.core.records import html_summary, json_rows
 from des.core.wording import estimate, number, percent
-from des.experiments.chunks import Chunk, spans
+from des.experiments.chunks import spans
 from des.experiments.compare import difference
+from des.experiments.figure_names import figure_names
 from des.experiments.function_model import as_model
 from des.experiments.goals import Figure, Goal
 from des.experiments.options import Place, Progress, RunOptions
@@ -24,6 +25,7 @@ from des.experiments.precision import DEFAULT_FLOOR, MAX_RUNS_IN_MEMORY, PATIENC
 from des.experiments.race import Entrant, Race
 from des.experiments.series import series
 from des.experiments.sweep import Sheet, study_of
+from des.metrics.pooled_figures import is_pooled
 
 _GROWTH = 1.5
 _MOST_NAMED = 4
@@ -103,7 +105,7 @@ def best(
 ) -> Best:
     """Find the best of the settings in `vary`, which is as for `des.sweep`. Only the contenders get further runs.
 
-    minimise, maximise: a metric, whose mean counts, or a varied key.
+    minimise, maximise: a metric, whose mean counts; a pooled figure, such as "pooled.doctors.p95"; or a varied key.
     where: one or more conditions on means, such as "wait <= 0.2".
     confidence: the least chance that a choice called clear is right.
     tolerance: a difference too small to matter. The choice is then the best, or within this of it.
@@ -120,7 +122,9 @@ def best(
     points = in_full(base, given)
     models = {name: model_at(base, point) for name, point in zip(points, given, strict=True)}
     first = next(iter(models.values()))
-    metrics = Chunk.play(first.simulator(chosen_engine(first, engine)), first.title, 0, range(1)).metrics
+    where = list(where) if isinstance(where, Iterator) else where  # it is read twice
+    wanted = [name for name in Goal.names_in(minimise, maximise, where) if name not in list(given[0])]
+    metrics = figure_names(first, engine, wanted)
     goal = Goal.of(minimise, maximise, where, metrics, list(points.values()))
     rounds, patience = _rounds(list(models.values()), engine, min_runs, runs if max_runs is None else max_runs)
     race = Race(points, goal, confidence, tolerance, len(rounds), patience)
@@ -168,7 +172,7 @@ def _conclusion(race: Race, base: Model, confidence: float, seed: int) -> Best:
     verdict: Verdict = "doubtful" if others else "none"
     if leader:
         verdict = "close" if race.rivals else "tied" if any(map(_is_tied, others)) else "clear"
-    sheet = Sheet(title := title_without(base, entrants[0].point), base, None)
+    sheet = Sheet(title := title_without(base, entrants[0].point), base, None, race.goal.metrics)
     for entrant in entrants:
         status = entrant.out or ("may qualify" if entrant.doubts else "as good" if _is_tied(entrant) else "close")
         status = "chosen" if entrant is leader else status
@@ -218,7 +222,8 @@ def _answer(race: Race, others: list[Entrant], verdict: Verdict, confidence: str
         else:
             yield f"No setting is shown to qualify. After {most}, it is open whether {_names(others, 'or')} {need}."
         return
-    aim_words = f"the {'lowest' if aim.sign > 0 else 'highest'} {'' if aim.is_key else 'mean '}{aim.name}"
+    figure = aim.name if aim.is_key or is_pooled(aim.name) else f"mean {aim.name}"
+    aim_words = f"the {'lowest' if aim.sign > 0 else 'highest'} {figure}"
     aim_words += f" of the settings with {conditions}" if conditions else ""
     if verdict != "close":
         near = f", or is within {number(race.tolerance)} of it" if race.tolerance else ""

@@ -63,6 +63,11 @@ class Chunk:
         return cls(span, batch.metrics, Tally.of(batch), frozenset(files))
 
 
+def column_of(metrics: dict[str, np.ndarray], name: str) -> np.ndarray:
+    """One of a chunk's metrics. It lacks those of an entity that never came in its runs."""
+    return metrics[name] if name in metrics else np.full(len(next(iter(metrics.values()))), np.nan)
+
+
 def _failing_run(simulator: Simulator, seed: int, span: range) -> int:
     """The first run that fails, by halving, for a model that plays its runs all at once."""
     while len(span) > 1:

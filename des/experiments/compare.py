@@ -1,6 +1,6 @@
 """Differences between models, paired run by run."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from des.experiments.run import check_names
 from des.experiments.series import series
 from des.experiments.subfolders import subfolder
 from des.metrics.intervals import confined, paired
+from des.metrics.pooled_figures import POOLED
 from des.metrics.rare import Rare, in_difference, widened
 
 _FOR_STOPPING = ["cautious_width", "has_varied"]
@@ -56,7 +57,7 @@ def compare(
         games.note(shortfall=[CUT_SHORT_OF_PRECISION] if precision else None)
         while True:
             results = [games.play(folder, report, count) for folder, report in games.each(progress)]
-            frame = _differences(dict(zip(named, results, strict=True)), table)
+            frame = _differences(dict(zip(named, results, strict=True)), table, effort.half_widths)
             unmet = _imprecise(frame, effort.half_widths, patient=count >= effort.patience)
             if not unmet or count == effort.cap:
                 break
@@ -79,13 +80,21 @@ def difference(first: Result, second: Result, metric: str) -> dict[str, float]:
     return {key: value for key, value in _of_metric(first, second, metric).items() if key not in _FOR_STOPPING}
 
 
-def _differences(results: Mapping[str, Result], table: str | None) -> pd.DataFrame:
+def _differences(results: Mapping[str, Result], table: str | None, aims: Collection[str] = ()) -> pd.DataFrame:
+    """The pooled figures among `aims` get rows after the metrics."""
     (baseline, first), *others = results.items()
-    firsts_rows = first.rows(table) if table else None  # which plays the runs again
+    is_pooled = table == POOLED and bool(first.estimates.pooled_names)
+    firsts_rows = first.rows(table) if table and not is_pooled else None  # which plays the runs again
+
+    def rows_of(result: Result) -> Iterator[dict[str, Any]]:
+        if is_pooled:
+            return _pooled_cells(first, result)
+        return _cells(first, firsts_rows, result, table) if table else _metrics(first, result, aims)
+
     rows = [
         {"game": name, "baseline": baseline, **row, "runs": first.count, "seed": first.seed}
         for name, result in others
-        for row in (_cells(first, firsts_rows, result, table) if table else _metrics(first, result))
+        for row in rows_of(result)
     ]
     if not rows:
         raise InputError("these models have no figure in common.")
@@ -121,11 +130,29 @@ class _Side:
         return limits, {name: prize.at(row) for name, prize in self.rare.items()}
 
 
-def _metrics(first: Result, second: Result) -> Iterator[dict[str, Any]]:
-    return ({"metric": name, **_of_metric(first, second, name)} for name in first.metrics if name in second.metrics)
+def _metrics(first: Result, second: Result, aims: Collection[str]) -> Iterator[dict[str, Any]]:
+    names = dict.fromkeys([*first.metrics, *(name for name in aims if name in first.estimates.pooled_names)])
+    return ({"metric": name, **_of_metric(first, second, name)} for name in names if name in second.estimates.names)
+
+
+def _pooled_cells(first: Result, second: Result) -> Iterator[dict[str, Any]]:
+    for figure, (name, kind, column) in first.estimates.pooled_names.items():
+        if figure in second.estimates.pooled_names and not np.isnan(first.estimates.pooled(figure).value):
+            yield {"name": name, "kind": kind, "metric": column, **_of_pooled(first, second, figure)}
+
+
+def _of_pooled(first: Result, second: Result, name: str) -> dict[str, float]:
+    before, after = first.estimates.pooled(name), second.estimates.pooled(name)
+    change = after.less(before, paired=first.count == second.count)
+    low, high = change.interval()
+    figures = {"baseline_mean": before.value, "mean": after.value, "difference": change.value, "low": low, "high": high}
+    width = half_width(figures | {"runs": first.count}, Spread(), chance=False, sure=True)
+    return figures | {"cautious_width": width, "has_varied": high > low}
 
 
 def _of_metric(first: Result, second: Result, metric: str) -> dict[str, float]:
+    if metric not in first.metrics or metric not in second.metrics:
+        return _of_pooled(first, second, metric)
     runs, chance = min(first.count, second.count), metric in first.chances and metric in second.chances
     a, b = first.values(metric)[:runs], second.values(metric)[:runs]
     return _difference(a, b, (_Side(first, None, metric), _Side(second, None, metric)), None, chance=chance)

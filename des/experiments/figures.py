@@ -4,21 +4,27 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from decimal import Decimal
+from functools import reduce
 from numbers import Real
+from operator import add
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from des.core.model import Batch, Table
-from des.measure.environment import Measured
-from des.measure.gauges import Limits
+from des.measure.finishing import Measured
 from des.metrics.intervals import widest
+from des.metrics.measurements import Measurements
+from des.metrics.pooled import Pooled
+from des.metrics.pooled_figures import POOLED
+from des.metrics.remarks import CUT_OFF, NO_FIGURES, Remarks
 
 MOST_ROWS = 10_000
 _NUMBERS = float, int, np.bool_, Real, Decimal  # the quick checks first
 _YES_OR_NO = bool, np.bool_, type(None)
 _MEND = "Return finite numbers, booleans or None, alone, in a dict or in an array."
+_NO_REMARKS = Remarks()
 
 
 @dataclass
@@ -27,19 +33,35 @@ class Figures:
 
     metrics: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)
-    measured: frozenset[str] = frozenset()
-    limits: Limits = field(default_factory=dict)
-
-    def add_measured(self, measured: Measured) -> None:
-        self.metrics, self.measured, self.limits = dict(measured.metrics), frozenset(measured.metrics), measured.limits
-        if measured.columns and len(measured.times):
-            limits = {name: self.limits[name] for name in measured.columns if name in self.limits}
-            self.tables["time"] = Table({"time": measured.times.tolist()}, measured.columns, limits=limits)
+    measured: Measured | None = None
+    has_returned: bool = False
 
     def add_returned(self, outcome: Any) -> None:
-        named = _named(outcome)
+        named, self.has_returned = _named(outcome), True
         for name, value in ({"value": outcome} if named is None else named).items():
             self._add(str(name), value)
+
+    def add_measured(self, measured: Measured) -> None:
+        """What was measured goes before what was returned."""
+        returned_metrics, returned_tables = self.metrics, self.tables
+        self.metrics, self.measured = dict(measured.metrics), measured
+        self.tables = {"time": measured.time} if measured.time else {}
+        if measured.samples and POOLED in returned_tables:
+            raise ValueError(f'the name "{POOLED}" is kept for the table of all runs\' values.')
+        for figures, returned in (self.metrics, returned_metrics), (self.tables, returned_tables):
+            for name, value in returned.items():
+                _put(figures, name, value)
+
+    @property
+    def remarks(self) -> Remarks:
+        return self.measured.remarks if self.measured else _NO_REMARKS
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it was neither cut off nor deadlocked before its `return`. Each of those is told of elsewhere."""
+        return not self.remarks.incidents.keys() & {CUT_OFF, NO_FIGURES}
+
+    def complete(self) -> None:
         if "run" in self.metrics:
             raise ValueError('the name "run" is kept for the number of the run.')
         if not self.metrics:  # a result needs some, to count its runs by
@@ -75,39 +97,70 @@ class Figures:
 
     def unlike(self, other: "Figures", other_run: int) -> str | None:
         """Why the two cannot be averaged, if they cannot."""
-        if self.metrics.keys() != other.metrics.keys() or self.tables.keys() != other.tables.keys():
-            mine, theirs = [*self.metrics, *self.tables], [*other.metrics, *other.tables]
+        differing = self.metrics.keys() ^ other.metrics.keys()
+        optional = self.remarks.if_absent.keys() | other.remarks.if_absent.keys() if differing else set()
+        if differing - optional or self.tables.keys() != other.tables.keys():
+            mine, theirs = ([x for x in (*run.metrics, *run.tables) if x not in optional] for run in (self, other))
             more, fewer = [x for x in mine if x not in theirs], [x for x in theirs if x not in mine]
             ways = [f"{verb} {names}" for verb, names in (("gave", more), ("lacks", fewer)) if names]
-            cut_off = " A run that `until` cuts off before its `return` gives just `value`." * ("value" in more + fewer)
             return (
                 f"Unlike run {other_run}, it {' and '.join(ways) or 'gave a table for a number'}. Use None for no "
-                f"value, and measure the same things in every run.{cut_off}"
+                "value, and measure the same things in every run."
             )
+        if (self.remarks.targets, self.remarks.unit) != (other.remarks.targets, other.remarks.unit):
+            return f"Its targets or its unit are unlike those of run {other_run}. Give the same in every run."
         for name, table in self.tables.items():
-            if table.labels != other.tables[name].labels or table.columns.keys() != other.tables[name].columns.keys():
-                rows = [len(next(iter(x.labels.values()))) for x in (table, other.tables[name])]
+            theirs_too = other.tables[name]
+            same_rows = table.period == theirs_too.period and (table.period or table.labels == theirs_too.labels)
+            if not same_rows or table.columns.keys() != theirs_too.columns.keys():
+                rows = [_rows(x) for x in (table, theirs_too)]
                 mend = (
-                    "With `every`, runs must end at one time: give env.measure an `until`."
-                    if name == "time" and "time" in table.labels
+                    "Give `every` the same value in every run."
+                    if table.period
                     else "An array needs the same length and labels in every run: pad it with NaN, or use env.tally."
                 )
                 return f"Its {name} ({rows[0]:,} rows) is unlike that of run {other_run} ({rows[1]:,} rows). {mend}"
         return None
 
 
-def batch_of(runs: Sequence[Figures]) -> Batch:
-    first = runs[0]
-    given = {name: [run.metrics[name] for run in runs] for name in first.metrics}
+def batch_of(runs: Sequence[Figures], span: range) -> Batch:
+    measured = {number: run.measured for number, run in zip(span, runs, strict=True) if run.measured}
+    measurements, if_absent = None, {}
+    if measured:
+        pooled = Pooled.of({number: run.samples for number, run in measured.items()})
+        measurements = Measurements(pooled, reduce(add, (run.remarks for run in measured.values())))
+        if_absent = measurements.remarks.if_absent
+    names = dict.fromkeys(name for run in runs for name in run.metrics) if measured else runs[0].metrics
+    given = {name: [run.metrics.get(name, if_absent.get(name)) for run in runs] for name in names}
     chances = frozenset(name for name, values in given.items() if all(isinstance(x, _YES_OR_NO) for x in values))
     metrics = {name: np.array(values, float) for name, values in given.items()}
-    numbers = metrics.keys() - chances - first.measured  # of which int(hit) is as good a chance as the boolean
-    zero_or_one = frozenset(x for x in numbers if np.isin(np.nan_to_num(metrics[x]), (0, 1)).all())
-    tables = {
-        name: replace(table, columns={x: np.stack([r.tables[name].columns[x] for r in runs], 1) for x in table.columns})
-        for name, table in first.tables.items()
-    }
-    return Batch(metrics, tables, chances, zero_or_one, widest(*(run.limits for run in runs)))
+    returned = metrics.keys() - {name for run in measured.values() for name in run.metrics}
+    # Among those, int(hit) is as good a chance as the boolean.
+    zero_or_one = frozenset(x for x in returned - chances if np.isin(np.nan_to_num(metrics[x]), (0, 1)).all())
+    table_names = dict.fromkeys(name for run in runs for name in run.tables)
+    tables = {name: _stacked([run.tables.get(name) for run in runs]) for name in table_names}
+    return Batch(
+        metrics, tables, chances, zero_or_one, widest({}, *(x.limits for x in measured.values())), measurements
+    )
+
+
+def _stacked(tables: Sequence[Table | None]) -> Table:
+    """Each run's table, side by side. A run that deadlocked before its `return` has none."""
+    first = next(filter(None, tables))
+    empty = (
+        first if all(tables) else replace(first, columns=dict.fromkeys(first.columns, np.full(_rows(first), np.nan)))
+    )
+    each = [table or empty for table in tables]
+    if first.period and any(table.labels != first.labels for table in each):
+        rows = max(map(_rows, each))
+        each = [table.lasting(rows) for table in each]
+    columns = {name: np.stack([table.columns[name] for table in each], 1) for name in first.columns}
+    ending = {name: np.stack([table.ending[name] for table in each], 1) for name in first.ending}
+    return replace(each[0], columns=columns, ending=ending, limits=widest(*(table.limits for table in each)))
+
+
+def _rows(table: Table) -> int:
+    return len(next(iter(table.labels.values())))
 
 
 def _named(value: Any) -> Mapping[Any, Any] | None:

@@ -194,7 +194,10 @@ class Folder:
         while start < runs:
             try:
                 with pq.ParquetFile(self._file(start), page_checksum_verification=True) as file:
-                    values = file.read([metric], use_threads=False)[metric].to_numpy()
+                    if metric in file.schema_arrow.names:
+                        values = file.read([metric], use_threads=False)[metric].to_numpy()
+                    else:  # such as that of an entity that never came in these runs
+                        values = np.full(file.metadata.num_rows, np.nan)
             except _TORN:
                 values = np.empty(0)
             if not len(values):

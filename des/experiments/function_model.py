@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,9 +21,10 @@ from des.experiments.figures import Figures, batch_of
 from des.experiments.function_warnings import function_warnings
 from des.experiments.parameters import Parameters
 from des.measure.code import calls_measure, returns_nothing
-from des.measure.environment import Environment, clearing_up, finish
-from des.measure.gauges import Events
-from des.measure.window import MeasuringError
+from des.measure.environment import Environment, clearing_up
+from des.measure.finishing import finish, play_out
+from des.measure.window import Events, MeasuringError
+from des.metrics.remarks import CUT_OFF
 
 _FIRST_ARGUMENTS = "a model's first arguments are (rng), or (env, rng) for a SimPy model."
 _LONG_RUNS_A_CHUNK = 25
@@ -104,7 +105,7 @@ class FunctionModel:
         return {"game": "function", "function": as_json(self.function), "parameters": as_json(self.parameters)}
 
     def warnings(self, result: Any) -> Iterator[str]:
-        return function_warnings(self.name, _code(self.function), result)
+        return function_warnings(self.name, result)
 
     def simulator(self, engine: str) -> Simulator:
         first: list[tuple[Figures, int]] = []  # the run that all others must be like
@@ -112,19 +113,22 @@ class FunctionModel:
 
         def simulate(seed: int, span: range) -> Batch:
             runs = self._play_each(seed, span, parameters, None)
-            first[:] = first or [(runs[0], span[0])]
             for run, figures in zip(span, runs, strict=True):
-                if problem := figures.unlike(*first[0]):
-                    raise failure(self.title, seed, run, problem)
-            return batch_of(runs)
+                if figures.is_whole:
+                    first[:] = first or [(figures, run)]
+                    if problem := figures.unlike(*first[0]):
+                        raise failure(self.title, seed, run, problem)
+            return batch_of(runs, span)
 
         return simulate
 
     def replay(self, seed: int, run: int) -> Replay:
         _ = self.engines  # which names a parameter that has no value
         events: list[dict[str, Any]] = []
-        metrics = self._play_each(seed, range(run, run + 1), self._parameters(), events)[0].numbers()
-        return Replay(self, seed, run, metrics, pd.DataFrame(events, columns=None if events else ["time", "event"]))
+        figures = self._play_each(seed, range(run, run + 1), self._parameters(), events)[0]
+        frame = pd.DataFrame(events, columns=None if events else ["time", "event"])
+        frame.attrs = figures.remarks.display
+        return Replay(self, seed, run, figures.numbers(), frame)
 
     def _parameters(self) -> Parameters:
         with global_generators():  # its lock keeps us from looking while another thread's run has them
@@ -164,27 +168,36 @@ class FunctionModel:
     def _play(self, seed: int, run: int, rng: np.random.Generator, parameters: Parameters, events: Events) -> Figures:
         figures, (function, given) = Figures(), parameters.for_run(seed, run)
         if not self.timed:
-            return self._with_outcome(figures, function(rng, **given), None, events)
+            self._add_outcome(figures, function(rng, **given), _code(self.function))
+            return self._completed(figures, events)
         log: Events = None if events is None else []
-        env, code = Environment(log, seed=seed, run=run), None
+        env = Environment(log, seed=seed, run=run)
         with clearing_up(env) if parameters.lends_objects else nullcontext():
-            outcome = function(env, rng, **given)
-            if isinstance(outcome, Generator):
-                code, outcome = getattr(outcome, "gi_code", None), env.run(env.process(outcome))
-            figures.add_measured(finish(env))
+            started = function(env, rng, **given)
+            code = getattr(started, "gi_code", None) or _code(self.function)
+            outcome = play_out(env, started, gives_figures=not (code and returns_nothing(code)))
+            if not outcome.is_missing:  # before the cool-down, which may change a list or a dict that was returned
+                self._add_outcome(figures, outcome.value, code)
+            if measured := finish(env, outcome):
+                if CUT_OFF in measured.remarks.incidents:
+                    figures.add_returned(None)
+                figures.add_measured(measured)
             if events is not None:  # a copy, since processes that were cut off log more as they are cleared away
                 events.extend(log or ())
-            return self._with_outcome(figures, outcome, code, events)
+            return self._completed(figures, events)
 
-    def _with_outcome(self, figures: Figures, outcome: Any, code: CodeType | None, events: Events) -> Figures:
+    def _add_outcome(self, figures: Figures, outcome: Any, code: CodeType | None) -> None:
         # None is a run with no value, unless the function has no way to give one.
-        if outcome is None and (code := code or _code(self.function)) and returns_nothing(code):
-            if figures.metrics:
-                return figures
+        if outcome is not None or not (code and returns_nothing(code)):
+            figures.add_returned(outcome)
+
+    def _completed(self, figures: Figures, events: Events) -> Figures:
+        if not (figures.metrics or figures.has_returned):
             if events is None:
-                measure = ", or measure with env.resource, env.level or env.tally" if self.timed else ""
+                measure = ", or measure with env.resource, env.entity, env.level or env.tally" if self.timed else ""
                 raise MeasuringError(f"it returns nothing. End it with `return` and its figures{measure}.")
-        figures.add_returned(outcome)
+            figures.add_returned(None)
+        figures.complete()
         return figures
 
     @cached_property

@@ -15,7 +15,7 @@ _CONDITION = re.compile(r"\s*([^<>=]*[^<>=\s])\s*(<=|>=)\s*([-+]?(?:\d+\.?\d*|\.
 
 @dataclass(frozen=True)
 class Figure:
-    """A metric's mean or a varied key. Less of it is better once it is multiplied by `sign`."""
+    """A metric's mean, a pooled figure or a varied key. Less of it is better once it is multiplied by `sign`."""
 
     name: str
     sign: int
@@ -63,13 +63,25 @@ class Goal:
         if (minimise is None) == (maximise is None):
             raise InputError("give one of minimise and maximise: a metric, or a varied key.")
         option, name, sign = ("minimise", minimise, 1) if maximise is None else ("maximise", maximise, -1)
-        texts = where if isinstance(where, Iterable) and not isinstance(where, str) else [where] * (where is not None)
-        return cls(Figure.named(name, sign, metrics, points, option), [_parse(text, metrics, points) for text in texts])
+        conditions = [_parse(text, metrics, points) for text in _texts(where)]
+        return cls(Figure.named(name, sign, metrics, points, option), conditions)
+
+    @staticmethod
+    def names_in(minimise: object, maximise: object, where: object) -> list[object]:
+        """The names that the options seem to use, before any of them is checked."""
+        conditions = (_CONDITION.fullmatch(text) for text in _texts(where) if isinstance(text, str))
+        return [minimise, maximise, *(found[1] for found in conditions if found)]
 
     @property
     def metrics(self) -> list[str]:
         figures = [self.aim, *(condition.figure for condition in self.conditions)]
         return list(dict.fromkeys(figure.name for figure in figures if not figure.is_key))
+
+
+def _texts(where: object) -> Iterable[object]:
+    if where is None:
+        return []
+    return where if isinstance(where, Iterable) and not isinstance(where, str) else [where]
 
 
 def _parse(text: object, metrics: Collection[str], points: list[Point]) -> Condition:

@@ -12,7 +12,8 @@ import numpy as np
 from des.core.errors import InputError
 from des.core.model import Model, chunk_runs_on
 from des.core.records import pick
-from des.experiments.chunks import Chunk
+from des.experiments.chunks import Chunk, column_of
+from des.experiments.figure_names import may_yet_come
 from des.experiments.options import Precision
 from des.metrics.estimates import Estimates, possibilities_of
 from des.metrics.intervals import wilson
@@ -142,14 +143,20 @@ class StoppingRule:
     def is_met(self, chunk: Chunk, tally: Tally) -> bool:
         estimates, self.unmet = Estimates(tally, self._possibilities), []
         for metric, spread in self._spreads.items():
-            pick("metric", metric, chunk.metrics)
-            figures = estimates.metric(metric)
-            spread.add(chunk.metrics[metric])
-            width = half_width(
-                figures, spread, chance=metric in tally.chances, sure=estimates.rests_on_exact_odds(metric)
-            )
+            if chunk.span.stop < self._effort.floor and may_yet_come(metric, estimates):
+                self.unmet.append(metric)
+                continue
+            pick("metric", metric, dict.fromkeys(estimates.names))
+            if metric in tally.metrics:
+                figures = estimates.metric(metric)
+                has_varied = spread.add(column_of(chunk.metrics, metric)).has_varied
+                sure = estimates.rests_on_exact_odds(metric)
+            else:  # a pooled figure's interval itself allows for bad runs that were not met
+                figures = estimates.pooled_row(metric)
+                has_varied, sure = figures["high"] > figures["low"], True
+            width = half_width(figures, spread, chance=metric in tally.chances, sure=sure)
             is_narrow = width <= self._effort.half_widths[metric].around(figures["mean"])
-            if not (is_narrow and (spread.has_varied or chunk.span.stop >= self._effort.patience)):
+            if not (is_narrow and (has_varied or chunk.span.stop >= self._effort.patience)):
                 self.unmet.append(metric)
         return bool(self._spreads) and chunk.span.stop >= self._effort.floor and not self.unmet
 
@@ -157,6 +164,8 @@ class StoppingRule:
 def half_width(figures: Mapping[str, float], spread: Spread, *, chance: bool, sure: bool = False) -> float:
     """What a stopping rule may take as the half-width, from a `mean`, its bounds and the `runs` with a value."""
     if figures["runs"] < 30:  # too few for their spread to be trusted, as with the day of a rare win
+        return math.inf
+    if math.isnan(figures["high"] - figures["low"]):
         return math.inf
     if figures["high"] == figures["low"]:
         # Runs that all agree show no spread. Allow for a rare run that differs by the value's own size.

@@ -15,6 +15,7 @@ from des.experiments.goals import Condition, Figure, Goal
 from des.experiments.points import Point
 from des.experiments.precision import Spread
 from des.experiments.result import Result
+from des.metrics.pooled_figures import PooledFigure
 
 _UNKNOWN = -math.inf, math.inf
 _ENOUGH_VALUES = 30
@@ -74,16 +75,19 @@ class Race:
 
     def score(self, entrant: Entrant) -> float:
         aim = self.goal.aim
-        return aim.sign * (entrant.point[aim.name] if aim.is_key else _mean(entrant.result.values(aim.name)))
+        return aim.sign * (entrant.point[aim.name] if aim.is_key else _value(entrant.result, aim.name))
 
     def _check(self, entrant: Entrant) -> None:
         entrant.doubts = []
         for metric in self.goal.metrics:
-            if entrant.result.count >= self._patience and np.isnan(entrant.result.values(metric)).all():
+            if entrant.result.count >= self._patience and math.isnan(_value(entrant.result, metric)):
                 entrant.out = f"has no {metric}"
         for condition in self.goal.conditions:
             sign = condition.figure.sign
             low, high = sorted(sign * bound for bound in self._bounds(entrant, condition.figure))
+            # A figure that is only a lower bound can fail a ceiling, but can never be shown to keep it.
+            if condition.figure.name in entrant.result.estimates.at_least:
+                low, high = (low, math.inf) if sign > 0 else (-math.inf, high)
             if high > sign * condition.limit:
                 entrant.doubts.append(condition)
             if low > sign * condition.limit:
@@ -92,7 +96,13 @@ class Race:
     def _bounds(self, entrant: Entrant, figure: Figure) -> tuple[float, float]:
         if figure.is_key:
             return entrant.point[figure.name], entrant.point[figure.name]
-        result, values = entrant.result, entrant.result.values(figure.name).astype(float)
+        result = entrant.result
+        if figure.name not in result.metrics:
+            pooled = result.estimates.pooled(figure.name)
+            if pooled.value == (figure.sign < 0) and result.count >= self._patience and self._is_at_end(figure):
+                return pooled.value, pooled.value
+            return self._pooled_bounds(pooled, result.count)
+        values = result.values(figure.name).astype(float)
         values = values[~np.isnan(values)]
         if len(values) < min(_ENOUGH_VALUES, result.count):
             return _UNKNOWN
@@ -107,6 +117,12 @@ class Race:
             return (values[0], values[0]) if result.count >= self._patience else _UNKNOWN
         return self._stretched(row["mean"], row["low"], row["high"], values, len(values))
 
+    def _pooled_bounds(self, figure: PooledFigure, runs: int) -> tuple[float, float]:
+        low, high = figure.bounds(self._risk)
+        if math.isnan(high - low) or (low == high and runs < self._patience):
+            return _UNKNOWN
+        return low, high
+
     def _is_at_end(self, figure: Figure) -> bool:
         """Whether a condition asks for never or always, which no number of runs could prove."""
         return any(c.figure == figure and c.limit == (figure.sign < 0) for c in self.goal.conditions)
@@ -117,6 +133,18 @@ class Race:
             return (gap := self.score(entrant) - self.score(leader)), gap
         if leader.result.count != entrant.result.count:  # one has just come back, and catches up in the next round
             return _UNKNOWN
+        if aim.name in leader.result.metrics and aim.name in entrant.result.metrics:
+            low, high = self._difference_bounds(leader, entrant)
+        else:
+            first, second = (one.result.estimates.pooled(aim.name) for one in (leader, entrant))
+            low, high = self._pooled_bounds(second.less(first), leader.result.count)
+        low = -math.inf if aim.name in leader.result.estimates.at_least else low
+        high = math.inf if aim.name in entrant.result.estimates.at_least else high
+        return (low, high) if aim.sign > 0 else (-high, -low)
+
+    def _difference_bounds(self, leader: Entrant, entrant: Entrant) -> tuple[float, float]:
+        """On the entrant's mean of the aim, less the leader's."""
+        aim = self.goal.aim
         pair = np.array([one.result.values(aim.name) for one in (leader, entrant)], float)
         count = int((~np.isnan(pair)).sum(axis=1).min())
         if count < min(_ENOUGH_VALUES, pair.shape[1]):
@@ -130,7 +158,7 @@ class Race:
             bounds = gap, gap
         else:  # nothing has happened yet that could tell how far they may differ
             bounds = _UNKNOWN
-        return (bounds[0], bounds[1]) if aim.sign > 0 else (-bounds[1], -bounds[0])
+        return bounds
 
     def _stretched(self, mean: float, low: float, high: float, values: np.ndarray, count: int) -> tuple[float, float]:
         """A 95% interval, with whatever it allows for rare prizes, stretched to this race's risk.
@@ -143,7 +171,11 @@ class Race:
         return mean - stretch * (mean - low), mean + stretch * (high - mean)
 
 
-def _mean(values: np.ndarray) -> float:
+def _value(result: Result, name: str) -> float:
+    """A metric's mean or a pooled figure. NaN if these runs have none."""
+    if name not in result.metrics:
+        return result.estimates.pooled(name).value
+    values = result.values(name)
     present = values[~np.isnan(values)]
     return present.mean() if len(present) else math.nan
 

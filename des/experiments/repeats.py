@@ -51,7 +51,10 @@ def first_runs(simulator: Simulator, title: str, seed: int, job_runs: int) -> li
 def difference(span: range, one: Mapping[str, Any], other: Mapping[str, Any]) -> str | None:
     """The first metric on which two playings of these runs disagree, in words."""
     for name, values in one.items():
-        ours, theirs = np.broadcast_arrays(np.array(values, float, ndmin=1), np.array(other.get(name, np.inf), float))
+        ours = np.array(values, float, ndmin=1)
+        if name not in other and not np.nan_to_num(ours).any():  # as for an entity that never came in these runs
+            continue
+        theirs = np.broadcast_to(np.array(other.get(name, np.inf), float), ours.shape)
         for index in np.flatnonzero(~np.isclose(ours, theirs, rtol=1e-9, atol=1e-12, equal_nan=True)):
             figures = number(ours[index]), number(theirs[index])
             if figures[0] == figures[1]:
@@ -121,6 +124,7 @@ class Repeats:
         before = {
             name: np.concatenate([chunk.metrics[name] for chunk in chunks])[start : start + len(span)]
             for name in chunks[0].metrics
+            if all(name in chunk.metrics for chunk in chunks)
         }
         return difference(span, before, self._play(span).metrics)
 

@@ -17,7 +17,10 @@ from des.experiments.chunks import spans
 from des.experiments.precision import whole
 from des.experiments.repeats import difference
 from des.experiments.user_globals import has_own_code
+from des.measure.readings import MEASURED_EARLIER, others
+from des.measure.waits_text import wait_sentences
 from des.metrics.estimates import Estimates, possibilities_of
+from des.metrics.pooled_figures import POOLED
 from des.metrics.quantiles import LEVELS, quantiles
 from des.metrics.tally import Tally, estimate
 
@@ -52,7 +55,7 @@ class Result:
 
     @property
     def tables(self) -> list[str]:
-        return list(self._tally.tables)
+        return list(self.estimates.frames)
 
     @property
     def warnings(self) -> list[str]:
@@ -63,6 +66,11 @@ class Result:
     def approximate(self) -> list[str]:
         """The metrics and `table.column`s that the engine only approximates."""
         return list(self._caveats[0])
+
+    @property
+    def at_least(self) -> list[str]:
+        """The figures that are only lower bounds, since too many of their waits or stays were unfinished."""
+        return list(self.estimates.at_least)
 
     @property
     def notes(self) -> list[str]:
@@ -85,7 +93,7 @@ class Result:
     def values(self, metric: str) -> np.ndarray:
         """One metric for every run, without loading the others."""
         self._check(metric)
-        return np.concatenate(list(self._column(metric)))
+        return np.concatenate(list(self._parts(metric)))
 
     def so_far(self, metric: str, points: int = 400) -> pd.DataFrame:
         """The `mean` of the first so many `runs`, with `low` and `high`, at points even on a log scale."""
@@ -104,7 +112,9 @@ class Result:
 
     def rows(self, table: str) -> pd.DataFrame:
         """A table before averaging: a row for each run and, say, seat. The runs are played again to make it."""
-        pick("table", table, self._tally.tables)
+        if table == POOLED and self.estimates.pooled_names:
+            raise InputError(f"the table {POOLED} has no rows for single runs. Each run's own figures are in `runs`.")
+        layout = pick("table", table, self._tally.tables)
         simulator, frames = self.model.simulator(self._engine_to_repeat), []
         kept = {name: self.values(name) for name in self._metrics_to_repeat}
         for span in spans(self.count, chunk_runs_on(self.model, self._engine_to_repeat)):
@@ -113,6 +123,8 @@ class Result:
                 span, {name: values[span.start : span.stop] for name, values in kept.items()}, batch.metrics
             )
             cells = batch.tables[table]
+            if cells.period and cells.labels != layout["labels"]:  # other runs lasted longer
+                cells = cells.lasting(len(self._tally.rows(table)))
             labels = {name: np.tile(values, len(span)) for name, values in cells.labels.items()}
             columns = {name: values.T.ravel() for name, values in cells.columns.items()}
             with np.errstate(invalid="ignore"):
@@ -145,6 +157,7 @@ class Result:
             "engine": self.engine,
             **stopped,
             "warnings": self.warnings,
+            **({"at_least": self.at_least} if self._tally.measurements else {}),
             **({"approximate": self.approximate, "notes": self.notes} if any(self._caveats) else {}),
             "metrics": dict(zip(self.metrics, json_rows(self._summary), strict=True)),
             "tables": {name: json_rows(table) for name, table in self.estimates.frames.items()},
@@ -157,23 +170,34 @@ class Result:
 
     def _check_same(self, span: range, kept: Mapping[str, Any], again: Mapping[str, Any]) -> None:
         if example := difference(span, kept, again):
+            if not self._tally.measurements and others(self.metrics) != self.metrics:
+                raise InputError(
+                    f"{self.model.title} no longer gives the figures of this result, since {MEASURED_EARLIER}: "
+                    f"{example}. Run it again."
+                )
             raise ModelError(
                 f"{self.model.title} no longer gives the runs of this result: {example}. Its code, or a global or file "
                 "that it reads, has changed. Put that back, or run it again."
             )
 
     def _value(self, metric: str, run: int) -> Any:
-        for part in self._column(metric):
+        for part in self._parts(metric):
             if run < len(part):
                 return part[run]
             run -= len(part)
+
+    def _parts(self, metric: str) -> Iterable[np.ndarray]:
+        """A metric's values, a chunk at a time. A run in which an entity never came has a count of 0."""
+        absent = self.estimates.remarks.if_absent.get(metric)
+        parts = self._column(metric)
+        return parts if absent is None else (np.nan_to_num(part, nan=absent) for part in parts)
 
     def _extreme(self, metric: str, sign: int) -> int:
         self._check(metric)
         if not self._tally.figures(None, metric)["runs"]:
             raise InputError(f"no run has a value of {metric}.")
         best, run, start = -np.inf, 0, 0
-        for part in self._column(metric):
+        for part in self._parts(metric):
             values = np.nan_to_num(sign * part.astype(float), nan=-np.inf)
             if values.max() > best and not np.isnan(part[values.argmax()]):
                 best, run = values.max(), start + int(values.argmax())
@@ -208,7 +232,7 @@ class Result:
     @cached_property
     def _summary(self) -> pd.DataFrame:
         means = {name: self.estimates.metric(name) for name in self.metrics}
-        rows = [row | quantiles(partial(self._column, name), int(row["runs"])) for name, row in means.items()]
+        rows = [row | quantiles(partial(self._parts, name), int(row["runs"])) for name, row in means.items()]
         frame = pd.DataFrame(rows, index=pd.Index(self.metrics, name="metric"))
         first = ["mean", "low", "high", "sd", *LEVELS, "runs"]
         return frame[first + [column for column in frame if column not in first]]
@@ -216,6 +240,7 @@ class Result:
     def _repr_html_(self) -> str:
         heading = f"{self.model.title}: {self.count:,} runs, seed {self.seed}"
         notes = [*self.warnings, *self.notes, "low and high bound the mean's 95% interval."]
+        notes[-1:-1] = wait_sentences(self.estimates)
         return html_summary(heading, self._summary.loc[:, :"p99"], notes)
 
 

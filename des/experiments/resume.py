@@ -12,6 +12,7 @@ from des.experiments.chunks import Chunk, Job
 from des.experiments.folder import Folder, Likeness, identity, likeness, versions
 from des.experiments.reads import Reads, refuse_changed_files
 from des.experiments.workers import Workers
+from des.measure.readings import MEASURED_EARLIER
 
 _SHARE_TO_CHECK, _SECONDS_OF_CHECKING = 0.1, 0.5
 
@@ -60,6 +61,8 @@ def bring_up_to_date(folder: Folder, manifest: dict[str, Any], job: Job, team: W
         if saved and not again.tally.repeats(saved.tally):
             upgraded = manifest["versions"] != versions()
             cause = "other library versions made it" if upgraded else "the model's code or data changed"
+            if again.tally.measurements and not saved.tally.measurements:
+                raise folder.other_experiment(MEASURED_EARLIER)
             raise folder.other_experiment(f"its runs no longer come out the same, so {cause}")
         reads.add(again.files)
 

@@ -15,7 +15,8 @@ from des.core.model import Exact, Model, Replay, chosen_engine, chunk_runs_on
 from des.core.records import pick
 from des.core.streams import MAX_SEED
 from des.experiments.checks import UnsoundRuns, check_on_simpy, check_runs
-from des.experiments.chunks import Chunk, Job, spans
+from des.experiments.chunks import Chunk, Job, column_of, spans
+from des.experiments.figure_names import figure_names
 from des.experiments.folder import Folder, new_seed
 from des.experiments.function_model import as_model
 from des.experiments.options import Place, Precision, Progress, RunOptions
@@ -98,12 +99,11 @@ def checked_seed(seed: int | None) -> int | None:
 
 
 def check_names(model: Model, table: str | None, figures: Collection[str], engine: str = "auto") -> None:
-    """Refuse a misspelt table, or metric or column of it, before the work. It costs one run."""
+    """Refuse a misspelt table, or metric or column of it, before the work."""
     if table or figures:
-        tally = Chunk.play(model.simulator(chosen_engine(model, engine)), model.title, 0, range(1)).tally
-        known = pick("table", table, tally.tables)["kinds"] if table else dict.fromkeys(tally.metrics)
+        known = figure_names(model, engine, figures, table)
         for figure in figures:
-            pick("metric", figure, known)
+            pick("metric", figure, dict.fromkeys(known))
 
 
 @dataclass(frozen=True)
@@ -222,4 +222,4 @@ class Plan:
 
 
 def _kept_column(kept: list[dict[str, np.ndarray]], metric: str) -> list[np.ndarray]:
-    return [metrics[metric] for metrics in kept]
+    return [column_of(metrics, metric) for metrics in kept]

@@ -17,6 +17,7 @@ from des.experiments.precision import half_widths
 from des.experiments.result import Result, warnings_of
 from des.experiments.run import check_names
 from des.experiments.series import series
+from des.metrics.pooled_figures import is_pooled
 
 
 def sweep(
@@ -64,7 +65,7 @@ def sweep(
     check_first(base, given, table, list(half_widths(precision)), engine)
     with series(models, study_of("sweep", base, points), runs, seed, options) as whole:
         title = title_without(base, next(iter(points.values())))
-        sheet = Sheet(title, base, table)
+        sheet = Sheet(title, base, table, half_widths(precision))
         whole.note(title=title)
         steps = dict(whole.each(progress))
         for name, point in points.items():
@@ -101,8 +102,10 @@ def study_of(kind: str, base: Model, points: Mapping[str, Point]) -> dict[str, A
 class Sheet:
     """Gathers a sweep's rows point by point, so that no point's runs need be kept."""
 
-    def __init__(self, title: str, model: Model, table: str | None) -> None:
+    def __init__(self, title: str, model: Model, table: str | None, aims: Iterable[str] = ()) -> None:
+        """The pooled figures among `aims` get rows after the metrics."""
         self._title, self._model, self._table = title, model, table
+        self._pooled = [name for name in aims if is_pooled(name)]
         self._parts: list[tuple[Point, pd.DataFrame]] = []
         self._warnings: dict[str, list[str]] = {}
         self._failed: list[str] = []
@@ -110,6 +113,9 @@ class Sheet:
 
     def add(self, point: Point, result: Result, **columns: Any) -> None:
         frame = result.table(self._table).assign(runs=result.count) if self._table else result.summary().reset_index()
+        if pooled := [name for name in self._pooled if name not in result.metrics]:
+            rows = [{"metric": name, **result.estimates.pooled_row(name)} for name in pooled]
+            frame = pd.concat([frame, pd.DataFrame(rows)], ignore_index=True)
         met = {} if result.precision_met is None else {"precision_met": result.precision_met}
         self._parts.append((point, frame.assign(seed=result.seed, **met, **columns)))
         self._warnings[label(point)] = result.warnings

@@ -7,6 +7,7 @@ from des.core.errors import InputError, suggest
 from des.experiments.result import Result
 
 FEWEST_PERIODS = 10
+_BY_REQUEST = ".wait", ".on_time", ".reneged_share", ".requests", ".waits"
 
 
 def suggest_warmup(result: Result, name: str | None = None) -> float | None:
@@ -32,6 +33,10 @@ def _periods_to_drop(means: np.ndarray) -> int:
 def time_columns(result: Result) -> list[str]:
     """The queues, utilisations and levels that were followed through time."""
     table = result.table("time") if "time" in result.tables else pd.DataFrame()
+    return [column for column in _all_columns(table) if not column.endswith(_BY_REQUEST)]
+
+
+def _all_columns(table: pd.DataFrame) -> list[str]:
     return [column for column in table if f"{column}_low" in table] if "time" in table else []
 
 
@@ -46,7 +51,7 @@ def time_table(result: Result) -> pd.DataFrame:
 
 def time_column(result: Result, name: str) -> str:
     """A level's or a resource's name alone means its mean or its queue."""
-    known = time_columns(result)
+    known = _all_columns(time_table(result))
     for column in name, f"{name}.mean", f"{name}.queue":
         if column in known:
             return column

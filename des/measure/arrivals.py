@@ -46,3 +46,13 @@ def _inverted(
             time = max(last, cycles * cycle + step * period + (within - expected[step]) / rates[step])
             yield time - last
             last = time
+
+
+def until_closing(env: simpy.Environment, endless: Iterator[float], closes: float) -> Iterator[float]:
+    """The gaps that end before closing time."""
+    time = 0.0
+    for gap in endless:
+        time = max(time, env.now) + gap
+        if time >= closes:
+            return
+        yield gap

@@ -28,15 +28,23 @@ class Watch:
         self._started, self._next = time.monotonic(), FIRST_LOOK
         self._on_timeouts: dict[simpy.Process, set[int]] = defaultdict(set)
 
-    def look(self, events: int, *, measuring: bool) -> None:
+    def look(self, events: int, *, measuring: bool, closes: float | None) -> None:
         """After so many more events."""
+        if closes is not None and self._env.now <= closes:
+            return
         self._events += events
+        if closes is not None and self._events > MOST_EVENTS:
+            raise MeasuringError(
+                f"someone is inside at time {self._env.now:,.0f}, {MOST_EVENTS:,} events after closes={closes:g}. "
+                "Take arrivals from env.arrivals, which alone stops at closing time, and mark each person with "
+                "env.entity, so that a process that loops for ever is not taken for one."
+            )
         if measuring and self._events > MOST_EVENTS:
             raise MeasuringError(
                 f"it seems never to end: it has reached time {self._env.now:,.0f}, after {MOST_EVENTS:,} events, and "
                 f"there is no `until`. {_MEND} If it is just long, say until=math.inf."
             )
-        if (seconds := time.monotonic() - self._started) < self._next:
+        if closes is not None or (seconds := time.monotonic() - self._started) < self._next:
             return
         self._next = seconds + _BETWEEN_LOOKS
         process = self._ticking() if self._awaited is None else _holding_up(self._awaited)

@@ -1,24 +1,34 @@
-"""What the measured metrics of many runs say. It goes by their names, so a saved result needs no model for it."""
+"""What the measured metrics of many runs are. It goes by their names, so a saved result needs no model for it."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
-
-from des.core.wording import estimate, number, percent
 
 METRICS = {
     "resource": (
         *("queue", "utilisation", "wait", "wait_p95", "waited"),
         *("served", "reneged", "reneged_share", "waiting", "queue_growth"),
     ),
+    "entity": ("count", "gave_up", "stay", "wait"),
     "level": ("mean", "min", "max", "final", "growth"),
     "tally": ("mean", "p50", "p95", "max", "count"),
 }
+"""Those by which each kind of thing is known. A store or a container counts as a level."""
+_SOMETIMES = {
+    "resource": ("preempted", "on_time", "overtime", "away"),
+    "level": ("queue", "wait", "waiting", "queue_growth"),
+}
+_CHIEF = {
+    "resource": ("wait", "on_time", "utilisation", "reneged_share", "overtime"),
+    "entity": ("stay", "gave_up"),
+    "tally": ("mean",),
+    "level": ("mean",),
+}
+_EVEN_IF_ZERO = ".wait", ".on_time", ".mean"
+FINISHED = "finished"
+MEASURED_EARLIER = "an earlier release measured it, with no cool-down and with each request counted on its own"
 Means = Mapping[Any, Mapping[Any, float]]
 """For each metric, its `mean`, `low` and `high`."""
-
-_MANY_WAITING = 0.02  # of all requests
-_FAST_GROWTH = 0.1  # of the mean queue
 
 
 def names(kind: str, metrics: Collection[str]) -> list[str]:
@@ -28,50 +38,15 @@ def names(kind: str, metrics: Collection[str]) -> list[str]:
 
 
 def others(metrics: Collection[str]) -> list[str]:
-    """The metrics that the model returned itself."""
+    """The metrics that belong to no measured thing: `finished`, and those that the model returned."""
     measured = {f"{name}.{key}" for kind, keys in METRICS.items() for name in names(kind, metrics) for key in keys}
-    measured |= {f"{name}.preempted" for name in names("resource", metrics)}
+    measured |= {f"{name}.{key}" for kind, keys in _SOMETIMES.items() for name in names(kind, metrics) for key in keys}
     return [metric for metric in metrics if metric not in measured]
 
 
 def chief(sizes: Mapping[Any, float]) -> list[str]:
     """The metrics that the model returned, then the chief measured ones that are not empty. `sizes` has their means."""
-    keys = {"resource": ("wait", "utilisation", "reneged_share"), "tally": ("mean",), "level": ("mean",)}
-    measured = [f"{name}.{key}" for kind in keys for name in names(kind, sizes) for key in keys[kind]]
-    seen = [x for x in measured if not math.isnan(sizes[x]) and (sizes[x] or x.endswith((".wait", ".mean")))]
+    measured = [f"{name}.{key}" for kind, keys in _CHIEF.items() for name in names(kind, sizes) for key in keys]
+    measured = [metric for metric in measured if metric in sizes]
+    seen = [x for x in measured if not math.isnan(sizes[x]) and (sizes[x] or x.endswith(_EVEN_IF_ZERO))]
     return others(sizes) + seen or measured
-
-
-def queue_warnings(means: Means) -> Iterator[str]:
-    for name in names("resource", means):
-        mean = {key: means[f"{name}.{key}"]["mean"] for key in METRICS["resource"]}
-        if _is_growing(growth := means[f"{name}.queue_growth"], mean["queue"], mean["waiting"]):
-            yield (
-                f"The queue for {name} {_still_growing(growth)} Either demand outruns capacity, or the warm-up is too "
-                "short."
-            )
-        requests = mean["served"] + mean["reneged"] + mean["waiting"]
-        if mean["waiting"] > _MANY_WAITING * requests:
-            yield (
-                f"On average {number(mean['waiting'])} requests for {name} were still waiting at the end, "
-                f"{percent(mean['waiting'] / requests)} of all. Their waits are missing from {name}.wait, so it may "
-                "be too low. Run for longer, or let the queue clear."
-            )
-    for name in names("level", means):
-        usual, final, most = (means[f"{name}.{key}"]["mean"] for key in ("mean", "final", "max"))
-        # One that ends at its highest in every run is a running total, and is meant to grow.
-        if final < most and _is_growing(growth := means[f"{name}.growth"], usual, final):
-            yield f"{name} {_still_growing(growth)} Either more comes in than goes out, or the warm-up is too short."
-
-
-def _is_growing(growth: Mapping[Any, float], mean: float, final: float) -> bool:
-    # Twice the interval, since a queue near its limit wanders far. One run has none, and must be plain to see.
-    surely = 2 * growth["low"] - growth["mean"] if growth["low"] <= growth["mean"] else growth["mean"] / 10
-    return surely > max(1, _FAST_GROWTH * abs(mean)) and final > mean
-
-
-def _still_growing(growth: Mapping[Any, float]) -> str:
-    return (
-        f"is still growing at the end: it rose by {estimate(growth)} while it was measured, so its figures depend on "
-        "when the run stops."
-    )

@@ -10,6 +10,8 @@ import numpy as np
 
 from des.core.errors import InputError
 
+Events = list[dict[str, Any]] | None
+"""The event log, which only a replay keeps."""
 MOST_PERIODS = 10_000
 ROUNDING = 1e-10
 """Times closer than this share of their size are one moment: 120 steps of 1/24 add up to a little over 5."""
@@ -28,20 +30,25 @@ class Window:
     warmup: float = 0
     until: float | None = None
     every: float | None = None
+    closes: float | None = None
 
     def __post_init__(self) -> None:
         if not (is_number(self.warmup) and 0 <= self.warmup < math.inf):
             raise MeasuringError(f"warmup must be a time of 0 or more, not {self.warmup!r}.")
-        for key, value in ("until", self.until), ("every", self.every):
+        for key, value in ("until", self.until), ("every", self.every), ("closes", self.closes):
             if value is not None and not (is_number(value) and value > 0):
                 raise MeasuringError(f"{key} must be a time above 0, not {value!r}.")
-        if self.until is not None and self.warmup >= self.until:
-            raise MeasuringError(
-                f"the warm-up ({self.warmup:g}) lasts to or past the end (until={self.until:g}), so nothing would "
-                "count. Shorten warmup, or raise until: both are times from 0."
-            )
-        if self.every == math.inf:
-            raise MeasuringError("every must be a finite time.")
+        for key, value in ("until", self.until), ("closes", self.closes):
+            if value is not None and self.warmup >= value:
+                raise MeasuringError(
+                    f"the warm-up ({self.warmup:g}) lasts to or past the end ({key}={value:g}), so nothing would "
+                    f"count. Shorten warmup, or raise {key}: both are times from 0."
+                )
+        for key, value in ("every", self.every), ("closes", self.closes):
+            if value == math.inf:
+                raise MeasuringError(f"{key} must be a finite time.")
+        if self.closes is not None and self.closes > self.end:
+            raise MeasuringError(f"closes={self.closes:g} is past until={self.end:g}. Leave one of them out.")
         if self.end < math.inf:
             self.periods(self.end)
 
@@ -54,9 +61,17 @@ class Window:
     def end(self) -> float:
         return math.inf if self.until is None else float(self.until)
 
+    @cached_property
+    def last(self) -> float:
+        """The latest time that counts."""
+        return self.end * (1 + ROUNDING)
+
+    def counts(self, times: np.ndarray) -> np.ndarray:
+        return (times >= self.start) & (times <= self.last)
+
     def periods(self, end: float) -> int:
         """How many rows the time table has by then. The last period may be cut short."""
-        count = math.ceil(end / self.every * (1 - ROUNDING)) if self.every else 0
+        count = max(1, math.ceil(end / self.every * (1 - ROUNDING))) if self.every else 0
         if count > MOST_PERIODS:
             raise MeasuringError(
                 f"every={self.every:g} makes over {MOST_PERIODS:,} periods by time {end:g}. Make it longer, or end "
@@ -66,6 +81,17 @@ class Window:
 
     def period_ends(self, end: float) -> np.ndarray:
         return np.minimum(np.arange(1, self.periods(end) + 1) * float(self.every or 0), end)
+
+    def whole_periods_end(self, end: float) -> float:
+        """When the last period would end, if it were not cut short."""
+        return self.periods(end) * float(self.every or 0)
+
+    def totals(self, times: np.ndarray, values: np.ndarray, end: float) -> np.ndarray:
+        """The values added up by the period of their times, laid out as `Area.by_period` is."""
+        count, in_run = self.periods(end), times <= self.last
+        periods = np.minimum(times[in_run] / float(self.every or 0) * (1 + ROUNDING), count - 1).astype(int)
+        totals = np.bincount(periods, values[in_run], count)
+        return np.append(totals, [totals[-1], 0.0])
 
 
 class Area:
@@ -104,12 +130,19 @@ class Area:
         span = end - window.warmup
         return ratio(12 * self._moment - 6 * self.total * span, span**2)
 
-    def by_period(self, window: Window, end: float) -> np.ndarray:
+    def by_period(self, window: Window, end: float, after: float = 0) -> np.ndarray:
+        """The mean in each period up to `end`, and two more, for setting this run beside one that lasts longer.
+
+        Those are the mean of the last period as a whole and of any later one, if the quantity stays at `after`.
+        """
         ends = window.period_ends(end)
-        return _padded(self._periods, len(ends)) / np.diff(ends, prepend=0)
+        areas, lengths = _padded(self._periods, len(ends)), np.diff(ends, prepend=0)
+        rest = max(0, window.whole_periods_end(end) - end)
+        means = np.divide(areas, lengths, out=np.full(len(ends), float(after)), where=lengths > 0)
+        return np.append(means, [(areas[-1] + rest * after) / (lengths[-1] + rest), after])
 
 
-def ratio(part: float, whole: float) -> float:
+def ratio(part: Any, whole: Any) -> float:
     return part / whole if whole > 0 else math.nan
 
 

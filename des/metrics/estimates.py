@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from des.metrics import pooled_figures
 from des.metrics.intervals import NO_LIMITS, Bounds, Limits, confined
+from des.metrics.pooled_figures import POOLED, PooledFigure
 from des.metrics.rare import ENOUGH_WINS, Rare, widened
+from des.metrics.remarks import Remarks
 from des.metrics.tally import Tally
 
 
@@ -75,7 +78,41 @@ class Estimates:
                 figures = self.tally.figures(name, column)
                 low, high = self.bounds(name, column, figures)
                 columns |= {column: figures["mean"], f"{column}_low": low, f"{column}_high": high}
-                if column in table["per"]:
+                if column in table["per"] and "period" not in table:  # a period in which nobody came has its row too
                     present &= self.tally.mean(name, table["per"][column]) > 0
             frames[name] = pd.DataFrame(columns)[present].reset_index(drop=True)
+            frames[name].attrs = self.remarks.display if "period" in table else {}
+        if self.pooled_names and self.tally.measurements:
+            frames = {POOLED: pooled_figures.table(self.tally.measurements.pooled)} | frames
         return frames
+
+    @cached_property
+    def pooled_names(self) -> dict[str, tuple[str, str, str]]:
+        """What each figure of the table `pooled` is called, with its name, kind and column."""
+        return pooled_figures.cells(self.tally.measurements.pooled) if self.tally.measurements else {}
+
+    @property
+    def names(self) -> list[str]:
+        """The figures that a precision or a choice can aim at."""
+        return [*self.tally.metrics, *self.pooled_names]
+
+    def pooled(self, name: str) -> PooledFigure:
+        """One of `pooled_names`. It has no value if these runs met nobody of its kind."""
+        if name not in self.pooled_names or not self.tally.measurements:
+            return pooled_figures.ABSENT
+        return pooled_figures.figure(self.tally.measurements.pooled, *self.pooled_names[name])
+
+    @property
+    def remarks(self) -> Remarks:
+        return self.tally.measurements.remarks if self.tally.measurements else Remarks()
+
+    @cached_property
+    def at_least(self) -> list[str]:
+        return self.tally.measurements.at_least() if self.tally.measurements else []
+
+    def pooled_row(self, name: str) -> dict[str, float]:
+        """A pooled figure in the form that `metric` gives. It stands under `mean`, though it may be a percentile."""
+        figure = self.pooled(name)
+        low, high = figure.interval()
+        runs = self.tally.measurements.runs if self.tally.measurements else 0
+        return {"mean": figure.value, "low": float(low), "high": float(high), "runs": runs}

@@ -8,8 +8,9 @@ import numpy as np
 
 from des.core.errors import ModelError
 from des.core.fingerprint import as_json
-from des.core.model import Batch
+from des.core.model import Batch, Table, period_ends, with_whole_periods
 from des.metrics.intervals import NO_LIMITS, Limits, student, widest, wilson
+from des.metrics.measurements import Measurements
 
 
 def moments(values: np.ndarray) -> np.ndarray:
@@ -36,12 +37,15 @@ class Tally:
     metrics: list[str]
     zero_or_one: list[str]
     tables: dict[str, dict[str, Any]]
-    """For each table: its `labels`, the `kinds` of its columns, and which are `per` another."""
+    """For each table: its `labels`, the `kinds` of its columns, which are `per` another, and any `period`."""
     cells: np.ndarray
     """Shape (3, cells): the metrics, then each table column by column."""
     numbers: list[str] = field(default_factory=list)
     """Those of `zero_or_one` that were given as numbers, and not as yes or no."""
     limits: dict[str, Limits] = field(default_factory=dict)
+    measurements: Measurements | None = None
+    endings: "Tally | None" = None
+    """For each table of periods, the two rows of its `Table.ending`."""
 
     @classmethod
     def of(cls, batch: Batch) -> "Tally":
@@ -55,11 +59,17 @@ class Tally:
                 if column in table.per:  # the spread of the sum gives the covariance that a ratio's interval needs
                     parts.append(moments(np.add(values, table.columns[table.per[column]], dtype=float)))
             tables[name] = {"labels": as_json(table.labels), "kinds": kinds, "per": table.per}
-            tables[name]["limits"] = table.limits
+            tables[name] |= {"limits": table.limits} | ({"period": float(table.period)} if table.period else {})
         either, numbers = sorted(batch.chances | batch.zero_or_one), sorted(batch.zero_or_one - batch.chances)
-        return cls(list(batch.metrics), either, tables, np.concatenate(parts, axis=1), numbers, batch.limits)
+        endings = {name: Table({"row": [0, 1]}, x.ending, x.per) for name, x in batch.tables.items() if x.period}
+        cells, ending = np.hstack([np.zeros((3, 0)), *parts]), cls.of(Batch({}, endings)) if endings else None
+        return cls(list(batch.metrics), either, tables, cells, numbers, batch.limits, batch.measurements, ending)
 
     def __add__(self, other: "Tally") -> "Tally":
+        measurements = self.measurements + other.measurements if self.measurements and other.measurements else None
+        return replace(self._laid_out_as(other)._plus(other._laid_out_as(self)), measurements=measurements)
+
+    def _plus(self, other: "Tally") -> "Tally":
         if set(self.metrics) != set(other.metrics) or self.cells.shape != other.cells.shape:
             raise ModelError(f"every run must give the same figures, but got {self.metrics} and {other.metrics}.")
         order = np.arange(self.cells.shape[1])
@@ -69,16 +79,64 @@ class Tally:
         cells = np.array([n + m, mean + step * weight, squares + other_squares + step**2 * n * weight])
         either = [name for name in self.zero_or_one if name in other.zero_or_one]
         numbers, limits = sorted({*self.numbers, *other.numbers}), widest(self.limits, other.limits)
-        return Tally(self.metrics, either, self.tables, cells, numbers, limits)
+        endings = self.endings + other.endings if self.endings and other.endings else None
+        tables = {name: _with_limits_of(table, other.tables.get(name, {})) for name, table in self.tables.items()}
+        return Tally(self.metrics, either, tables, cells, numbers, limits, endings=endings)
+
+    def _laid_out_as(self, other: "Tally") -> "Tally":
+        """Measured runs may lack an entity that never came, what they never got to return, and later periods."""
+        if not (self.measurements and other.measurements):
+            return self
+        tally, absent = self, other.measurements.remarks.if_absent
+        if self.measurements.has_no_returned_figures:
+            tables = {name: table for name, table in other.tables.items() if name not in self.tables}
+            empty = [0 * cells for (table, _), cells in other.blocks.items() if table in tables]
+            tally = replace(self, tables=self.tables | tables, cells=np.hstack([self.cells, *empty]))
+            tally = replace(tally, zero_or_one=other.zero_or_one, numbers=other.numbers)
+            absent = dict.fromkeys(other.metrics) | absent
+        for metric, value in absent.items():
+            if metric not in self.metrics:
+                known = [0, 0, 0] if value is None else [self.measurements.runs, value, 0]
+                cells = np.insert(tally.cells, len(tally.metrics), known, axis=1)
+                tally = replace(tally, metrics=[*tally.metrics, metric], cells=cells)
+        for name in self.endings.tables if self.endings and other.endings else ():
+            theirs = other.tables.get(name, {})
+            if theirs.get("period") == self.tables[name]["period"] and other.rows(name) != self.rows(name):
+                tally = tally._lasting(name, max(len(self.rows(name)), len(other.rows(name))))
+        return tally
+
+    def _lasting(self, name: str, rows: int) -> "Tally":
+        """As `Table.lasting`."""
+        assert self.endings
+        table, blocks, endings = self.tables[name], dict(self.blocks), dict(self.endings.blocks)
+        for column in table["kinds"]:
+            # A ratio's block holds its rows twice. The axes become row, which time it is, and moment.
+            times = 1 + (column in table["per"])
+            cells, ending = (block[name, column].reshape(3, times, -1).T for block in (blocks, endings))
+            cells = with_whole_periods(cells, ending, rows)
+            blocks[name, column] = cells.T.reshape(3, -1)
+            endings[name, column] = np.stack([cells[-1], ending[1]]).T.reshape(3, -1)
+        labels = dict.fromkeys(table["labels"], period_ends(table["period"], rows))
+        return replace(
+            self,
+            tables=self.tables | {name: table | {"labels": labels}},
+            cells=np.hstack(list(blocks.values())),
+            endings=replace(self.endings, cells=np.hstack(list(endings.values()))),
+        )
 
     def as_json(self) -> dict[str, Any]:
         data = {"metrics": self.metrics, "chances": self.zero_or_one, "tables": self.tables}
+        parts = {"measurements": self.measurements, "endings": self.endings}
+        data |= {key: part.as_json() for key, part in parts.items() if part}
         return data | {"cells": self.cells.tolist(), "numbers": self.numbers, "limits": self.limits}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Tally":
         later = data.get("numbers", []), data.get("limits", {})
-        return cls(data["metrics"], data["chances"], data["tables"], np.array(data["cells"]), *later)
+        measurements = Measurements.from_json(data["measurements"]) if "measurements" in data else None
+        endings = cls.from_json(data["endings"]) if "endings" in data else None
+        cells = np.array(data["cells"])
+        return cls(data["metrics"], data["chances"], data["tables"], cells, *later, measurements, endings)
 
     @cached_property
     def chances(self) -> list[str]:
@@ -112,14 +170,15 @@ class Tally:
                 tables[name] = ours | {"kinds": kinds}
         cells = [self.blocks[None, name] for name in metrics]
         cells += [self.blocks[name, column] for name, table in tables.items() for column in table["kinds"]]
-        return replace(self, metrics=metrics, tables=tables, cells=np.hstack([self.cells[:, :0], *cells]))
+        kept = replace(self, metrics=metrics, tables=tables, cells=np.hstack([self.cells[:, :0], *cells]))
+        return kept if other.measurements else replace(kept, measurements=None, endings=None)
 
     def has_layout_of(self, other: "Tally") -> bool:
         def layout(tally: Tally) -> Any:
             tables = [(name, table["labels"], list(table["kinds"])) for name, table in tally.tables.items()]
-            return set(tally.metrics), tables
+            return set(tally.metrics), tables, tally.measurements is None
 
-        return layout(self) == layout(other)
+        return layout(self._laid_out_as(other)) == layout(other._laid_out_as(self))
 
     def repeats(self, earlier: "Tally") -> bool:
         """Whether it has every metric of `earlier`, and the same values of all the figures that both have."""
@@ -140,6 +199,12 @@ class Tally:
 
 def _rows(table: dict[str, Any]) -> list[Any]:
     return next(iter(table["labels"].values()))
+
+
+def _with_limits_of(table: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    """A container's capacity, for one, may differ from run to run."""
+    ours, theirs = table.get("limits", {}), other.get("limits", {})
+    return table if ours == theirs else table | {"limits": widest(ours, theirs)}
 
 
 def _is_yes_or_no(cells: np.ndarray) -> np.ndarray:

@@ -9,8 +9,9 @@ from des.core.views import view
 from des.core.wording import Columns, estimate, number
 from des.experiments.options import RunOptions
 from des.experiments.result import Result
-from des.measure.readings import others
-from des.measure.text import sentences, table_grid
+from des.measure.readings import FINISHED, others
+from des.measure.text import closing_sentences, sentences, table_grid
+from des.measure.waits_text import wait_sentences
 from des.plots.general import histogram
 from des.plots.measured import main_metrics
 from des.report import measured
@@ -28,6 +29,8 @@ def story(result: Result, options: RunOptions) -> Story:
     summary = result.summary()
     shown = [metric for metric in main_metrics(result) if summary.loc[metric, "runs"]][:_MOST_CHARTS]
     means, returned = summary.to_dict("index"), others(result.metrics)
+    closing = list(closing_sentences(result.estimates))
+    returned = [metric for metric in returned if metric != FINISHED or not closing]
     answer = [f"The mean of {metric} is {estimate(means[metric])}." for metric in shown if metric in returned]
     columns: Columns = {
         "metric": ("Metric", str),
@@ -36,7 +39,7 @@ def story(result: Result, options: RunOptions) -> Story:
         "p95": ("95th percentile over runs", number),
     }
     return Story(
-        answer=[*answer[:3], *islice(sentences(means), 4)],
+        answer=[*wait_sentences(result.estimates), *closing, *answer[:3], *islice(sentences(result.estimates), 4)],
         sections=[
             *measured.sections(result),
             Section(
@@ -44,7 +47,7 @@ def story(result: Result, options: RunOptions) -> Story:
                 charts=[chart(f"The spread of {metric}", histogram, result, metric) for metric in shown],
                 tables=[grid(summary.reset_index(), columns)],
             ),
-            *(_table(name, result.table(name)) for name in result.tables),
+            *(_table(name, result.table(name)) for name in result.estimates.tally.tables),
         ],
         assumptions=[f"The model is {result.model.title}.", "Runs are independent of each other.", *notes],
     )

@@ -15,7 +15,7 @@ _MOST_CHARTS = 8
 
 def sections(result: Result) -> Iterator[Section]:
     """None for a model that measures nothing."""
-    if tables := list(grids(result.summary().to_dict("index"))):
+    if tables := list(grids(result.summary().to_dict("index"), result.at_least)):
         how = "Each figure is worked out within a run, after any warm-up, and then averaged over the runs."
         yield Section("What was measured", [how], tables=tables)
     if columns := time_columns(result)[:_MOST_CHARTS]:

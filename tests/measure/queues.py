@@ -45,3 +45,9 @@ def visit(env, resource, at, stay, patience=None, **request):
     with resource.request(**request) as turn:
         if turn in (yield turn | (env.event() if patience is None else env.timeout(patience))):
             yield env.timeout(stay)
+
+
+def assert_figures(model, name, **figures):
+    """Some metrics of one measured thing, in a model with no luck in it."""
+    metrics = played(model)
+    assert {key: metrics[f"{name}.{key}"] for key in figures} == pytest.approx(figures, nan_ok=True)

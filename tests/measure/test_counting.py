@@ -28,19 +28,23 @@ def desk(env, rng):
 
 
 def test_waits_count_by_when_they_began_and_queues_by_the_clock():
-    expected = of("till", queue=0.7, utilisation=0.8, wait=0.5, waited=0.5, served=2, reneged=1, waiting=1)
+    # The last is still waiting at 12, and is served at 18, in the cool-down.
+    expected = of("till", queue=0.7, utilisation=0.8, wait=3, waited=2 / 3, served=2, reneged=1, waiting=1)
     assert part(played(desk), expected) == expected
     table = run(desk, 1).table("time")
     assert table["time"].tolist() == [5, 10, 12]
     assert table["till.queue"].tolist() == pytest.approx([1, 0.2, 1])
     assert table["till.utilisation"].tolist() == pytest.approx([1, 0.6, 1])
+    assert table["till.wait"].tolist() == pytest.approx([1.5, 0.5, 8])
+    assert table["till.reneged_share"].tolist() == pytest.approx([1 / 3, 0, 0])
 
 
 def test_the_replay_has_events_with_no_log_call():
     events = des.replay(desk, seed=1).events
     assert events["time"].is_monotonic_increasing
     assert events.query("request == 2")[["time", "event"]].to_numpy().tolist() == [[3, "request"], [5, "renege"]]
-    assert events.query("event == 'grant'")["wait"].tolist() == [0, 3, 1, 0]
+    assert events.query("event == 'grant'")["wait"].tolist() == [0, 3, 1, 0, 8]
+    assert events.query("event == 'cool_down'")["time"].tolist() == [12]
     assert events["event"].iloc[-1] == "ended"
 
 
@@ -78,7 +82,8 @@ def test_capacity_may_change_with_shifts():
         tills.capacity = 0
         env.process(visit(env, tills, 1, 4))
 
-    expected = of("tills", queue=0.7, utilisation=12 / 14, wait=4 / 3, waiting=1)
+    # The last is never served, and counts with the 13 that it has waited when the cool-down ends.
+    expected = of("tills", queue=0.7, utilisation=12 / 14, wait=(2 + 2 + 13) / 4, waiting=1)
     assert part(played(shifts), expected) == expected
 
 

@@ -34,6 +34,19 @@ from tests.measure.queues import played, run
         (lambda env: env.arrivals("a", [0], 1), "above 0"),
         (lambda env: env.arrivals("a", [1], 0), "period"),
         (lambda env: env.arrivals("a", {0: 1, 60: 3}, 60), "as a list"),
+        (lambda env: env.resource("a", [1, 2]), 'rota of "a" needs a period'),
+        (lambda env: env.resource("a", [0, 0], period=1), "above 0 in some period"),
+        (lambda env: env.resource("a", [1, -1], period=1), "whole number from 0, not -1"),
+        (lambda env: env.resource("a", {0: 1, 60: 2}, period=60), "as a list"),
+        (lambda env: env.resource("a", 2, period=60), "a period but no rota"),
+        (lambda env: env.resource("a", target=-1), 'target of "a" must be'),
+        (lambda env: (env.entity("a"), env.resource("a")), "an entity and a resource"),
+        (lambda env: env.measure(closes=0), "closes must be"),
+        (lambda env: env.measure(closes=9, until=5), "past until=5"),
+        (lambda env: env.measure(closes=9, warmup=9), r"\(closes=9\)"),
+        (lambda env: (env.arrivals("a", 1), env.measure(closes=9)), "before env.arrivals"),
+        (lambda env: env.measure(opens="8 am", unit="minutes"), "a time of day"),
+        (lambda env: env.measure(opens="08:00"), "opens needs a unit"),
         (lambda env: (env.measure(until=2), env.level("a"), env.metrics()), r"Call env.run\(\) first"),
     ],
 )
@@ -46,13 +59,42 @@ def test_a_mistake_is_named(mistake, words):
         run(model, 2)
 
 
-def test_periods_need_runs_of_one_length():
+def test_periods_need_one_length():
     def model(env, rng):
-        env.measure(every=1), env.level("a")
-        yield env.timeout(rng.uniform(1, 9))
+        env.measure(every=rng.uniform(1, 2), until=9), env.level("a")
 
-    with pytest.raises(des.ModelError, match=r"give env\.measure an `until`"):
+    with pytest.raises(des.ModelError, match="Give `every` the same value"):
         run(model, 3)
+
+
+@pytest.mark.parametrize(
+    ("kind", "words"), [("all", "kept for all kinds"), (0.5, "a word or a whole number"), ([1], "not \\[1\\]")]
+)
+def test_a_kind_must_name_a_group(kind, words):
+    with pytest.raises(des.InputError, match=words):
+        played(lambda env, rng: env.entity("patient", kind))
+
+
+@pytest.mark.parametrize("each_run", [200, 1])
+def test_a_kind_for_each_member_is_refused(each_run):
+    def model(env, rng):
+        for _ in range(each_run):
+            with env.entity("patient", rng.integers(10**9)):
+                yield env.timeout(1)
+
+    with pytest.raises(des.InputError, match="over 100 kinds"):
+        run(model, 150)
+
+
+def test_arrivals_taken_one_by_one_past_closing_time_are_explained():
+    def model(env, rng):
+        env.measure(closes=5)
+        gaps = env.arrivals("a", 1)
+        while True:
+            yield env.timeout(next(gaps))
+
+    with pytest.raises(des.InputError, match=r"for gap in env\.arrivals"):
+        played(model)
 
 
 @pytest.fixture
@@ -195,27 +237,42 @@ def test_stepping_past_the_end_is_refused():
         run(model, 2)
 
 
-def test_a_count_returned_before_the_run_is_warned_of():
-    def model(env, rng):
-        env.measure(until=5)
-        done = []
-        env.timeout(1).callbacks.append(done.append)
-        return {"luck": rng.random(), "done": len(done)}
+def returns_at_once(env, rng):
+    env.measure(until=5)
+    done = []
+    env.timeout(1).callbacks.append(done.append)
+    return {"luck": rng.random(), "done": len(done)}
 
-    with pytest.warns(des.ResultWarning, match=r"done is 0 or empty in every run.*call env.run\(\)"):
+
+def never_runs(env, rng):
+    env.process(ticks(env, rng))
+    return 0
+
+
+def never_yields(env, rng):
+    env.measure(until=5)
+    env.process(ticks(env, rng))
+    yield from ()
+    return 0
+
+
+@pytest.mark.parametrize("model", [returns_at_once, never_runs, never_yields])
+def test_a_figure_returned_before_the_run_is_refused(model):
+    with pytest.raises(des.InputError, match=r"before any time had passed.*Call env.run\(\)"):
         run(model, 3)
 
 
-def test_runs_that_until_cuts_off_are_not_dropped_in_silence():
-    def job(env, rng, shape=float):
+@pytest.mark.parametrize("shape", [float, lambda time: {"time": time}])
+def test_runs_that_until_cuts_off_are_not_dropped(shape):
+    def job(env, rng):
         env.measure(until=1)
         yield env.timeout(rng.exponential())
         return shape(env.now)
 
-    with pytest.warns(des.ResultWarning, match=r"returned nothing in \d+ of 30 runs. If `until` cut them off"):
+    with pytest.raises(des.ModelError, match="cut off by until=1 before its `return`"):
         run(job, 30)
-    with pytest.raises(des.ModelError, match="`until` cuts off before its `return`"):
-        run(job, 30, shape=lambda time: {"time": time})
+    with pytest.raises(des.ModelError, match="cut off by until=1 before its `return`"):
+        des.model(job).simulator("simpy")(1, range(30))
 
 
 def test_a_parameter_in_the_place_of_rng_is_named():

@@ -138,7 +138,7 @@ def test_an_overloaded_queue_is_warned_of():
     with pytest.warns(des.ResultWarning) as caught:
         result = run(call_centre, 4, agents=7)
     assert "queue for agents is still growing" in str(caught[0].message)
-    assert "still waiting at the end" in result.warnings[1]
+    assert "still waiting at the end" in result.warnings[0]
     # Four runs cannot give their own spread. A line fitted to a random walk rises with 6/5 of its variance.
     error = np.sqrt(6 / 5 * 2000 * (2 + 7 / 4) / 4)
     assert result.values("agents.queue_growth").mean() == pytest.approx(2000 * (2 - 7 / 4), abs=4 * error)

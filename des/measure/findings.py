@@ -1,0 +1,74 @@
+"""What measured runs found that their figures should be read with."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from des.core.wording import estimate, number, percent
+from des.measure.clock import Clock
+from des.measure.readings import FINISHED, Means, names
+from des.metrics.estimates import Estimates
+from des.metrics.intervals import wilson
+from des.metrics.remarks import DEADLOCK, LATECOMERS, Remarks
+
+_FAST_GROWTH = 0.1  # of the mean queue
+
+
+def incident_warnings(remarks: Remarks, seed: int, runs: int) -> Iterator[str]:
+    clock = Clock(remarks.unit, remarks.opens)
+    if deadlock := remarks.incidents.get(DEADLOCK):
+        low, high = wilson(deadlock.runs / runs, runs)
+        share = estimate({"mean": deadlock.runs / runs, "low": float(low), "high": float(high)}, style=percent)
+        yield (
+            f"There is a deadlock: processes wait on each other for good. It befell {deadlock.runs:,} of {runs:,} "
+            f"runs, or {share}, and their figures count the time spent stuck. In run {deadlock.first_run} it began at "
+            f"{clock.moment(deadlock.time)}, in a circle through {' and '.join(deadlock.names)}. To see it: "
+            f"des replay MODEL --seed {seed} --run {deadlock.first_run}"
+        )
+    if late := remarks.incidents.get(LATECOMERS):
+        yield (
+            f"Processes still start after closing time. In run {late.first_run} one did at {clock.moment(late.time)}. "
+            "`closes` stops only env.arrivals, which this model does not use, so it must stop its own arrivals."
+        )
+
+
+def unfinished_warnings(estimates: Estimates) -> Iterator[str]:
+    """A store has none, since its idle workers are always waiting. Its figure is still marked."""
+    metrics, unfinished = estimates.tally.metrics, estimates.remarks.unfinished
+    for kind, key, state in ("resource", "wait", "waits for {} were"), ("entity", "stay", "stays of {} were"):
+        for name in names(kind, metrics):
+            if (metric := f"{name}.{key}") in estimates.at_least:
+                share = percent(unfinished[metric].number / unfinished[metric].out_of)
+                yield (
+                    f"Some {state.format(name)} not over when their run stopped. Those are {share} of all, and count "
+                    f"with their time so far, so {metric} is at least the figure given."
+                )
+    if FINISHED in estimates.at_least:
+        yield f"In some runs not everyone could finish, so `{FINISHED}` is at least the figure given."
+
+
+def queue_warnings(means: Means) -> Iterator[str]:
+    for name in names("resource", means) + [x for x in names("level", means) if f"{x}.queue_growth" in means]:
+        queue, waiting = (means[f"{name}.{key}"]["mean"] for key in ("queue", "waiting"))
+        if _is_growing(growth := means[f"{name}.queue_growth"], queue, waiting):
+            yield (
+                f"The queue for {name} {_still_growing(growth)} On average {number(waiting)} were still waiting at the "
+                "end. Either demand outruns capacity, or the warm-up is too short."
+            )
+    for name in names("level", means):
+        usual, final, most = (means[f"{name}.{key}"]["mean"] for key in ("mean", "final", "max"))
+        # One that ends at its highest in every run is a running total, and is meant to grow.
+        if final < most and _is_growing(growth := means[f"{name}.growth"], usual, final):
+            yield f"{name} {_still_growing(growth)} Either more comes in than goes out, or the warm-up is too short."
+
+
+def _is_growing(growth: Mapping[Any, float], mean: float, final: float) -> bool:
+    # Twice the interval, since a queue near its limit wanders far. One run has none, and must be plain to see.
+    surely = 2 * growth["low"] - growth["mean"] if growth["low"] <= growth["mean"] else growth["mean"] / 10
+    return surely > max(1, _FAST_GROWTH * abs(mean)) and final > mean
+
+
+def _still_growing(growth: Mapping[Any, float]) -> str:
+    return (
+        f"is still growing at the end: it rose by {estimate(growth)} while it was measured, so its figures depend on "
+        "when the run stops."
+    )

@@ -1,0 +1,195 @@
+"""A waiting line: the queue of a resource, or the processes that wait to get from a store or a container."""
+
+import copy
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+import simpy
+
+from des.measure.gauges import NEVER_NEGATIVE, SHARE, Gauge, Reading, drained, spread
+from des.measure.people import Register, person_of
+from des.measure.tickets import GAVE_UP, GRANTED, WAITING, WITHDRAWN, Ticket
+from des.measure.window import ROUNDING, Area, Window, ratio
+
+_RECORD = np.dtype([("came", float), ("wait", float), ("entity", np.int32), ("outcome", np.int8)])
+
+
+class Requests(NamedTuple):
+    """Arrays with a place for each person's request."""
+
+    came: np.ndarray
+    wait: np.ndarray
+    entity: np.ndarray
+    outcome: np.ndarray
+
+    def having(self, outcomes: int) -> np.ndarray:
+        return self.outcome & outcomes > 0
+
+
+class Line(Gauge):
+    """It jots down each spell in the queue when that ends, and each request's outcome when that is known."""
+
+    target: float | None = None
+
+    def __init__(self, name: str, register: Register, queue: list[Any]) -> None:
+        super().__init__(name, register)
+        self.queue = queue
+        self._spells: list[float] = []
+        self._area, self._records = Area(), [np.zeros(0, _RECORD)]
+        self._unsettled: list[Ticket] = []
+        self._numbers = count()
+        self.limits = dict.fromkeys(["queue", "wait", "wait_p95", "waiting", "requests", "waits"], NEVER_NEGATIVE)
+        self.limits |= dict.fromkeys(["waited", "reneged_share", "on_time"], SHARE)
+
+    def join(self, request: Any, away: bool = False) -> None:
+        person = person_of(request.proc)
+        request._ticket = ticket = Ticket(self, person, self._env._now)
+        person.tickets[ticket] = request
+        person.is_visitor = not away
+        if away:
+            ticket.away = True
+        elif person.dropped:
+            ticket.take_up_dropped()
+        if self._events is not None:
+            ticket.number = next(self._numbers)
+            self._log_request("request", request)
+
+    def grant(self, request: Any) -> None:
+        ticket = request._ticket
+        ticket.granted = now = self._env._now
+        if now > ticket.asked and not ticket.away:
+            self._spells += ticket.asked, now
+        if self._events is not None:
+            self._log_request("grant", request, wait=ticket.wait(now))
+
+    def cancel(self, request: Any) -> None:
+        ticket, now = request._ticket, self._env._now
+        self._end(ticket)
+        if not ticket.away:
+            self._spells += ticket.asked, now
+            ticket.note_rivals()
+            ticket.drop()
+        if self._events is not None:
+            ticket.log_entry = self._log_request("renege", request, wait=ticket.wait(now))
+
+    def _end(self, ticket: Ticket) -> None:
+        """Keep it open for the rest of this instant."""
+        ticket.ended = now = self._env._now
+        if self._unsettled and self._unsettled[0].ended != now:
+            self.settle()
+        self._unsettled.append(ticket)
+
+    def settle(self) -> None:
+        """Jot down the outcomes of the tickets that have ended."""
+        self._jotted += _fields(self._unsettled, self._env.now)
+        for ticket in self._unsettled:
+            del ticket.person.tickets[ticket]
+            if ticket.log_entry and (ticket.away or ticket.carried_on or not ticket.outcome() & GAVE_UP):
+                ticket.log_entry["event"] = "withdraw"
+            ticket.rivals = ()
+        self._unsettled.clear()
+
+    def _log_request(self, event: str, request: Any, **details: Any) -> dict[str, Any]:
+        ticket = request._ticket
+        details = {"request": ticket.number, "queue": len(self.waiting()), **self._state(), **details}
+        if event == "request" and hasattr(request, "priority"):
+            details["priority"] = request.priority
+        if ticket.away:
+            details["away"] = True
+        return self._log(event, **details, **self._register.columns(ticket.entity))
+
+    def _state(self) -> dict[str, Any]:
+        """What else the log says after each event."""
+        return {}
+
+    def waiting(self) -> list[Ticket]:
+        """SimPy takes a request off its queue only after the grant."""
+        tickets = (request._ticket for request in self.queue)
+        return [ticket for ticket in tickets if ticket.granted is None and not ticket.away]
+
+    def open_tickets(self) -> Iterator[Ticket]:
+        """Those whose wait may yet grow."""
+        return (request._ticket for request in self.queue)
+
+    def _ongoing(self) -> list[Ticket]:
+        """Those that have not ended."""
+        return self.waiting()
+
+    def fold(self, window: Window) -> None:
+        self._area.add(window, *drained(self._spells, 2))
+        if self._jotted:
+            self._records.append(_as_records(self._jotted))
+
+    def requests(self) -> Requests:
+        """All since time 0 that were not withdrawn. Those still waiting have their wait so far."""
+        unfinished = _as_records(self._jotted + _fields([*self._unsettled, *self._ongoing()], self._env.now))
+        records = np.concatenate([*self._records, unfinished])
+        return Requests(*(records[field] for field in Requests._fields))
+
+    def read(self, window: Window, end: float) -> Reading:
+        self._area.add(window, *drained(self._spells, 2))
+        area, asked = copy.copy(self._area), np.array([ticket.asked for ticket in self.waiting()], float)
+        area.add(window, asked, np.full(len(asked), end))
+        metrics = {"queue": area.mean(window, end), "waiting": len(asked), "queue_growth": area.rise(window, end)}
+        return Reading(metrics, {"queue": area.by_period(window, end)} if window.every else {})
+
+    def follow_up(self, window: Window, end: float) -> Reading:
+        requests = self.requests()
+        stayed, gave_up = requests.having(GRANTED | WAITING), requests.having(GAVE_UP)
+        counted = window.counts(requests.came)
+        waits, everyone = requests.wait[counted & stayed], np.count_nonzero(counted)
+        reading = Reading()
+        reading.metrics["waited"] = ratio(np.count_nonzero(waits), len(waits))
+        reading.metrics["wait"], reading.metrics["wait_p95"] = spread(waits, 0.95)
+        shares, on_time = {"reneged_share": gave_up}, None
+        if self.target is not None:
+            in_time = requests.wait <= self.target + ROUNDING / 100 * (requests.came + requests.wait)
+            shares["on_time"] = on_time = in_time & (requests.outcome == GRANTED)
+        reading.metrics |= {key: ratio(np.count_nonzero(counted & which), everyone) for key, which in shares.items()}
+        unfinished = requests.having(WAITING)
+        reading.note_unfinished(("wait", "wait_p95"), requests.wait, counted & stayed, unfinished)
+        for kind, theirs in self._by_kind(requests.entity, counted):
+            reading.pool(kind, requests.wait, theirs & stayed, unfinished, on_time=on_time, judged=theirs)
+        if window.every:
+            totals = {"wait": requests.wait * stayed, **shares, "requests": np.ones(len(stayed)), "waits": stayed}
+            reading.columns = {key: window.totals(requests.came, values, end) for key, values in totals.items()}
+            reading.per = {"wait": "waits"} | dict.fromkeys(shares, "requests")
+        return reading
+
+
+def _fields(tickets: Iterable[Ticket], now: float) -> list[float]:
+    """The fields of a record for each ticket that stands for a person, one after another."""
+    fields: list[float] = []
+    for ticket in tickets:
+        if not (ticket.away or ticket.carried_on) and (outcome := ticket.outcome()) != WITHDRAWN:
+            fields += ticket.came, ticket.wait(now), ticket.entity, outcome
+    return fields
+
+
+def _as_records(fields: list[float]) -> np.ndarray:
+    came, wait, entity, outcome = drained(fields, len(Requests._fields))
+    records = np.empty(len(came), _RECORD)
+    records["came"], records["entity"], records["outcome"] = came, entity, outcome
+    records["wait"] = np.where(wait > ROUNDING / 100 * (came + wait), wait, 0)  # rounding error is no wait
+    return records
+
+
+class Queue(list[Any]):
+    """SimPy appends each request, pops one that it grants, and removes one that is cancelled."""
+
+    line: Line
+    _add: Any = list.append
+
+    def append(self, request: Any) -> None:
+        self._add(request)
+        self.line.join(request, isinstance(request, TimeOff))
+
+    def remove(self, request: Any) -> None:
+        super().remove(request)
+        self.line.cancel(request)
+
+
+class TimeOff(simpy.Event):
+    """Marks a request that takes a server off duty."""

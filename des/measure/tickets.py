@@ -1,0 +1,91 @@
+"""One person's several requests.
+
+SimPy knows only requests. A person who moves up a list, resumes after preemption or tries two teams makes several,
+and is to be counted once. So each request has a ticket, and a ticket that ends in any way but a plain release stays
+open until that instant is over, when it is known what the person did next.
+"""
+
+from typing import Any
+
+from des.measure.people import Person
+
+GRANTED, GAVE_UP, WAITING = 1, 2, 4
+"""An outcome is a sum of these: whoever was preempted has been granted, and may then wait again or give up."""
+WITHDRAWN = 0
+
+
+class Ticket:
+    """The story of one request, and of the earlier ones that it carries on."""
+
+    # What most tickets never change is kept here, since a ticket is made for every request.
+    granted: float | None = None
+    ended: float | None = None
+    away = False
+    earlier_wait = 0.0
+    earlier_outcome = 0
+    """GRANTED if it carries on a request that was preempted."""
+    handed_back = False
+    """Whether it was released at the very instant of its grant."""
+    carried_on = False
+    """Whether a later ticket has taken its place."""
+    rivals: tuple["Ticket", ...] = ()
+    """The person's requests to other resources that it stood beside when it ended."""
+    number = 0
+    log_entry: dict[str, Any] | None = None
+
+    def __init__(self, line: object, person: Person, now: float) -> None:
+        self.line, self.person, self.entity = line, person, person.entity
+        self.came = self.asked = now
+        if person.tickets and next(reversed(person.tickets.values())).processed:
+            person.round += 1
+        self.round = person.round
+
+    def wait(self, now: float) -> float:
+        """All of it, or all so far."""
+        if self.granted is not None:
+            now = self.granted
+        elif self.ended is not None:
+            now = self.ended
+        return self.earlier_wait + (now - self.asked)
+
+    def outcome(self) -> int:
+        """As things stand."""
+        if any(rival.granted == self.ended and not rival.handed_back for rival in self.rivals):
+            return self.earlier_outcome or WITHDRAWN
+        if self.granted is not None:
+            return GRANTED
+        return self.earlier_outcome | (WAITING if self.ended is None else GAVE_UP)
+
+    def take_up_dropped(self) -> None:
+        """Carry on from a request for the same thing that the person has just cancelled or lost."""
+        person = self.person
+        person.dropped = tuple(old for old in person.dropped if old.ended == self.asked and not old.carried_on)
+        for old in person.dropped:
+            if old.line is self.line and old.entity == self.entity:
+                self._carry_on(old)
+                return
+
+    def drop(self) -> None:
+        """It was cancelled or preempted. The person may ask again in this instant, or may just have done so."""
+        for new in self.person.tickets:
+            is_fresh = new.came == self.ended and new.came > self.asked and not new.away
+            is_alive = new.ended is None or new.granted is not None
+            if self.granted is None and is_fresh and is_alive and (new.line, new.entity) == (self.line, self.entity):
+                new._carry_on(self)
+                return
+        self.person.dropped += (self,)
+
+    def note_rivals(self) -> None:
+        self.rivals = tuple(other for other in self.person.tickets if self._is_rival(other))
+
+    def _is_rival(self, other: "Ticket") -> bool:
+        """Whoever is given a bed and then asks for a doctor wants both, so those two are not rivals."""
+        if other.line is self.line or other.away:
+            return False
+        first, second = (self, other) if self.round < other.round else (other, self)
+        return first.round == second.round or first.granted is None or first.granted > second.asked
+
+    def _carry_on(self, old: "Ticket") -> None:
+        old.carried_on = True
+        self.came, self.earlier_wait = old.came, old.wait(self.asked)
+        self.earlier_outcome = old.earlier_outcome if old.granted is None else GRANTED
