@@ -132,6 +132,7 @@ def _segments(game: PromotionSpec, books: Ledger) -> Table:
         "active": sums[entry.PLAYED],
         "tickets": sums[entry.EARNED],
         "prize": sums[entry.CENTS] / 100,
+        "all_prizes": (sums[entry.CENTS] + sums[entry.BOARD_CENTS]) / 100,
         "winless": sums[entry.NO_WIN],
         "finished": sums[entry.FINISHED],
     }

@@ -57,6 +57,8 @@ class PromotionPossibilities(Possibilities):
             return self._costs_by_day(tally)
         if table in ("players", "segments") and column == "prize":
             return self._prizes_by_player(tally, table)
+        if (table, column) == ("segments", "all_prizes"):
+            return self._prizes_by_player(tally, "segments") | self._board_prizes_by_segment(tally)
         if table is None and column.startswith("winless_share"):
             each = 1 / max(1, tally.mean(None, "players").item())
             return {"": Rare(-each, tally.mean(None, "prizes_won"))}
@@ -135,6 +137,20 @@ class PromotionPossibilities(Possibilities):
             prize.name: Rare(rare.size * each, rare.seen, partial(rate, rare))
             for prize in self.game.prizes
             if (rare := prizes.get(prize.name))
+        }
+
+    def _board_prizes_by_segment(self, tally: Tally) -> dict[str, Rare]:
+        """A prize that is won in every run may still be rare in one segment."""
+        if not self.game.grand_prize:
+            return {}
+        players = tally.mean("segments", "players")
+        each = np.divide(1, players, out=np.zeros(len(players)), where=players > 0)
+        won = tally.mean("segments", "all_prizes") - tally.mean("segments", "prize")
+        finishers = tally.mean("segments", "finished")
+        return {
+            self.game.prize_names[row]: Rare(value * each, np.clip(won / value, 0, finishers))
+            for row in (-2, -1)
+            if (value := self.game.prize_values[row]) and self.ceilings.wins[row]
         }
 
     def _rates(self, tally: Tally) -> Rate:

@@ -24,7 +24,7 @@ class Findings:
         }
         if game.segment_names:
             self.tables["segments"] = _blank(
-                "players active tickets prize winless finished", segment=game.segment_names
+                "players active tickets prize all_prizes winless finished", segment=game.segment_names
             )
         self._gaps: dict[str, dict[str, None]] = {}
         self._rough: dict[str, None] = {}

@@ -44,6 +44,30 @@ def advised_margin(game: Promotion, cases: list[Result], risk: float, options: R
     return _by_trial(hardest, risk, 0 if game.processes else _round_up(needs[hardest[0]]), options)
 
 
+def with_enough_pieces(case: Result, risk: float, options: RunOptions) -> Result | None:
+    """The case played again with a pool of the same ratios that meets its demand. None if no such pool is found."""
+    game = case.model
+    copies_held, share_held = _kept_out(game)
+    if share_held == 1:
+        return None
+    size = max((case.values("pieces_wanted").max() + copies_held) / (1 - share_held), sum(game.print_order.values()))
+    # Where pieces can be refused with others left, the demand is only a floor.
+    for scale in (1,) if goes_by_demand(game) else (1, 1.25, 1.5, 2, 4):
+        tickets = math.ceil(size * scale / game.tickets.pieces) + 1
+        try:
+            larger = game.vary({"pool.size": tickets * game.tickets.pieces})
+            supplied = run_with(larger, case.count, case.seed, _for_a_trial(options)._replace(engine=case.engine))
+        except InputError:  # The pool would be past a limit, or the engine refuses it.
+            return None
+        if supplied.summary().loc["stock_out", "mean"] <= risk:
+            return supplied
+    return None
+
+
+def _for_a_trial(options: RunOptions) -> RunOptions:
+    return options._replace(out=None, precision=None, min_runs=None, max_runs=None)
+
+
 def can_show(risk: float, runs: int) -> bool:
     return bool(wilson(0, runs)[1] <= risk)
 
@@ -64,7 +88,7 @@ def _excess(game: Promotion, case: Result, risk: float, copies_held: int = 0, sh
 
 def _by_trial(cases: Iterable[Result], risk: float, least: float, options: RunOptions) -> float | None:
     """The least margin from `least` up, to about a point, at which each case's runs show the risk to be held."""
-    options, margin = options._replace(out=None, precision=None, min_runs=None, max_runs=None), least
+    options, margin = _for_a_trial(options), least
 
     def holds(case: Result, margin: float) -> bool:
         try:

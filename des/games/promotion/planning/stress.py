@@ -18,7 +18,7 @@ from des.experiments.series import run_each
 from des.experiments.subfolders import subfolder
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.checks import promotion, within
-from des.games.promotion.planning.margin import advised_margin, margin_by_demand
+from des.games.promotion.planning.margin import advised_margin, margin_by_demand, with_enough_pieces
 from des.games.promotion.planning.stress_cases import cases_of
 from des.games.promotion.spec import mechanics as m
 
@@ -38,7 +38,11 @@ SCOPE = Scope(
 class Stress:
     game: Promotion = field(repr=False)
     cases: pd.DataFrame = field(repr=False)
-    """The forecast, then each case by the size of its effect on cost. Every figure has `_low` and `_high`."""
+    """The forecast, the cases that run out, and then the rest, each by the size of its effect on cost.
+
+    Every figure has `_low` and `_high`. An empty pool cuts a cost short, so a case that `runs_out` is played again
+    with `enough_pieces` printed, which gives `cost_with_enough` and `cost_change_with_enough`.
+    """
     risk: float
     runs: int
     seed: int
@@ -48,6 +52,12 @@ class Stress:
     left_out: dict[str, str]
     """The cases that this engine cannot play, each with the reason."""
     warnings: list[str]
+
+    @property
+    def running_out(self) -> pd.DataFrame:
+        """The cases, other than the forecast, whose chance of a stock-out is above `risk`."""
+        departures = self.cases.iloc[1:]
+        return departures[departures["runs_out"]]
 
     def to_json(self) -> dict[str, Any]:
         plain = {name: getattr(self, name) for name in ("runs", "seed", "risk", "margin", "engine", "left_out")}
@@ -98,10 +108,8 @@ def stress_with(game: Promotion, runs: int | None, seed: int | None, risk: float
     played = run_each(folders, {"game": "stress test", "base": game.describe()}, runs, seed, options)
     results = dict(zip(games, played, strict=True))
     baseline = next(iter(results.values()))
-    rows: list[dict[str, Any]] = [
-        {"case": name, **_figures(game, baseline, result, risk)} for name, result in results.items()
-    ]
-    ranked = pd.DataFrame([rows[0], *sorted(rows[1:], key=lambda row: -abs(row["cost_change"]))])
+    rows = [{"case": name, **_figures(game, baseline, result, risk, options)} for name, result in results.items()]
+    ranked = pd.DataFrame([rows[0], *sorted(rows[1:], key=_importance, reverse=True)])
     margin = advised_margin(game, list(results.values()), risk, options)
     warnings = warnings_of({name: result.warnings for name, result in results.items()})
     return Stress(game, ranked, risk, baseline.count, baseline.seed, margin, engine, left_out, warnings)
@@ -124,17 +132,33 @@ def _one_engine(game: Promotion, cases: dict[str, Promotion], asked: str) -> tup
     return engine, {name: why for name, case in cases.items() if (why := refusal(case, engine))}
 
 
-def _figures(game: Promotion, baseline: Result, result: Result, risk: float) -> dict[str, float]:
-    summary, figures = result.summary(), dict[str, float]()
+def _figures(game: Promotion, baseline: Result, result: Result, risk: float, options: RunOptions) -> dict[str, Any]:
+    summary, figures = result.summary(), dict[str, Any]()
 
     def add(name: str, *values: float) -> None:
         figures.update(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
 
+    def add_change(name: str, case: Result, metric: str) -> None:
+        change = difference(baseline, case, metric)
+        add(name, change["difference"], change["low"], change["high"])
+
     for metric in "cost", "grand_prize_won", "grand_prize_day", "stock_out":
         add(metric, *summary.loc[metric, ["mean", "low", "high"]])
     add("cost_p95", *summary.loc["cost", ["p95", "p95_low", "p95_high"]])
-    for name, metric in ("cost_change", "cost"), ("day_change", "grand_prize_day"):
-        change = difference(baseline, result, metric)
-        add(name, change["difference"], change["low"], change["high"])
+    add_change("cost_change", result, "cost")
+    add_change("day_change", result, "grand_prize_day")
     add("margin", *margin_by_demand(game, result, risk))
+    figures |= {"runs_out": bool(figures["stock_out"] > risk), "enough_pieces": math.nan}
+    if figures["runs_out"] and (supplied := with_enough_pieces(result, risk, options)):
+        figures["enough_pieces"] = supplied.model.pool.size
+        add("cost_with_enough", *supplied.summary().loc["cost", ["mean", "low", "high"]])
+        add_change("cost_change_with_enough", supplied, "cost")
+    else:
+        for name in "cost_with_enough", "cost_change_with_enough":
+            add(name, math.nan, math.nan, math.nan)
     return figures
+
+
+def _importance(case: dict[str, Any]) -> tuple[bool, float]:
+    uncut = case["cost_change_with_enough"]
+    return case["runs_out"], abs(case["cost_change"] if math.isnan(uncut) else uncut)

@@ -101,3 +101,8 @@ def surrender(prizes: Prizes, hands: Hands, hand: int, way: int) -> None:
 @rule
 def has_finished(hands: Hands, hand: int) -> bool:
     return hands.tallies[hand, BOARD_TALLY] > 0
+
+
+@rule
+def has_grand_prize(hands: Hands, hand: int) -> bool:
+    return hands.tallies[hand, BOARD_TALLY] == WON_GRAND_PRIZE

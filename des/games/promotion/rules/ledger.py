@@ -10,7 +10,7 @@ from des.core.jit import rule
 PLAYERS, WINLESS, ACTIVE, WINLESS_ACTIVE, VISITS, VISITS_LOST, WANTED, LEFT = range(8)
 TICKETS, TICKETS_SOLD, BOUGHT, BUYING_CENTS = range(LEFT + 1, LEFT + 5)
 # The rows of Ledger.by_total, and after them those that Ledger.by_segment has too.
-HEADS, CENTS, FINISHED, PLAYED, EARNED, NO_WIN = range(6)
+HEADS, CENTS, FINISHED, PLAYED, EARNED, NO_WIN, BOARD_CENTS = range(7)
 
 
 class Ledger(NamedTuple):
@@ -48,7 +48,7 @@ def new_ledgers(runs: int, *, prizes: int, kinds: int, days: int, totals: int, s
         counts=counts(BUYING_CENTS + 1),
         won_at=np.full((runs, 1), np.inf),
         by_total=np.zeros((runs, FINISHED + 1, totals)),
-        by_segment=np.zeros((runs, NO_WIN + 1, segments)),
+        by_segment=np.zeros((runs, BOARD_CENTS + 1, segments)),
     )
 
 

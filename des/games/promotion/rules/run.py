@@ -6,7 +6,7 @@ from des.games.promotion.rules import ledger as books
 from des.games.promotion.rules.buying import choose_buyers
 from des.games.promotion.rules.calendar import plan_visits, spread_within_ticks
 from des.games.promotion.rules.crowd import BUYER, MOMENT, turn_out
-from des.games.promotion.rules.hands import empty_hands, has_finished
+from des.games.promotion.rules.hands import empty_hands, has_finished, has_grand_prize
 from des.games.promotion.rules.ledger import Ledger
 from des.games.promotion.rules.pity import forget_misses
 from des.games.promotion.rules.pool import pieces_left, refill
@@ -66,6 +66,9 @@ def close(state: State, extras: Extras | None, ledger: Ledger, players: int) -> 
             by_segment[books.PLAYED, segment] += played
             by_segment[books.EARNED, segment] += roster.earned[player]
             by_segment[books.NO_WIN, segment] += no_win
+            if finished:
+                prize = state.prizes.grand + (0 if has_grand_prize(hands, hand) else 1)
+                by_segment[books.BOARD_CENTS, segment] += state.prizes.terms[prize]["value"] / roster.members[hand]
     if extras is not None:
         release_due(extras.schedule, state.pool, state.habits.days, None)
     counts = ledger.counts

@@ -7,7 +7,7 @@ from des.core.wording import Columns, estimate, money, percent, shortened, signe
 from des.games.promotion.planning.margin import goes_by_demand
 from des.games.promotion.planning.reforecast import Reforecast
 from des.games.promotion.planning.stress import Stress
-from des.games.promotion.views.sentences import WIDTH, cases_left_out, margin_advice, width_of
+from des.games.promotion.views.sentences import WIDTH, cases_left_out, margin_advice, running_out, width_of
 from des.games.promotion.views.text import result_text
 from des.games.promotion.views.units import Units
 
@@ -23,17 +23,27 @@ def stress_text(stress: Stress) -> Text:
 
     cases = stress.cases.assign(date=stress.cases["grand_prize_day"])
 
-    def show(columns: Columns) -> Text:
+    def show(columns: Columns, shown: pd.DataFrame = cases, heading: str = "Case") -> Text:
         """With whole intervals if they fit, and else with their margins."""
         for cell in estimate, with_margin:
-            headings, rows = tabulated(cases, {"case": ("Case", str), **columns}, cell)
+            headings, rows = tabulated(shown, {"case": (heading, str), **columns}, cell)
             if width_of(zip(headings, *rows, strict=True)) <= WIDTH:
                 break
         yield Grid(headings, rows)
 
     yield Facts([("Mean cost as forecast", estimate(cases.iloc[0], "cost", units.money))])
+    yield from running_out(stress)
+    if cases["runs_out"].any():
+        uncut: Columns = {
+            "cost_change": (units.heading("Change as printed"), signed(money)),
+            "cost_change_with_enough": ("With enough pieces", signed(money)),
+        }
+        yield from show(uncut, cases[cases["runs_out"]], "Case that runs out")
     change, tail = units.heading("Change in mean cost"), "95th percentile"
-    yield from show({"cost_change": (change, signed(money)), "cost_p95": (tail, money)})
+    marked = cases.assign(case=cases["case"].where(~cases["runs_out"], cases["case"] + " *"))
+    yield from show({"cost_change": (change, signed(money)), "cost_p95": (tail, money)}, marked)
+    if cases["runs_out"].any():
+        yield "* The pool runs out, so these costs are cut short."
     if game.grand_prize:
         timing: Columns = {
             "grand_prize_won": ("Chance of a winner", percent),
@@ -45,7 +55,10 @@ def stress_text(stress: Stress) -> Text:
         yield from show({"stock_out": ("Stock-out risk", percent), **margin})
         yield margin_advice(stress)
     yield from cases_left_out(stress)
-    yield "Cases are ranked by their effect on cost, with the print order unchanged. Brackets hold 95% intervals."
+    order = "Cases that run out come first, and each group is ranked by its effect on cost."
+    if not len(stress.running_out):
+        order = "Cases are ranked by their effect on cost, with the print order unchanged."
+    yield f"{order} Brackets hold 95% intervals."
 
 
 def reforecast_text(outlook: Reforecast, whole: bool = False) -> Text:

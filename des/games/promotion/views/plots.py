@@ -139,15 +139,22 @@ def cost_by_prize(result: Result, ax: Axes | None = None) -> Axes:
 
 
 def stress_ranking(stress: Stress, ax: Axes | None = None) -> Axes:
-    """Each stress case's effect on the mean cost, the largest first."""
+    """Each stress case's effect on the mean cost. Those that run out come first, with their uncut effect too."""
     cases = stress.cases.iloc[1:]
     ax = axes(
         ax, title="What moves the cost", x=f"{Units(stress.game).heading('Change in mean cost')} (95% interval)", y=""
     )
     ax.axvline(0, color=GREY, linewidth=1)
-    return _bars(
-        ax, cases["case"], cases, "cost_change", [ORANGE if change > 0 else BLUE for change in cases["cost_change"]]
-    )
+    names = cases["case"].where(~cases["runs_out"], cases["case"] + " *")
+    _bars(ax, names, cases, "cost_change", [ORANGE if change > 0 else BLUE for change in cases["cost_change"]])
+    if cases["runs_out"].any():
+        uncut = "cost_change_with_enough"
+        rows = np.flatnonzero(cases[uncut].notna())
+        supplied = cases.iloc[rows]
+        ax.barh(rows, supplied[uncut], fill=False, edgecolor=ORANGE, height=0.7, label="With enough pieces")
+        ax.hlines(rows, supplied[f"{uncut}_low"], supplied[f"{uncut}_high"], color="black", linewidth=1.5)
+        ax.legend(loc="lower right", title="* The pool runs out")
+    return ax
 
 
 def _bars(ax: Axes, names: pd.Series, frame: pd.DataFrame, column: str, colours: list[str]) -> Axes:

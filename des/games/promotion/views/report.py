@@ -21,7 +21,7 @@ from des.games.promotion.views.assumptions import promotion_assumptions
 from des.games.promotion.views.odds import odds_table, period_table, print_order_table
 from des.games.promotion.views.rare_pieces import rare_table
 from des.games.promotion.views.risks import shortfalls
-from des.games.promotion.views.sentences import cases_left_out, margin_advice
+from des.games.promotion.views.sentences import cases_left_out, margin_advice, running_out
 from des.games.promotion.views.timeline import plots_of_a_run
 from des.games.promotion.views.units import Units
 from des.plots.sheets import typical_run
@@ -109,12 +109,16 @@ def _risk_answer(result: Result, game: Promotion, tested: Stress | str) -> list[
     answer = shortfalls(result, game)
     if printed := game.print_order:
         risk = estimate(result.summary().loc["stock_out"].to_dict(), style=percent)
-        answer.append(f"With {sum(printed.values()):,} pieces printed, the chance of running out is {risk}.")
+        answer.append(
+            f"With {sum(printed.values()):,} pieces printed and players as forecast, "
+            f"the chance of running out is {risk}."
+        )
     if isinstance(tested, Stress):
         worst = tested.cases.iloc[1:].nlargest(1, "cost_change").to_dict("records")[0]
+        answer += running_out(tested)
         if worst["cost_change_low"] > 0:
             answer.append(
-                "All this holds if the players behave as forecast. The dearest departure that was tested "
+                "With this print order, the dearest departure from the forecast that was tested "
                 f"({worst['case'].lower()}) adds {estimate(worst, 'cost_change', Units(game).money)} to the cost."
             )
     return answer
@@ -161,6 +165,9 @@ def _risks(result: Result, game: Promotion, tested: Stress | str) -> Section:
         "Each case below changes one thing about the players, keeps the print order, and is "
         f"played {tested.runs:,} times."
     )
+    if tested.cases["runs_out"].any():
+        columns["cost_change_with_enough"] = "With enough pieces", signed(money)
+        method += " An empty pool cuts the cost short, so the cases that run out are played again with enough pieces."
     if game.grand_prize:
         columns |= {"grand_prize_won": ("Chance of a winner", percent), "grand_prize_day": ("Mean day", tenths)}
     if game.print_order:
@@ -188,8 +195,13 @@ def _winners(result: Result, game: Promotion, split: Result | None) -> Section:
             f"{estimate(summary['visits_lost'])} visits are lost to players who quit after the grand prize."
         )
     by_segment = [tables.segments(game, result, narrow=False)] if "segments" in result.tables else []
+    if by_segment and game.grand_prize and game.grand_prize.guaranteed and summary["grand_prize_won"]["mean"] < 1:
+        sentences.append("A grand prize that goes to the drawing at the close is in no segment's winnings.")
     return Section(
-        "Who wins what", sentences, [chart("Mean winnings by pieces earned", plots.prize_by_pieces, result)], by_segment
+        "Who wins what",
+        sentences,
+        [chart("Mean winnings by pieces earned, board aside", plots.prize_by_pieces, result)],
+        by_segment,
     )
 
 

@@ -2,11 +2,34 @@
 
 from collections.abc import Iterable, Sequence
 
-from des.core.wording import percent
+from des.core.wording import estimate, is_missing, percent, signed
 from des.games.promotion.planning.margin import MOST_MARGIN, can_show, goes_by_demand
 from des.games.promotion.planning.stress import Stress
+from des.games.promotion.views.units import Units
 
 WIDTH = 80
+_MOST_CASES = 4
+
+
+def running_out(stress: Stress) -> list[str]:
+    """The cases that run out, and what the worst of them would cost with enough pieces."""
+    cases, units = stress.running_out.to_dict("records"), Units(stress.game)
+    if not cases:
+        return []
+    named = [f"{case['case'].lower()} ({percent(case['stock_out'])} of runs)" for case in cases[:_MOST_CASES]]
+    if len(cases) > len(named):
+        named.append(f"and {len(cases) - len(named)} more")
+    found = f"The pool runs out in {len(cases)} of the {len(stress.cases) - 1} cases tested: {', '.join(named)}."
+    worst = cases[0]
+    if is_missing(worst["enough_pieces"]):
+        return [f"{found} Players are then turned away, which cuts the cost short."]
+    as_printed, uncut = (
+        estimate(worst, name, signed(units.money)) for name in ("cost_change", "cost_change_with_enough")
+    )
+    return [
+        f"{found} Players are then turned away, which cuts the cost short: with {worst['case'].lower()} it changes by "
+        f"{as_printed} as printed, and by {uncut} with enough pieces, {worst['enough_pieces']:,.0f}."
+    ]
 
 
 def margin_advice(stress: Stress) -> str:

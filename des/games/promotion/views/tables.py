@@ -44,20 +44,29 @@ def pieces(game: Promotion, answer: Answer) -> Grid:
 
 
 def segments(game: Promotion, answer: Answer, *, narrow: bool = True) -> Grid:
+    frame, won = answer.table("segments"), _mean_prize(game)
+    # Results that an earlier release saved lack the whole, and the exact engine does not give it.
+    if "all_prizes" in frame and frame["all_prizes"].notna().all():
+        won = {"all_prizes": (Units(game).heading("Mean winnings"), money)}
     columns: Columns = {
         "segment": ("Segment", str),
         "active": ("Played", percent),
-        "prize": (Units(game).heading("Mean prize"), money),
+        **won,
         "winless": ("Win nothing", percent),
     }
-    return _fitted(answer, "segments", answer.table("segments"), columns, narrow)
+    return _fitted(answer, "segments", frame, columns, narrow)
+
+
+def _mean_prize(game: Promotion) -> Columns:
+    words = "Mean winnings, board aside" if game.grand_prize else "Mean winnings"
+    return {"prize": (Units(game).heading(words), money)}
 
 
 def players(game: Promotion, answer: Answer) -> Grid:
     columns: Columns = {
         "pieces": (f"{Units(game).earned.capitalize()} earned", str),
         "players": ("Players", number),
-        "prize": (Units(game).heading("Mean prize"), money),
+        **_mean_prize(game),
         **({"finished": ("Finish the board", percent)} if game.grand_prize else {}),
     }
     return _fitted(answer, "players", answer.table("players"), columns)

@@ -123,6 +123,8 @@ def test_tables_add_up_to_the_metrics(game):
         segments = result.table("segments")
         assert segments["players"] @ segments["active"] == pytest.approx(means["active_players"])
         assert segments["players"] @ segments["prize"] == pytest.approx(players["players"] @ players["prize"])
+        won = result.table("prizes").eval("claimed * value").sum() if game.prize_names else 0
+        assert segments["players"] @ segments["all_prizes"] == pytest.approx(won)
 
 
 @settings(max_examples=40)

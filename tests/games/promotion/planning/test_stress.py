@@ -1,14 +1,17 @@
 import pytest
 
 import des
+from des.experiments.options import RunOptions
 from des.games.promotion.planning.stress_cases import RESALE, cases_of
+from des.games.promotion.views.report import story
 from des.games.promotion.views.sentences import cases_left_out
 from tests.games.promotion.games import close_to, small
 
 
 def test_street_sets_is_ranked_by_effect_and_matches_the_known_costs():
     cases = des.stress(des.load("street-sets"), runs=100, seed=1, workers=1).cases.set_index("case")
-    assert cases["cost_change"][1:].abs().is_monotonic_decreasing
+    assert cases["runs_out"][1:].is_monotonic_decreasing
+    assert cases["cost_change"][1:][~cases["runs_out"]].abs().is_monotonic_decreasing
     for case, known in {"25% more players": 317_000, "All trade in pairs": 386_000}.items():
         row = cases.loc[case]
         assert abs(row["cost"] - known) < 500 + 4.5 * (row["cost_high"] - row["cost"]) / 1.96  # known to the thousand
@@ -22,6 +25,21 @@ def test_the_advised_margin_holds_the_stock_out_risk():
     risks = des.stress(game.vary({"pool.margin": margin}), runs=4000, seed=2).cases
     assert risks["stock_out_low"].max() <= 0.05
     assert risks["stock_out"].max() > 0.01
+
+
+def test_a_case_that_runs_out_leads_with_both_costs():
+    # Each piece pays 1, so the cost is the pieces issued: 1,000 as forecast, and at most the 1,100 printed.
+    prizes = [{"name": "Coin", "value": 1, "needs": ["A"]}]
+    players = {"daily_limit": 5, "earning": {1: 450, 11: 50}}
+    game = des.Promotion(days=5, pieces={"A": 1}, pool={"margin": 0.1}, players=players, prizes=prizes)
+    tested = des.stress(game, runs=50, seed=1)
+    worst = tested.cases.iloc[1]
+    assert (worst["case"], worst["stock_out"]) == ("Top tenth doubled", 1)
+    assert (worst["cost_change"], worst["cost_change_with_enough"]) == (100, 550)
+    assert set(tested.running_out["case"]) == {"Top tenth doubled", "25% more players", "25% more pieces each"}
+    assert tested.cases["cost_with_enough"].notna().tolist() == tested.cases["runs_out"].tolist()
+    opening = " ".join(story(des.run(game, 50, seed=1), RunOptions()).answer)
+    assert "runs out in 3 of the" in opening and "+100.00 as printed, and by +550.00 with enough" in opening
 
 
 def test_too_few_runs_give_no_margin():
