@@ -14,6 +14,7 @@ import typer
 
 from des.cli import browser, decide, party, play, promotion, research
 from des.cli.console import json_alone, say
+from des.cli.progress import showing_progress
 from des.core.errors import InputError, ModelError, ResultWarning
 from des.core.inputs import guarded
 
@@ -77,7 +78,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         output = json_alone() if "--json" in words else nullcontext()
         # Each warning is printed beside its figures.
-        with guarded(), output, warnings.catch_warnings(action="ignore", category=ResultWarning):
+        with guarded(), output, showing_progress(), warnings.catch_warnings(action="ignore", category=ResultWarning):
             app(arguments, prog_name="des")
     except SystemExit as stop:
         if isinstance(stop.__context__, BrokenPipeError):  # for which Typer gives 1, our "no design"

@@ -11,9 +11,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from des.cli.console import console, say
+from des.cli.console import say
 from des.core.errors import InputError
 from des.core.inputs import home_expanded
+from des.core.progress import stage
 from des.files.toml_text import parse_value
 
 
@@ -111,15 +112,11 @@ def bounds(text: str | None, flag: str) -> tuple[float, float] | None:
 
 
 @contextmanager
-def progress_bar(out: Path | None = None) -> Iterator[Callable[[int, int], None]]:
-    from rich import progress
-
-    terminal = console(stderr=True)
-    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
-    with progress.Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
-        task = bar.add_task("", total=None)
+def progress_bar(out: Path | None = None, label: str = "Playing runs") -> Iterator[Callable[[int, int], None]]:
+    """Gives the `progress` for a tool that plays runs, which the command's line of progress then follows."""
+    with stage(label) as playing:
         try:
-            yield lambda done, total: bar.update(task, completed=done, total=total)
+            yield playing.update
         except KeyboardInterrupt:
             say(f"Stopped. The same command resumes from what is saved in {out}." if out else "Stopped.", stderr=True)
             raise

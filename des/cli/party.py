@@ -39,7 +39,7 @@ def advise(
         check_outputs([out], force)
     times = {"open_seconds": open_seconds, "steal_seconds": steal_seconds}
     timing = {key: seconds for key, seconds in times.items() if seconds is not None}
-    with o.progress_bar() as progress:
+    with o.progress_bar(label="Trying house rules") as progress:
         advice = des.advise(
             players, minutes, runs, seed, prefer=prefer, strategy=strategy, timing=timing, progress=progress
         )
@@ -67,7 +67,7 @@ def equilibrium(
         ending_of(out, (".toml",), "a game file's name should end in .toml.")
         check_writable(party)
         check_outputs([out], force)
-    with o.progress_bar() as progress:
+    with o.progress_bar(label="Finding best responses") as progress:
         found = des.equilibrium(party, runs, seed, progress=progress)
     print_json(found.to_json()) if json else show(own_view(found.game, "equilibrium_text")(found))
     if out:

@@ -13,6 +13,7 @@ from des.cli.console import print_json, say, show
 from des.core.blocks import Grid
 from des.core.errors import InputError
 from des.core.outputs import check_outputs, ending_of, save
+from des.core.progress import stage
 
 
 def run(
@@ -62,7 +63,9 @@ def exact(game: o.GameName, settings: o.Settings = None, whole: o.Whole = False,
     """Work out a game's means with no sampling."""
     from des.cli import summaries
 
-    answer = des.exact(des.load(game, o.changes(settings)))
+    model = des.load(game, o.changes(settings))
+    with stage("Working out the means"):
+        answer = des.exact(model)
     print_json(answer.to_json()) if json else show(summaries.exact_text(answer, whole))
 
 

@@ -40,7 +40,7 @@ def odds(
     model = des.load(game, o.changes(settings))
     if out:
         check_path(model, out, force)
-    with o.progress_bar() as progress:
+    with o.progress_bar(label="Working out the odds") as progress:
         table = des.odds(
             model,
             pieces,
@@ -111,7 +111,7 @@ def design(
     own = des.load(game, o.changes(settings))
     if out:
         check_outputs([out], force)
-    with o.progress_bar() as progress:
+    with o.progress_bar(label="Searching for designs") as progress:
         found = des.design(
             own,
             budget=budget,
@@ -165,7 +165,7 @@ def stress(
     model = des.load(game, o.changes(settings))
     headings = Headings(["case", "cost", "cost_low", "cost_high", "cost_change", "stock_out", "runs", "seed"])
     saving.check_table(export, headings, force)
-    with o.progress_bar() as progress:
+    with o.progress_bar(label="Playing the cases") as progress:
         tested = des.stress(
             model,
             runs,

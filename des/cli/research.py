@@ -14,6 +14,7 @@ from des.cli import points as p
 from des.cli import saving
 from des.cli.console import print_json, show
 from des.core.errors import InputError
+from des.core.progress import stage
 from des.experiments.options import RunOptions
 
 Metrics = Annotated[list[str] | None, Option("--metric", help="A metric to print. By default, the main ones.")]
@@ -126,7 +127,8 @@ def replay(
     saving.check_picture(plot, force)
     # A log's other columns are its model's own, and are known once the run has been played.
     saving.check_table(export, Headings(["time", "event"]), force)
-    played = play()
+    with stage("Replaying the run"):
+        played = play()
     saving.check_table(export, headings := Headings(list(played.events.columns)), force)
     print_json(played.to_json()) if json else show(text.replay_text(played, whole))
     saving.save_table(played.events, export, headings, force, json)

@@ -14,6 +14,7 @@ from des.core import outputs
 from des.core.errors import InputError
 from des.core.inputs import home_expanded
 from des.core.model import Replay
+from des.core.progress import counted, stage
 from des.core.views import view
 from des.experiments.result import Result
 from des.experiments.study import Finding, frame_of, title_of
@@ -56,7 +57,8 @@ def overview(result: Result | Finding, metrics: Sequence[str] | None = None) -> 
     if not isinstance(result, Result):
         if not (plots := list(studies.panels(result, metrics).values())):
             raise InputError("no run has a value to plot.")
-        return _sheet(f"{title_of(result)}: seed {frame_of(result)['seed'].iloc[0]}", plots, columns=2)
+        most = len(plots) if metrics else _MOST_PANELS
+        return _sheet(f"{title_of(result)}: seed {frame_of(result)['seed'].iloc[0]}", plots, columns=2, most=most)
     title = f"{result.model.title}: {result.count:,} runs, seed {result.seed}"
     panels = view(result.model, "overview_plots", measured.result_panels)(result)
     if typical := typical_run(result):
@@ -85,7 +87,7 @@ def _sheet(title: str, panels: Sequence[Panel], columns: int, most: int = _MOST_
     rows = -(-len(panels) // columns)
     sheet = figure(8 if columns == 1 else 11.5, 5 if rows == 1 else 3.3 * rows)
     sheet.suptitle(plain(title), x=0.01, ha="left", wrap=True)
-    for position, panel in enumerate(panels, 1):
+    for position, panel in enumerate(counted("Plotting", panels), 1):
         panel(sheet.add_subplot(rows, columns, position))
     return sheet
 
@@ -100,7 +102,8 @@ def check_path(path: str | os.PathLike[str], *, overwrite: bool = False) -> Path
 def save(picture: Figure, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
     """Save a figure, making its folder if need be. Replacing a file that Prizefall did not write takes `overwrite`."""
     path, buffer = check_path(path, overwrite=overwrite), io.BytesIO()
-    picture.savefig(buffer, format=_ending(path)[1:])
+    with stage("Drawing the picture"):
+        picture.savefig(buffer, format=_ending(path)[1:])
     return outputs.save(path, buffer.getvalue(), _ending(path), overwrite)
 
 

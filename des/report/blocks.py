@@ -12,6 +12,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from des.core.blocks import Grid
+from des.core.progress import stage
 from des.core.wording import Columns, tabulated
 from des.plots.style import figure
 
@@ -42,9 +43,10 @@ class Story:
 
 
 def chart(description: str, plot: Callable[..., Any], *sources: Any, height: float = 3.5) -> Chart:
-    picture = figure(_WIDTH, height)
-    plot(*sources, picture.add_subplot())
-    return Chart(description, svg_source(picture))
+    with stage("Drawing the charts"):
+        picture = figure(_WIDTH, height)
+        plot(*sources, picture.add_subplot())
+        return Chart(description, svg_source(picture))
 
 
 def svg_source(picture: Figure) -> str:

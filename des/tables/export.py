@@ -14,6 +14,7 @@ import pandas as pd
 from des.core.errors import InputError
 from des.core.inputs import home_expanded
 from des.core.outputs import check_outputs, ending_of, save
+from des.core.progress import stage
 from des.core.writing import is_stream, real_path, write_whole
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -57,7 +58,8 @@ def write_tables(
     """
     path = home_expanded(path)
     if _is_workbook(path):
-        return [save(path, _workbook(tables, formats or {}), ".xlsx", overwrite)]
+        with stage("Writing the workbook"):
+            return [save(path, _workbook(tables, formats or {}), ".xlsx", overwrite)]
     known = {name: Headings(list(table.columns)) for name, table in tables.items()} | dict(headings or {})
     files = _csv_files(path, list(known))
     names = {files[name]: name for name in tables}

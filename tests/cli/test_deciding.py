@@ -90,3 +90,9 @@ def test_tables_are_plotted_and_reported_in_python(tmp_path):
 def test_slips_are_named(command, line, words):
     outcome = command(f"{line} shop.py")
     assert outcome.status == 2 and words in outcome.err
+
+
+def test_a_picture_has_every_metric_that_was_asked_for():
+    names = list("abcdefgh")
+    frame = des.sweep(lambda rng, size: dict.fromkeys(names, size * rng.random()), {"size": [1, 2]}, 4, seed=1)
+    assert len(des.plots.overview(frame, names).axes) == len(names)

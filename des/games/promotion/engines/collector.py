@@ -8,6 +8,7 @@ import numpy as np
 
 from des.core.errors import InputError
 from des.core.jit import compile_loop
+from des.core.progress import counted
 from des.games.promotion.engines.setup import set_up
 from des.games.promotion.rules import SOURCES
 from des.games.promotion.rules.ledger import BOUGHT, TICKETS, Ledger, page
@@ -35,7 +36,7 @@ def simulate_collectors(game: PromotionSpec, prize: Prize | GrandPrize, seed: in
     solo, wanted = _alone(game, prize)
     setup, figures = set_up(solo, seed), []
     tray = new_tray(game.tickets.pieces)
-    for first in runs[::_BATCH]:
+    for first in counted("Simulating collectors", runs[::_BATCH]):
         books = setup.ledgers(min(_BATCH, runs.stop - first))
         if (unfinished := _compile()(setup.state, setup.extras, books, tray, wanted, seed, first)) >= 0:
             if books.counts[unfinished, TICKETS] < MAX_EARNED:

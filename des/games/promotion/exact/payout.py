@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from des.core.progress import counted
 from des.games.promotion.exact.board import Places, places_taken
 from des.games.promotion.exact.earning import Earning
 from des.games.promotion.exact.findings import Findings
@@ -46,7 +47,7 @@ class Payout:
         game, found = self.game, self.found
         timed = {} if self.unfair else moment_wins(game, self.earning)
         paid, worth, timed_cost, wins = np.zeros(len(self.unknown)), np.zeros(len(self.unknown)), 0.0, []
-        for prize, cost in zip(game.prizes, game.prize_costs, strict=False):
+        for prize, cost in zip(counted("Working out the prizes", game.prizes), game.prize_costs, strict=False):
             by_size = self.unknown if prize.moments else self._wins_by_size(prize)
             worth += _times(prize.claim_rate * prize.value, by_size)
             if prize.moments:

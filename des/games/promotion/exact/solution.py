@@ -4,6 +4,7 @@ import numpy as np
 
 from des.core.mechanics import Scope
 from des.core.model import Solved
+from des.core.progress import counted
 from des.games.promotion.exact.earning import Earning
 from des.games.promotion.exact.findings import Findings
 from des.games.promotion.exact.hand_odds import TooLarge
@@ -80,5 +81,6 @@ def _by_kind(game: PromotionSpec, earning: Earning, odds: TicketOdds, issued: fl
     if is_plain_sample(game):
         weights = np.array(list((game.print_order or game.pieces).values()), float)
         return issued * weights / weights.sum()
-    copies = np.array([odds.wins([{piece: 1}], None) for piece in range(len(game.pieces))])
+    pieces = counted("Working out the pieces", range(len(game.pieces)))
+    copies = np.array([odds.wins([{piece: 1}], None) for piece in pieces])
     return earning.average(copies, game.days) @ earning.counts

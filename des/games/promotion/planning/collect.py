@@ -10,6 +10,7 @@ import pandas as pd
 
 from des.core.errors import InputError
 from des.core.mechanics import Scope
+from des.core.progress import counted, stage
 from des.core.records import html_summary, json_rows, pick
 from des.core.streams import MAX_SEED
 from des.experiments.folder import new_seed
@@ -108,7 +109,7 @@ def collection(game: Promotion, name: str | None, runs: int | None, seed: int | 
         why = "distinct tickets from a printed pool depend on what is left in it"
     else:
         why = "a hand has too many states for the exact sums"
-        with suppress(TooLarge):
+        with suppress(TooLarge), stage("Working out the mean"):
             finish, why = finish_of(game, prize), "the pieces bought vary"
     if finish and found.work_out(finish):
         runs = seed = None
@@ -131,10 +132,13 @@ class _Answer:
 
     def work_out(self, finish: Finish) -> bool:
         """Returns whether nothing is left to simulate."""
-        tickets = {"mean": finish.mean} | {key: finish.quantile(level) for key, level in LEVELS.items()}
-        counts, bought = _counts(finish.quantile(_LAST_LEVEL)), pieces_bought(self.game, self.prize)
+        levels = counted("Finding the percentiles", [*LEVELS.values(), _LAST_LEVEL])
+        *percentiles, most = map(finish.quantile, levels)
+        tickets = {"mean": finish.mean} | dict(zip(LEVELS, percentiles, strict=True))
+        counts, bought = _counts(most), pieces_bought(self.game, self.prize)
         self.metrics["tickets"] = tickets
-        self.table = pd.DataFrame({"tickets": counts, "chance": [finish.chance(count) for count in counts.tolist()]})
+        chances = [finish.chance(count) for count in counted("Working out the chances", counts.tolist())]
+        self.table = pd.DataFrame({"tickets": counts, "chance": chances})
         if not self.is_priced:
             return True
         spend = {key: round(float(self.prices @ [count, bought or 0]), 10) for key, count in tickets.items()}

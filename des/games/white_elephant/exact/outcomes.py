@@ -9,6 +9,7 @@ import numpy as np
 
 from des.core.jit import compile_loop, rule
 from des.core.model import Batch
+from des.core.progress import stage
 from des.games.white_elephant.rules import SOURCES
 from des.games.white_elephant.rules.own import OwnRules
 from des.games.white_elephant.rules.scores import Scores, blank_scores, figures, score
@@ -51,10 +52,12 @@ def outcomes(game: PartySpec) -> Iterator[tuple[Batch, np.ndarray]]:
     block, more = new_room(game).packed(), True
     forks = game.players * (2 + len(game.strategies.mix or ())) + int(game.rules.most_steals(game.players))
     odometer = Odometer(np.zeros(forks, np.int64), np.zeros(forks, np.int64), np.zeros(1, np.int64), np.ones(1))
-    while more:
-        scores, chances = blank_scores(game, game.chunk_runs), np.empty(game.chunk_runs)
-        count, more = _compile()(block, odometer, scores, chances)
-        yield figures(game, Scores(*(column[..., :count] for column in scores))), chances[:count]
+    with stage("Going through the outcomes", total=1) as going:  # whose chances add up to 1
+        while more:
+            scores, chances = blank_scores(game, game.chunk_runs), np.empty(game.chunk_runs)
+            count, more = _compile()(block, odometer, scores, chances)
+            going.done += float(chances[:count].sum())
+            yield figures(game, Scores(*(column[..., :count] for column in scores))), chances[:count]
 
 
 @rule

@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from des.core.progress import stage
 from des.games.white_elephant.rules import moves as rules
 from des.games.white_elephant.rules.moves import NOTHING, OPEN, PASS, UNLIMITED, Party
 from des.games.white_elephant.rules.setup import new_party, new_pile
@@ -43,7 +44,8 @@ class Walk(ABC, Generic[T]):
         if party.rounds + self.game.rules.most_steals(party.players) > MAX_MOVES or self.size() > MAX_POSITIONS:
             return None
         try:
-            return self.figure(party)
+            with stage("Going through the positions"):
+                return self.figure(party)
         except _TooLarge:
             return None
 
