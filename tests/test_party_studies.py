@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from analysis import article, fairness, rational
 from analysis.study import main
@@ -17,3 +18,17 @@ def test_a_quick_study_writes_tables_with_intervals_and_figures(study, table, ro
         assert (
             "seed" in found and (found.filter(regex="low$").to_numpy() <= found.filter(regex="high$").to_numpy()).all()
         )
+
+
+@pytest.mark.parametrize(("finding", "name"), [(pd.DataFrame({"seed": [1]}), "found.csv"), (Figure(), "found.png")])
+def test_a_study_replaces_only_its_own_files(finding, name, tmp_path):
+    def study(quick):
+        return {"found": finding}
+
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(SystemExit):
+        main(study, ["--out", str(tmp_path)])
+    assert (tmp_path / name).read_text() == "mine"
+    for flags in ["--force"], []:
+        main(study, ["--out", str(tmp_path), *flags])
+    assert (tmp_path / name).read_bytes() != b"mine"

@@ -36,6 +36,10 @@ class Tab:
     sittings: dict[str, Sitting]
     browsing: Browsing
 
+    @property
+    def drafts(self) -> list[Draft]:
+        return [draft for sitting in self.sittings.values() for draft in (sitting.draft, sitting.kept) if draft]
+
     def twin(self) -> "Tab":
         """A reloaded tab and a duplicated one look alike, so each goes on from its own copy."""
         return Tab(self.page, {kind: copy(sitting) for kind, sitting in self.sittings.items()}, copy(self.browsing))
@@ -59,8 +63,8 @@ def _folder(store: Path) -> Path:
     return Path(tempfile.mkdtemp(dir=store))
 
 
-def shiny_app(first: Tab, store: Path) -> App:
-    tabs: dict[str, Tab] = {}
+def shiny_app(first: Tab, tabs: dict[str, Tab], store: Path) -> App:
+    """`tabs` is filled with each browser tab as it stands."""
 
     def server(input: Inputs, output: Outputs, session: Session) -> None:
         visits: list[_Visit] = []

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from des.cli.console import say
+from des.cli.progress import end_progress
 from des.core.errors import InputError
 
 
@@ -16,15 +17,17 @@ def app(
     no_browser: Annotated[bool, Option("--no-browser", help="Print the link, and open nothing.")] = False,
 ) -> None:
     """Design a promotion or plan a party in the browser."""
-    if find_spec("shiny") is None:
+    if find_spec("shiny") is None or find_spec("platformdirs") is None:
         raise InputError('the app needs the extra "app". In your clone, run: pip install ".[app]"')
     from des.app.serving import serve
 
     def announce(link: str) -> None:
+        end_progress()
         say(f"Prizefall is at {link}\nPress Ctrl-C to stop it.")
         sys.stdout.flush()
 
-    serve(game, port, announce, browser=not no_browser)
+    for sentence in serve(game, port, announce, browser=not no_browser):
+        say(sentence)
 
 
 COMMANDS = (app,)

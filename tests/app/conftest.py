@@ -1,5 +1,6 @@
 """One server and one Chromium for all the browser tests."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -22,7 +23,8 @@ def home(tmp_path_factory):
 @pytest.fixture(scope="module")
 def link(home):
     line = [sys.executable, "-m", "des", "app", str(EXAMPLES / "under-way.toml"), "--no-browser"]
-    with subprocess.Popen(line, cwd=home, stdout=subprocess.PIPE, text=True) as server:
+    own_data = os.environ | {"XDG_DATA_HOME": str(home / ".data")}
+    with subprocess.Popen(line, cwd=home, env=own_data, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield re.search(r"http://127\.0\.0\.1:\d+/\?token=\S+", server.stdout.readline())[0]
         finally:

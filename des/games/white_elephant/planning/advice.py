@@ -115,14 +115,15 @@ class Advice:
 
     @property
     def assumptions(self) -> list[str]:
-        timing = self.game.timing
+        timing, tastes = self.game.timing, self.game.tastes
+        utility = f"A gift's utility runs from 0 to 1, and {tastes.shared:.0%} of it is common to all guests."
         return [
             f'This assumes that guests {self.behaviour} ("{self.strategy}").',
             *(
                 f"If they {BEHAVIOURS[name]}, " + ("the advice holds." if pick == self.choice else f'use "{pick}".')
                 for name, pick in self.otherwise.items()
             ),
-            f"A gift's utility runs from 0 to 1, and {self.game.tastes.shared:.0%} of it is common to all guests. "
+            f"{utility if tastes.is_blend else 'Utility is as the party values its own gifts.'} "
             f"Opening takes {timing.open_seconds:g} seconds, and a steal {timing.steal_seconds:g}.",
         ]
 
@@ -172,6 +173,23 @@ def advise(
     """
     tables: dict[str, Any] = {"tastes": {"common": common}, "timing": timing or {}}
     party = WhiteElephant(players=players, **tables)
+    advice = advice_for(party, minutes, runs, seed, strategy=strategy, prefer=prefer, progress=progress)
+    warn(advice.warnings)
+    return advice
+
+
+def advice_for(
+    party: WhiteElephant,
+    minutes: float | None,
+    runs: int | None,
+    seed: int | None,
+    *,
+    strategy: str,
+    prefer: str,
+    progress: Progress | None,
+) -> Advice:
+    """As `advise`, for a party that keeps its own guests, gifts, tastes and times, and its rule on one's own gift."""
+    party = party.vary(dict.fromkeys(["strategies.seats", "strategies.mix", "measures"]))
     minutes = _Budget(minutes=minutes).minutes
     if minutes is not None and minutes <= 0:
         raise InputError(f"must be above 0, not {minutes:g}.", "minutes")
@@ -190,7 +208,7 @@ def advise(
     for behaviour in behaviours:
         rows = []
         for name, house in HOUSE_RULES.items():
-            game = party.vary({"name": name, "rules": house.keys})
+            game = party.vary({"name": name, "rules": house.keys_for(party)})
             if behaviour == "equilibrium":
                 search = Search(game, min(runs, default_runs(party.players) // 5), seed)
                 if (ending := search.settle()) != "settled":
@@ -199,21 +217,21 @@ def advise(
                 search.game if behaviour == "equilibrium" else game.vary({"strategies.default": behaviour})
             )
             result = run(games[name, behaviour], runs, seed, workers=1)
-            rows.append({"rules": name, **_figures(result), "gist": house.gist})
+            rows.append({"rules": name, **_figures(result, party.tastes.is_blend), "gist": house.gist})
             if progress:
                 progress(done := done + runs, len(behaviours) * len(HOUSE_RULES) * runs)
         ranked[behaviour] = _rank(pd.DataFrame(rows), minutes, prefer)
     table = ranked.pop(strategy)
     otherwise = {behaviour: other["rules"].iloc[0] for behaviour, other in ranked.items()}
-    warn(warnings)
     game = games[table["rules"].iloc[0], strategy]
     return Advice(party.players, minutes, runs, seed, strategy, prefer, table, otherwise, game, warnings)
 
 
-def _figures(result: Result) -> dict[str, float]:
+def _figures(result: Result, has_unit_utility: bool) -> dict[str, float]:
     summary = result.summary()
     figures: dict[str, float] = {}
-    means = pd.concat([between_seats(result.rows("seats")).clip(upper=1), summary.loc[["utility", "minutes"], :"high"]])
+    fairness = between_seats(result.rows("seats")).clip(upper=1 if has_unit_utility else None)
+    means = pd.concat([fairness, summary.loc[["utility", "minutes"], :"high"]])
     for name, row in means.iterrows():
         figures |= {f"{name}": row["mean"], f"{name}_low": row["low"], f"{name}_high": row["high"]}
     return figures | {f"minutes_{name}": summary.at["minutes", name] for name in ("p95", "p95_low", "p95_high")}

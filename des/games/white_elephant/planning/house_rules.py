@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from des.games.white_elephant.game import WhiteElephant
+
 
 class HouseRules(NamedTuple):
     keys: dict[str, Any]
@@ -9,6 +11,10 @@ class HouseRules(NamedTuple):
     how: str
     gist: str
     """What sets them apart, in a line."""
+
+    def keys_for(self, party: WhiteElephant) -> dict[str, Any]:
+        """The whole [rules] table. These rules say nothing about opening one's own gift, so the party's rule stands."""
+        return self.keys | ({} if party.rules.own_gift == "allowed" else {"own_gift": party.rules.own_gift})
 
 
 _STEAL = "In turn, open a gift or steal one; whoever is robbed does the same."

@@ -14,7 +14,7 @@ from des.experiments.result import Result
 from des.experiments.run import replay
 from des.experiments.sweep import sweep
 from des.games.white_elephant.game import WhiteElephant
-from des.games.white_elephant.planning.advice import advise
+from des.games.white_elephant.planning.advice import advice_for
 from des.games.white_elephant.planning.house_rules import HOUSE_RULES
 from des.games.white_elephant.views import forms, plots, sizes
 from des.games.white_elephant.views.text import advice_text, result_text
@@ -61,19 +61,19 @@ def _what_was_read(game: WhiteElephant, key: str) -> Screen:
 
 def _advice(ask: Ask) -> Screen:
     game, given = ask.game, ask.given
-    habits = {"prefer": given["prefer"], "strategy": given["strategy"], "common": game.tastes.shared}
-    asked = partial(advise, game.players, given["minutes"], None, ask.seed, timing=game.timing, **habits)
+    habits = {"prefer": given["prefer"], "strategy": given["strategy"]}
+    # The advice does not depend on the keys that it sets itself, so a change to those need not work it out again.
+    party = game.vary({"name": None, "rules": HOUSE_RULES["Usual rules"].keys_for(game), "strategies.default": None})
+    asked = partial(advice_for, party, given["minutes"], None, ask.seed, **habits)
     advice = ask.remember(repr(asked), partial(asked, progress=ask.progress))
     yield from caveats(advice.warnings)
     yield from advice.answer
     if advice.game.seat_strategies != game.seat_strategies:
         yield Line(f"This assumes that guests {advice.behaviour}. The other figures here follow How guests play.")
-    if not game.tastes.is_blend or game.tastes.hits is not None or game.households or game.gift_count > game.players:
-        yield Line("It is for any party of this size, and takes no account of your own gifts, tastes or households.")
     if advice.game.rules == game.rules:
         yield "These are your house rules now."
     else:
-        yield Offer("Use these rules", {"rules": HOUSE_RULES[advice.choice].keys})
+        yield Offer("Use these rules", {"rules": HOUSE_RULES[advice.choice].keys_for(game)})
     text = list(advice_text(advice))
     table = next(place for place, block in enumerate(text) if isinstance(block, Grid))
     yield Folded("How the common rules compare", [*text[table : table + 3], *advice.assumptions])
@@ -93,6 +93,7 @@ def _sizes(ask: Ask) -> Screen:
     yield (
         f"{_GAMES_A_SIZE:,} games of each size, seed {ask.seed}, with 95% intervals. They follow your house rules, "
         "less whatever names particular seats or gifts."
+        + ("" if ask.game.tastes.is_blend else " Tastes are random here, since your own fit one size alone.")
     )
 
 

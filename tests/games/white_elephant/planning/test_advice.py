@@ -6,6 +6,7 @@ import pytest
 import des
 from des.cli.app import main
 from des.cli.console import show
+from des.games.white_elephant.planning.advice import advice_for
 from des.games.white_elephant.planning.house_rules import HOUSE_RULES
 from des.games.white_elephant.views.text import advice_text
 
@@ -106,3 +107,17 @@ def test_bad_input(wrong):
     with pytest.raises(des.InputError) as caught:
         des.advise(**{"players": 5, **wrong})
     assert [caught.value.key] == list(wrong)
+
+
+def test_the_apps_advice_is_for_the_hosts_own_party():
+    party = des.WhiteElephant(
+        players=4,
+        households=[[1, 2, 3, 4]],
+        tastes={"values": [10, 20, 30, 40]},
+        rules={"own_gift": "avoided"},
+        strategies={"mix": [{"name": "always"}]},
+    )
+    advice = advice_for(party, None, 50, 1, strategy="above-average", prefer="length", progress=None)
+    # Nobody may rob their own household, so the party takes four openings of 45 seconds.
+    assert advice.table.iloc[0][["minutes", "utility"]].tolist() == [3, 25]
+    assert advice.table["worst_seat"].min() > 10 and advice.game.rules.own_gift == "avoided"
