@@ -14,7 +14,7 @@ from des.core.fingerprint import GLOBAL_GENERATORS
 from des.core.global_generators import States, global_generators, watching
 
 RUNS_TO_TELL = 3  # two runs may draw the same small seed by chance
-_WORDS_A_SECOND, _FEWEST_WORDS, _MOST_WORDS = 5e7, 10_000, 4_000_000
+_WORDS_A_SECOND, _FEWEST_WORDS, _MOST_WORDS = 2e7, 10_000, 4_000_000
 _MOST_CALLS = 20_000
 _GENERATORS = np.random.Generator, np.random.RandomState, random.Random
 

@@ -172,7 +172,7 @@ class FunctionModel:
             return self._completed(figures, events)
         log: Events = None if events is None else []
         env = Environment(log, seed=seed, run=run)
-        with clearing_up(env) if parameters.lends_objects else nullcontext():
+        with clearing_up(env) if parameters.can_change else nullcontext():
             started = function(env, rng, **given)
             code = getattr(started, "gi_code", None) or _code(self.function)
             outcome = play_out(env, started, gives_figures=not (code and returns_nothing(code)))

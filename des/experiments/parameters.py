@@ -2,13 +2,13 @@
 
 import copy
 import logging
+import math
 import random
-from collections import Counter, OrderedDict, defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import is_dataclass
-from datetime import date, timedelta
-from functools import cache, partial
-from pathlib import PurePath
+from enum import Enum
+from functools import cache, cached_property, lru_cache, partial
+from itertools import islice, repeat
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -20,8 +20,9 @@ from des.core.fingerprint import GLOBAL_GENERATORS
 from des.core.streams import generator
 
 _ATOMS = frozenset({type(None), bool, int, float, str, bytes})
-_CONTAINERS = frozenset({dict, list, set, deque, defaultdict, Counter, OrderedDict})
-_STATELESS = MethodType, partial, np.random.Generator, np.dtype, date, timedelta, PurePath
+_FILL: dict[type, Any] = {dict: dict.update, list: list.extend, set: set.update}
+_UNCHANGING = np.number, ModuleType, FunctionType, Dispatcher, type, Enum
+_GENERATORS = np.random.BitGenerator, random.Random
 _LARGE = 100_000  # bytes
 _NOT_A_NAMED_STREAM = 256  # those are keyed by bytes
 
@@ -29,50 +30,56 @@ log = logging.getLogger("des")
 
 
 class Parameters:
-    """Containers are copied. A plain object stays the same object, for `is` and as a key, with copied attributes.
+    """A plain object stays the same object, for `is` and as a key, with copied attributes. The rest is copied.
 
-    Large data would take longer to copy than a run to play. So a large array is shared read-only until a run fails,
-    and a large DataFrame is left to pandas to copy when it is written to.
+    A deep copy of large data would take far longer than a run. So each dict, list and set has one stand-in, which is
+    refilled before each run. A large array is shared read-only until a run fails, and a DataFrame is left to pandas to
+    copy when it is written to.
     """
 
     def __init__(self, function: Callable[..., Any], given: dict[str, Any]) -> None:
         self._function, self._given = function, given
-        self._fixed = all(map(_is_fixed, [function, *given.values()]))
-        self._shared: dict[int, np.ndarray] = {}
-        self._copy: _Copy | None = None
-        self._frames: list[pd.DataFrame | pd.Series] = []
         self._kept: dict[int, Any] = {id(x): x for x in GLOBAL_GENERATORS}
-        self._flat: list[Any] = []  # containers of things that cannot change, which copy quickly
-        self._objects: list[tuple[Any, dict[str, Any]]] = []
+        self._containers: list[Any] = []
+        self._objects: list[Any] = []
+        self._arrays: list[np.ndarray] = []
+        self._frames: list[pd.DataFrame | pd.Series] = []
+        self.can_change = not all(map(_is_fixed, [function, *given.values()]))
         seen, waiting = {}, [("the model", part) for part in _objects_of(function)] + list(given.items())
         while waiting:
             key, value = waiting.pop()
             if type(value) not in _ATOMS and id(value) not in seen and id(value) not in self._kept:
                 seen[id(value)] = value
                 waiting += ((key, part) for part in self._sort(key, value))
-
-    @property
-    def lends_objects(self) -> bool:
-        return bool(self._objects)
+        self._attributes = list(map(vars, self._objects))
+        self._lent = self._kept | {id(x): type(x)() for x in self._containers}
+        self._lent_attributes = [self._lent[id(own)] for own in self._attributes]
+        # Most containers hold only what is lent, and so are refilled alike for every run.
+        self._holding_copies: list[Any] = []
+        self._refills: dict[type, tuple[list[Any], list[Any]]] = {kind: ([], []) for kind in _FILL}
+        for container in self._containers:
+            if all(type(part) in _ATOMS or id(part) in self._lent for part in _parts_of(container)):
+                stand_ins, contents = self._refills[type(container)]
+                stand_ins.append(self._lent[id(container)])
+                contents.append(_contents(container, self._lent))
+            else:
+                self._holding_copies.append(container)
 
     def _sort(self, key: str, value: Any) -> Iterable[Any]:
         """Note how it is to be copied, and give those of its parts that need a look."""
-        if _is_fixed(value):
+        if _is_fixed(value) or _is_distribution(value):
             self._kept[id(value)] = value
         elif isinstance(value, dict | list | tuple | set | frozenset | deque):
-            parts = [*value, *value.values()] if isinstance(value, dict) else value
-            if type(value) not in (dict, list, set) or not all(map(_is_fixed, parts)):
-                return parts
-            self._flat.append(value)
+            if type(value) in _FILL:
+                self._containers.append(value)
+            return _parts_of(value)
         elif type(value) is np.ndarray and value.nbytes > _LARGE and not value.dtype.hasobject:
-            self._shared[id(value)] = value
+            self._arrays.append(value)
         elif type(value) in (pd.DataFrame, pd.Series) and _copies_on_write():
             self._frames.append(value)
-        elif _is_distribution(value):
+        elif _is_plain(type(value)) and hasattr(value, "__dict__"):
             self._kept[id(value)] = value
-        elif _is_plain(value):
-            self._kept[id(value)] = value
-            self._objects.append((value, vars(value)))
+            self._objects.append(value)
             return [vars(value)]
         else:
             try:
@@ -84,78 +91,67 @@ class Parameters:
 
     def for_run(self, seed: int, run: int) -> tuple[Callable[..., Any], dict[str, Any]]:
         """The function to call, and its parameters."""
-        if self._fixed:
+        if not self.can_change:
             return self._function, self._given
-        if not (self._copy and self._copy.is_untouched()):
-            self._copy = self._new_copy(may_reuse=self._copy is None)
-        for (value, _), attributes in zip(self._objects, self._copy.attributes, strict=True):
-            object.__setattr__(value, "__dict__", attributes)
-        for number, source in enumerate(self._copy.generators):  # or every run would draw the same numbers from them
-            fresh = int(generator(seed, run, _NOT_A_NAMED_STREAM, number).integers(2**63))
-            if isinstance(source, random.Random):
-                source.seed(fresh)
-            else:
-                source.state = type(source)(fresh).state
-                source.seed_seq.__init__(fresh)  # for those that it spawns
-        return self._copy.function, self._copy.given
-
-    def _new_copy(self, *, may_reuse: bool) -> "_Copy":
-        views = {place: _read_only(array) for place, array in self._shared.items()}
-        copies = self._kept | views | {id(x): x.copy() for x in self._flat}
+        for kind, (stand_ins, contents) in self._refills.items():
+            _for_each(kind.clear, stand_ins)  # type: ignore[attr-defined]
+            _for_each(_FILL[kind], stand_ins, contents)
+        copies = self._lent | {id(x): _read_only(x) for x in self._arrays}
         copies |= {id(x): x.copy(deep=False) for x in self._frames}
-        attributes = [copy.deepcopy(own, copies) for _, own in self._objects]
+        for container in self._holding_copies:
+            (stand_in := self._lent[id(container)]).clear()
+            _FILL[type(container)](stand_in, _contents(container, copies))
         given, function = copy.deepcopy((self._given, self._function), copies)
-        copies.pop(id(copies), None)  # the originals, which deepcopy keeps alive there
-        made = [x for place, x in copies.items() if place not in self._kept and place not in views]
-        return _Copy(function, given, attributes, made, may_reuse=may_reuse)
+        _for_each(object.__setattr__, self._objects, repeat("__dict__"), self._lent_attributes)
+        made = [place for place in islice(copies, len(self._lent), None) if isinstance(copies[place], _GENERATORS)]
+        if len(made) > 1:
+            made.sort(key=lambda place: self._order.get(place, math.inf))
+        for number, place in enumerate(made):  # or every run would draw the same numbers from them
+            _seed(copies[place], int(generator(seed, run, _NOT_A_NAMED_STREAM, number).integers(2**63)))
+        return function, given
+
+    @cached_property
+    def _order(self) -> dict[int, int]:
+        """The order in which a deep copy meets the generators. It numbers their seeds, so saved results rest on it."""
+        copies = dict(self._kept)
+        copy.deepcopy((self._attributes, self._given), copies)
+        return {place: rank for rank, place in enumerate(copies) if isinstance(copies[place], _GENERATORS)}
 
     def stop_sharing(self) -> bool:
         """Copy large arrays too from now on, as a run may have failed by writing to one. Whether there were any."""
-        shared, self._shared, self._copy = self._shared, {}, None
+        shared, self._arrays = self._arrays, []
         return bool(shared)
 
     def close(self) -> None:
         """Give the user's objects their own attributes back."""
-        for value, attributes in self._objects:
-            object.__setattr__(value, "__dict__", attributes)
+        _for_each(object.__setattr__, self._objects, repeat("__dict__"), self._attributes)
 
 
-class _Copy:
-    """What a run is lent. Seeing that a run left it alone takes a small part of the time that a new copy would."""
-
-    def __init__(
-        self,
-        function: Any,
-        given: dict[str, Any],
-        attributes: list[dict[str, Any]],
-        made: list[Any],
-        *,
-        may_reuse: bool,
-    ) -> None:
-        self.function, self.given, self.attributes = function, given, attributes
-        self.generators: list[Any] = [x for x in made if isinstance(x, np.random.BitGenerator | random.Random)]
-        seeded = {id(x) for source in self.generators for x in (source, getattr(source, "seed_seq", None))}
-        self._may_reuse = may_reuse and all(id(x) in seeded or _is_comparable(x) for x in made)
-        self._containers = [x for x in made if self._may_reuse and type(x) in _CONTAINERS]
-        self._arrays = [x for x in made if self._may_reuse and type(x) is np.ndarray]
-        self._before = [x.copy() for x in self._containers], self._contents_of_arrays()
-
-    def is_untouched(self) -> bool:
-        try:
-            return self._may_reuse and (self._containers, self._contents_of_arrays()) == self._before
-        except (ValueError, TypeError):  # something was replaced by an array or the like, which == cannot judge
-            return False
-
-    def _contents_of_arrays(self) -> list[Any]:
-        return [(array.shape, array.tobytes()) for array in self._arrays]
+def _for_each(action: Callable[..., Any], *arguments: Iterable[Any]) -> None:
+    """A loop at the speed of C, since it may meet many thousands of containers in each run."""
+    deque(map(action, *arguments), maxlen=0)
 
 
-def _is_comparable(value: Any) -> bool:
-    """Whether a change to it would be seen, or it has no state but that of its parts."""
-    if type(value) is np.ndarray:
-        return value.nbytes <= _LARGE
-    is_tuple = isinstance(value, tuple | frozenset) and not hasattr(value, "__dict__")
-    return is_tuple or type(value) in _CONTAINERS or isinstance(value, _STATELESS)
+def _parts_of(container: Any) -> Iterable[Any]:
+    parts = [*container, *container.values()] if isinstance(container, dict) else container
+    return () if set(map(type, parts)) <= _ATOMS else parts
+
+
+def _contents(container: Any, copies: dict[int, Any]) -> Any:
+    """A container's items, each as it is in `copies` or else copied."""
+    if all(map(_is_fixed, _parts_of(container))):
+        return container
+    if isinstance(container, dict):
+        return {copy.deepcopy(key, copies): copy.deepcopy(item, copies) for key, item in container.items()}
+    return [copy.deepcopy(item, copies) for item in container]
+
+
+def _seed(source: Any, seed: int) -> None:
+    if isinstance(source, random.Random):
+        source.seed(seed)
+    else:
+        source.state = type(source)(seed).state
+        source.seed_seq.__init__(seed)  # for those that it spawns
 
 
 def _is_fixed(value: Any) -> bool:
@@ -163,9 +159,7 @@ def _is_fixed(value: Any) -> bool:
         return True
     if type(value) in (tuple, frozenset):
         return all(map(_is_fixed, value))
-    if is_dataclass(value) and not isinstance(value, type) and value.__dataclass_params__.frozen:  # type: ignore[attr-defined]
-        return hasattr(value, "__dict__") and all(type(field) in _ATOMS for field in vars(value).values())
-    return type(value) is object or isinstance(value, np.number | ModuleType | FunctionType | Dispatcher)
+    return type(value) is object or isinstance(value, _UNCHANGING)
 
 
 def _objects_of(function: Any) -> list[Any]:
@@ -191,12 +185,12 @@ def _read_only(array: np.ndarray) -> np.ndarray:
     return view
 
 
-def _is_plain(value: Any) -> bool:
-    """Whether all its state is in its `__dict__`, with no say of its own in how it is copied."""
-    kind = type(value)
+@lru_cache(maxsize=256)
+def _is_plain(kind: type) -> bool:
+    """Whether its instances keep no state outside their `__dict__`, and have no say in how they are copied."""
     usual = all(getattr(kind, name) is getattr(object, name) for name in ("__new__", "__reduce__", "__getstate__"))
     own = hasattr(kind, "__deepcopy__") or any(vars(base).get("__slots__") for base in kind.__mro__)
-    return usual and not own and hasattr(value, "__dict__")
+    return usual and not own
 
 
 @cache

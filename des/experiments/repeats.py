@@ -97,11 +97,12 @@ class Repeats:
 
     def fixed_generator(self) -> str | None:
         """The global generator that gives every run the same numbers, if one does."""
-        for run in range(min(self._runs, RUNS_TO_TELL)):
-            is_open = len(self._states) < RUNS_TO_TELL and run not in self._states
-            if is_open and fixed_generator(list(self._states.values()), self._seconds_a_run):
-                self._play(range(run, run + 1))
-        return fixed_generator(list(self._states.values()), self._seconds_a_run)
+        spare = (run for run in range(min(self._runs, RUNS_TO_TELL)) if run not in self._states)
+        while name := fixed_generator(list(self._states.values()), self._seconds_a_run):
+            if len(self._states) >= RUNS_TO_TELL or (run := next(spare, None)) is None:
+                break
+            self._play(range(run, run + 1))
+        return name
 
     def _first_difference(self, ends: Ends) -> str | None:
         half = (self._runs + 1) // 2

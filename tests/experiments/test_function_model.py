@@ -90,21 +90,29 @@ def test_each_run_gets_a_fresh_copy_of_the_object_whose_method_it_is(form):
     assert (store.stock, store.shelves[0], store.sold.loc[0, "count"]) == (10, 0, 0)
 
 
-@pytest.mark.parametrize("place", ["list", "array", "attribute"])
-def test_a_copy_is_used_again_only_until_a_run_changes_it(place):
-    kept = []
-
+def test_any_change_deep_in_a_parameter_is_undone():
     def play(rng, shop):
-        kept.append(shop.sold)
-        before = len(shop.sold) + shop.lock[0] + shop.stock
-        if rng.random() < 0.01:
-            shop.sold += [1] * (place == "list")
-            shop.lock[0] += place == "array"
-            shop.stock += place == "attribute"
-        return before
+        (queue, tags, prices), counts = shop.sold[0], shop.lock
+        before = str([queue, tags, prices, counts, shop.stock, queue is counts["queue"]])
+        queue.pop(), tags.add(2), prices.update(b=prices.pop("a")), counts["till"].fill(1), counts.update(queue=[])
+        shop.stock = shop.sold.pop()
+        return before == "[[7], {1}, {'a': 1}, {'queue': [7], 'till': array([0.])}, 5, True]"
 
-    assert set(run(play, 500, shop=Shop(lock=np.zeros(1))).values("value")) == {5}
-    assert kept[0] is kept[1] and kept[0] is not kept[499]
+    queue = [7]
+    shop = Shop(sold=[(queue, {1}, {"a": 1})], lock={"queue": queue, "till": np.zeros(1)})
+    assert run(play, shop=shop).values("value").all()
+
+
+def test_generators_among_the_parameters_keep_their_released_seeds():
+    def draw(rng, first, nested, shop):
+        sources = first, nested[0]["a"], nested[1], shop.lock
+        return {str(place): source.random() for place, source in enumerate(sources)}
+
+    make = np.random.default_rng
+    result = run(draw, 2, first=make(), nested=[{"a": make()}, random.Random()], shop=Shop(lock=make()))
+    assert result.runs.drop(columns="run").loc[1].tolist() == pytest.approx(
+        [0.1403336, 0.83269158, 0.06880139, 0.18452563]
+    )
 
 
 def test_a_process_that_was_cut_off_cannot_reach_a_later_run():
