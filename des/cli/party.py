@@ -9,6 +9,7 @@ import des
 from des.cli import options as o
 from des.cli import saving
 from des.cli.console import print_json, show
+from des.core.errors import InputError
 from des.core.outputs import check_outputs, ending_of
 from des.core.views import own_view
 
@@ -32,10 +33,8 @@ def advise(
     json: o.Json = False,
 ) -> None:
     """Say which White Elephant house rules suit a party."""
-    from des.games.white_elephant.planning.advice import advice_ending
-
     if out:
-        advice_ending(out)
+        ending_of(out, (".toml", ".html", ".htm"), "its name should end in .html for a page, or .toml for a game.")
         check_outputs([out], force)
     times = {"open_seconds": open_seconds, "steal_seconds": steal_seconds}
     timing = {key: seconds for key, seconds in times.items() if seconds is not None}
@@ -60,12 +59,13 @@ def equilibrium(
     json: o.Json = False,
 ) -> None:
     """Find how White Elephant guests steal when each plays their best against the rest."""
-    from des.games.white_elephant.planning.game_file import check_writable
+    from des.core.fingerprint import has_code
 
     party = des.load(game, o.changes(settings))
-    if out and isinstance(party, des.WhiteElephant):
+    if out:
         ending_of(out, (".toml",), "a game file's name should end in .toml.")
-        check_writable(party)
+        if has_code(party.describe()):
+            raise InputError("a game file cannot hold your own Python functions. Leave this out.", "--out")
         check_outputs([out], force)
     with o.progress_bar(label="Finding best responses") as progress:
         found = des.equilibrium(party, runs, seed, progress=progress)

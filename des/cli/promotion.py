@@ -12,6 +12,7 @@ from des.cli import saving
 from des.cli.console import print_json, show
 from des.core.errors import InputError
 from des.core.outputs import check_outputs
+from des.core.table_outputs import Headings
 from des.core.views import own_view
 
 NO_DESIGN = 1
@@ -160,7 +161,6 @@ def stress(
     json: o.Json = False,
 ) -> None:
     """Rank what could go otherwise by its effect on cost, timing and stock-out."""
-    from des.tables.export import Headings
 
     model = des.load(game, o.changes(settings))
     headings = Headings(["case", "cost", "cost_low", "cost_high", "cost_change", "stock_out", "runs", "seed"])
@@ -203,7 +203,6 @@ def reforecast(
     from des.files.games import GameFile
     from des.files.python_models import is_python
     from des.games.promotion.planning.checks import first_date, promotion
-    from des.tables.export import Headings
 
     planned = promotion(des.load(game, o.changes(settings)), "A reforecast")
     reading = {} if is_python(game) else GameFile.open(game, o.changes(settings)).settings("actuals")

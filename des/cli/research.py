@@ -15,6 +15,7 @@ from des.cli import saving
 from des.cli.console import print_json, show
 from des.core.errors import InputError
 from des.core.progress import stage
+from des.core.table_outputs import Headings
 from des.experiments.options import RunOptions
 
 Metrics = Annotated[list[str] | None, Option("--metric", help="A metric to print. By default, the main ones.")]
@@ -117,7 +118,6 @@ def replay(
 ) -> None:
     """Play one run again, and show its event log and timeline."""
     from des.cli import research_text as text
-    from des.tables.export import Headings
 
     if sum([run is not None, dearest, earliest, highest is not None, lowest is not None]) > 1:
         raise InputError("choose one of --run, --dearest, --earliest, --highest and --lowest.")

@@ -12,12 +12,12 @@ from des.cli.console import print_json, show
 from des.core.blocks import Facts, Grid, Line, Text
 from des.core.model import Model, Replay
 from des.core.records import json_rows
+from des.core.table_outputs import Headings
 from des.core.views import view
 from des.core.wording import cents, number
 from des.experiments.best import Best
 from des.experiments.study import Finding, frame_of
 from des.report.study_text import study_text, warnings_in
-from des.tables.export import Headings
 
 _MOST_EVENTS = 200
 _SUMMARY = ["metric", "mean", "low", "high", "sd", "runs", "seed"]

@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING
 
 import des
 from des.cli.console import say
+from des.core.table_outputs import Headings, check_table_paths
 from des.core.writing import is_stream
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
-
-    from des.tables.export import Headings
 
 _SHEET = "Results"
 
@@ -25,14 +24,12 @@ def save_picture(picture: "Figure", path: Path, force: bool, json: bool) -> None
     announce(f"Saved the picture as {path}", des.plots.save(picture, path, overwrite=force), json)
 
 
-def check_table(path: Path | None, headings: "Headings", force: bool) -> None:
-    from des.tables.export import check_table_paths
-
+def check_table(path: Path | None, headings: Headings, force: bool) -> None:
     if path:
         check_table_paths(path, {_SHEET: headings}, force)
 
 
-def save_table(frame: "pd.DataFrame", path: Path | None, headings: "Headings", force: bool, json: bool) -> None:
+def save_table(frame: "pd.DataFrame", path: Path | None, headings: Headings, force: bool, json: bool) -> None:
     from des.tables.export import write_tables
 
     if path:

@@ -1,7 +1,7 @@
 """The files that are read, which no output may replace.
 
 In a command, Python reports every file that is opened, so this covers any reader, a user's own model among them.
-A user's own program opens files for other purposes too, so there only Prizefall's readers count.
+A user's own program opens files for other purposes too, so there only tables count, and what a model opens as it runs.
 """
 
 import os
@@ -28,8 +28,8 @@ class _Command:
 
 
 _command: _Command | None = None
-_tables: set[Path] = set()
-"""The tables that this program has read, outside any command."""
+_inputs: set[Path] = set()
+"""What has been read outside any command."""
 _game_files: dict[int, Path] = {}
 """The file that each living game came from, by the game's id. A spec itself holds no path."""
 
@@ -62,9 +62,9 @@ def unnoticed() -> Iterator[None]:
         command.is_listening = True
 
 
-def note_table(path: Path) -> None:
+def note_input(path: Path) -> None:
     if not _command:
-        _tables.add(real_path(path))
+        _inputs.add(real_path(path))
 
 
 def note_game_file(game: T, path: Path | None) -> T:
@@ -81,7 +81,7 @@ def game_file_of(game: object) -> Path | None:
 
 def protect_from(output: Path) -> None:
     """Raise if `output` has been read. A command also stops as soon as it opens that file, and not after its work."""
-    for source in list(_command.read if _command else _tables):
+    for source in list(_command.read if _command else _inputs):
         refuse_same(output, source)
     if _command:
         _command.outputs.append(output)

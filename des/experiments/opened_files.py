@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from des.core.fingerprint import is_installed
+from des.core.inputs import note_input
 
 _NOT_DATA = "/proc/", "/sys/", "/dev/"
 _COMPILED_CODE = ".nbi", ".nbc"
@@ -35,6 +36,8 @@ def recording(title: str) -> Iterator[set[str]]:
         _written[name].update(path for path, writes in present if writes)
         found.update(_source(path) for path, _ in present if path not in _written[name] and _is_users(path))
         _read[name].update(found)
+        for path in found:
+            note_input(Path(path))
 
 
 def read_before(title: str) -> set[str]:

@@ -1,5 +1,6 @@
 """Making sure that a folder's runs are those that the model gives now, before any are added."""
 
+import json
 import logging
 import time
 from dataclasses import replace
@@ -36,7 +37,13 @@ def description_for(folder: Folder, model: Model) -> dict[str, Any]:
     saved = without_ids(folder.manifest()["game"])
     if saved.get("game") != (own := model.describe()).get("game"):
         return own
-    return model.described_as(saved, chunk.tally.tables)
+    own = model.described_as(saved, chunk.tally.tables)
+    return saved if own == saved and _in_floats(own) == _in_floats(saved) else own
+
+
+def _in_floats(description: dict[str, Any]) -> str:
+    """As text, since the order of pieces matters. A game that was opened has 1.0 where its default was 1."""
+    return json.dumps(json.loads(json.dumps(description), parse_int=float))
 
 
 def is_made_by(folder: Folder, manifest: dict[str, Any], model: Model) -> bool:

@@ -1,46 +1,24 @@
 """Writing tables for spreadsheets, in which no name is ever taken for a formula."""
 
-import csv
 import io
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
 from des.core.errors import InputError
 from des.core.inputs import home_expanded
-from des.core.outputs import check_outputs, ending_of, save
+from des.core.outputs import save
 from des.core.progress import stage
-from des.core.writing import is_stream, real_path, write_whole
+from des.core.table_outputs import Headings, is_workbook, save_csv
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _MOST_SHEET_ROWS = 1_048_575
 _WIDEST = 100
-_LONGEST_HEADER = 100_000
-
-
-class Headings(NamedTuple):
-    """How a command knows a CSV file for its own, since such a file has no place for a stamp."""
-
-    fixed: Sequence[str]
-    """Those that it always writes. Any that stand before the first of them, such as a sweep's keys, may differ."""
-    occasional: Collection[str] = ()
-    """Those that it writes only for some games or options."""
-
-
-def check_table_paths(path: str | os.PathLike[str], headings: Mapping[str, Headings], overwrite: bool) -> None:
-    """Before the work: raise unless `write_tables` may write the tables of these names."""
-    path = home_expanded(path)
-    if _is_workbook(path):
-        check_outputs([path], overwrite)
-    else:
-        files = {file: headings[name] for name, file in _csv_files(path, list(headings)).items()}
-        check_outputs(files, overwrite, lambda file: _is_ours(file, files[file]))
 
 
 def write_tables(
@@ -54,55 +32,13 @@ def write_tables(
     """A workbook with a sheet a table; or CSV, with the first table at `path` and the others beside it.
 
     `formats` gives a workbook's number format by heading, such as `{"Odds": '"1 in "#,##0'}`.
-    `headings` tell each table's earlier CSV file from anyone else's. By default it must have just the same columns.
+    `headings` tell each table's earlier CSV file from anyone else's.
     """
     path = home_expanded(path)
-    if _is_workbook(path):
+    if is_workbook(path):
         with stage("Writing the workbook"):
             return [save(path, _workbook(tables, formats or {}), ".xlsx", overwrite)]
-    known = {name: Headings(list(table.columns)) for name, table in tables.items()} | dict(headings or {})
-    files = _csv_files(path, list(known))
-    names = {files[name]: name for name in tables}
-    check_outputs(names, overwrite, lambda file: _is_ours(file, known[names[file]], tables[names[file]]))
-    for file in names:
-        text = "\n".join(_csv(table) for name, table in tables.items() if files[name] == file)
-        write_whole(file, text if text.isascii() else "\ufeff" + text)  # Excel needs the mark to read UTF-8
-    for name in known.keys() - tables.keys():
-        _remove_outdated(files[name], known[name])
-    return list(names)
-
-
-def _remove_outdated(file: Path, headings: Headings) -> None:
-    """An earlier answer's table, which this one lacks, would pass for a part of this one. Anyone else's file stays."""
-    with suppress(InputError, OSError):
-        no_rows = pd.DataFrame(columns=list(headings.fixed))
-        check_outputs([file], False, lambda file: _is_ours(file, headings, no_rows))
-        if not is_stream(file) and file.stat().st_size:
-            file.unlink()
-
-
-def _is_workbook(path: Path) -> bool:
-    return ending_of(path, (".csv", ".xlsx"), "tables are written as .csv or .xlsx.") == ".xlsx"
-
-
-def _csv_files(path: Path, names: Sequence[str]) -> dict[str, Path]:
-    if path.suffix.lower() != ".csv":  # a stream such as /dev/stdout, which takes one table after another
-        return dict.fromkeys(names, path)
-    beside = {name: path.with_stem(f"{path.stem}-{name.lower().replace(' ', '-')}") for name in names[1:]}
-    return {names[0]: path} | beside
-
-
-def _is_ours(file: Path, headings: Headings, table: pd.DataFrame | None = None) -> bool:
-    """Given the table that is to replace the file, also make sure that no column which someone added would be lost."""
-    with real_path(file).open(encoding="utf-8-sig", errors="replace") as text:
-        found = next(csv.reader([text.readline(_LONGEST_HEADER)]), [])
-    fixed = [str(_defused(heading)) for heading in headings.fixed]
-    if not fixed or not set(fixed) <= set(found):
-        return False
-    if table is None:
-        return True
-    ours = {str(_defused(heading)) for heading in [*table.columns, *headings.occasional]}
-    return set(found[found.index(fixed[0]) :]) <= ours
+    return save_csv(path, {name: _csv(table) for name, table in tables.items()}, headings or {}, overwrite)
 
 
 def _csv(table: pd.DataFrame) -> str:

@@ -15,7 +15,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from des.core.errors import InputError
-from des.core.inputs import home_expanded, note_table
+from des.core.inputs import home_expanded, note_input
 from des.tables.decoding import WESTERN, decode, show_spelling
 
 MAX_BYTES = 200_000_000
@@ -55,7 +55,7 @@ def read_bytes(name: str) -> bytes:
     except (OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', error)}.") from None
     check_size(str(path), len(content))
-    note_table(path)
+    note_input(path)
     return content
 
 

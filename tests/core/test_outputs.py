@@ -102,6 +102,13 @@ def test_a_table_that_was_read_is_never_replaced(table, name):
     assert Path(table).read_text() == rows and not Path("odds.csv").exists()
 
 
+def test_nor_is_a_file_that_a_model_read():
+    Path("rate.html").write_text("2")
+    result = des.run(lambda rng: {"x": float(Path("rate.html").read_text()) * rng.random()}, 4, seed=1)
+    with pytest.raises(des.InputError, match="which this program reads"):
+        des.write_report(result, "rate.html", overwrite=True)
+
+
 def test_nor_is_the_game_file_that_an_answer_came_from():
     text = advice("party.toml").read_text()
     found = des.equilibrium(des.load("party.toml").vary({"players": 2}), 100, seed=1)

@@ -61,6 +61,7 @@ def test_it_still_replays_resumes_and_knows_its_players(tmp_path):
     opened = des.open(tmp_path)
     assert opened.model == game() and list(opened.model.players.history.ids) == ["0", "1"]
     pd.testing.assert_frame_equal(opened.replay(3).events, result.replay(3).events)
+    assert des.run(opened.model, 6, out=tmp_path, **QUICKLY).count == 6
     assert des.run(game(), 8, out=tmp_path, **QUICKLY).count == 8
     with pytest.raises(des.InputError, match="another experiment"):
         des.run(game(["ann@example.com", "cat@example.com"]), 8, out=tmp_path, **QUICKLY)

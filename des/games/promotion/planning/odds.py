@@ -11,6 +11,7 @@ import pandas as pd
 from des.core.errors import InputError, warn
 from des.core.mechanics import Scope
 from des.core.records import html_summary, json_rows
+from des.core.table_outputs import Headings, check_table_paths
 from des.core.views import own_view
 from des.experiments.options import Place, Precision, Progress, RunOptions
 from des.experiments.precision import whole
@@ -23,7 +24,7 @@ from des.games.promotion.planning.liability import ceiling_of, cost_of, most_win
 from des.games.promotion.rules.rows import rows_of
 from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.limits import MAX_EARNED
-from des.tables.export import Headings, check_table_paths, write_tables
+from des.tables.export import write_tables
 
 SCOPE = Scope(
     "The odds table",

@@ -83,7 +83,8 @@ class Advice:
 
         Replacing a file that Prizefall did not write, or that has been edited since, takes `overwrite`.
         """
-        ending = advice_ending(path := home_expanded(path))
+        path = home_expanded(path)
+        ending = ending_of(path, (".toml", ".html", ".htm"), "name it .html for a page, or .toml for a game file.")
         text = self.game_file if ending == ".toml" else own_view(self.game, "host_page")(self)
         return save(path, text, ending, overwrite)
 
@@ -145,10 +146,6 @@ class Advice:
         return "".join(f"<p>{escape(line)}</p>" for line in [*self.warnings, *self.answer]) + html_summary(
             heading, frame, self.assumptions
         )
-
-
-def advice_ending(path: Path) -> str:
-    return ending_of(path, (".toml", ".html", ".htm"), "its name should end in .html for a page, or .toml for a game.")
 
 
 def advise(

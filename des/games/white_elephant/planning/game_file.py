@@ -9,7 +9,8 @@ from des.games.white_elephant.game import WhiteElephant
 
 def game_file(game: WhiteElephant) -> str:
     """The whole game, in the keys that are not at their defaults."""
-    check_writable(game)
+    if game.own_functions:
+        raise InputError("a game file cannot hold your own Python functions. Keep this game in Python.")
     keys = _differing(game.describe(), WhiteElephant(players=game.players).describe())
     strategies = keys.get("strategies", {})
     if "default" in strategies:
@@ -17,11 +18,6 @@ def game_file(game: WhiteElephant) -> str:
     if "seats" in strategies:
         strategies["seats"] = {seat: _in_short(strategy) for seat, strategy in strategies["seats"].items()}
     return as_toml({"game": game.game, "players": game.players, **keys})
-
-
-def check_writable(game: WhiteElephant) -> None:
-    if game.own_functions:
-        raise InputError("a game file cannot hold your own Python functions. Keep this game in Python.")
 
 
 def _differing(keys: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
