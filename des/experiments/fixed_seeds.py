@@ -21,6 +21,8 @@ _GENERATORS = np.random.Generator, np.random.RandomState, random.Random
 
 def fixed_generator(ends: list[States], seconds_a_run: float) -> str | None:
     """The global generator that these runs all left on one sequence, though each started on its own."""
+    if not any(_has_drawn(state) for end in ends for state in end.values()):
+        return None
     reach = int(np.clip(seconds_a_run * _WORDS_A_SECOND, _FEWEST_WORDS, _MOST_WORDS))
     with watching() as outside, global_generators():
         pass

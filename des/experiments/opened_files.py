@@ -40,9 +40,9 @@ def recording(title: str) -> Iterator[set[str]]:
             note_input(Path(path))
 
 
-def read_before(title: str) -> set[str]:
-    """What models of this name have read in this process. A model that caches a file opens it only once."""
-    return _read[_name(title)] - _written[_name(title)]
+def possible_inputs(title: str, named: set[str]) -> set[str]:
+    """Those of the `named` files that models of this name have not written, and all that they have read so far."""
+    return (_read[_name(title)] | set(filter(_is_users, named))) - _written[_name(title)]
 
 
 def file_hash(path: str) -> str | None:

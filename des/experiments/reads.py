@@ -1,19 +1,24 @@
 """What a user's code read besides its parameters, kept with its saved runs: files and globals, as hashes."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from des.core.fingerprint import data_hash
 from des.experiments.chunks import Job
 from des.experiments.folder import Folder
-from des.experiments.opened_files import file_hash, read_before
+from des.experiments.opened_files import file_hash, possible_inputs
 from des.experiments.user_globals import Globals, Snapshot
 
 Hashes = dict[str, str | None]
 
 
-def global_hashes(model: Any, snapshot: Snapshot) -> dict[str, str]:
-    return {str(key): digest for key, digest in snapshot.hashes(Globals(model).values).items()}
+def global_hashes(found: Globals, snapshot: Snapshot) -> dict[str, str]:
+    hashes = {str(key): digest for key, digest in snapshot.hashes(found.values).items()}
+    if found.names & {"environ", "getenv"}:
+        hashes |= {f"${name}": data_hash(os.environ[name]) for name in sorted(found.texts & os.environ.keys())}
+    return hashes
 
 
 def refuse_changed_files(folder: Folder, manifest: dict[str, Any]) -> None:
@@ -23,44 +28,48 @@ def refuse_changed_files(folder: Folder, manifest: dict[str, Any]) -> None:
             raise folder.other_experiment(f"the model's code or data changed, for {path} is not as it was")
 
 
-def refuse_changed_globals(folder: Folder, manifest: dict[str, Any], now: dict[str, str]) -> None:
-    for name, saved in manifest.get("reads", {}).get("globals", {}).items():
-        if now.get(name, saved) != saved:
-            raise folder.other_experiment(f"{name} had another value")
+def changed_global(manifest: dict[str, Any], now: dict[str, str]) -> str | None:
+    saved = manifest.get("reads", {}).get("globals", {})
+    return next((name for name in saved if now.get(name, saved[name]) != saved[name]), None)
 
 
 class Reads:
     """The record in one folder's manifest. A game with no code of the user's has none.
 
-    `files` are those that the saved runs opened. `earlier` are those that the model opened at other times, and may have
-    cached.
+    `files` are those that the saved runs opened. `possible` are those that they may rest on: the model opened them at
+    other times and may have cached them, or names them and may open them outside Python.
     """
 
     def __init__(self, folder: Folder, manifest: dict[str, Any], job: Job, snapshot: Snapshot) -> None:
         self._folder, self._manifest, self._job = folder, manifest, job
-        self._globals = global_hashes(job.model, snapshot) if job.has_own_code else {}
+        found = Globals(job.model)
+        self._globals = global_hashes(found, snapshot)
+        self._named = {os.path.abspath(text) for text in found.texts if os.path.isfile(text)}  # noqa: PTH100, PTH113
         self._files: Hashes = {}
-        self._earlier: Hashes = {}
+        self._possible: Hashes = {}
 
     def add(self, opened: Iterable[str]) -> None:
         if self._job.has_own_code:
             self._files |= {path: file_hash(path) for path in sorted(opened) if path not in self._files}
-            earlier = read_before(self._job.model.title) - self._files.keys() - self._earlier.keys()
-            self._earlier |= {path: file_hash(path) for path in sorted(earlier)}
+            possible = possible_inputs(self._job.model.title, self._named) - self._files.keys() - self._possible.keys()
+            self._possible |= {path: file_hash(path) for path in sorted(possible)}
 
     def match_saved(self) -> bool:
         """Whether the saved runs are known to have read what the model reads now. If so, it takes on their record."""
-        saved = self._manifest.get("reads", {})
-        files, earlier = saved.get("files", {}), saved.get("earlier", {})
-        known = earlier | files
-        is_same = saved.get("globals", {}) == self._globals and self._files.keys() | self._earlier <= known.keys()
-        # The files that are there have been checked, and may be large.
-        is_same = is_same and all(Path(path).is_file() for path in files)
-        if is_same := is_same and all(file_hash(path) == digest for path, digest in earlier.items()):
-            self._files, self._earlier = files | self._files, earlier
+        if (saved := self._manifest.get("reads")) is None:  # earlier releases kept no record
+            return not self._job.has_own_code
+        files, possible = saved["files"], saved["possible"]
+        is_same = (
+            saved["globals"] == self._globals
+            and {*self._files, *self._possible} <= {*files, *possible}
+            and all(Path(path).is_file() for path in files)  # refuse_changed_files has hashed them
+            and all(file_hash(path) == digest for path, digest in possible.items())
+        )
+        if is_same:
+            self._files, self._possible = files | self._files, possible
         return is_same
 
     def save(self) -> None:
-        record = {"globals": self._globals, "files": dict(self._files), "earlier": dict(self._earlier)}
+        record = {"globals": self._globals, "files": dict(self._files), "possible": dict(self._possible)}
         if self._job.has_own_code:
             self._folder.amend(self._manifest, reads=record)

@@ -21,7 +21,7 @@ _TOO_BRIEF_TO_MATTER = 0.005  # seconds
 
 MEND = (
     "Draw only from the generator that the code is given, and carry nothing from one run to the next in a global or "
-    "a closure. If it need not repeat, pass repeatable=False."
+    "a closure. If it need not repeat, pass repeatable=False to des.run or des.model."
 )
 
 

@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Collection
-from contextlib import closing
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -126,23 +126,35 @@ class Plan:
         return cls(model, chosen, engine == "auto", effort, None if out is None else Folder(out), repeatable)
 
     def carry_out(self, seed: int | None, team: Workers, progress: Progress | None) -> Result:
-        model, folder, chunk_runs = self.model, self.folder, chunk_runs_on(self.model, self.engine)
-        check_on_simpy(model, self.engine, seed or 0, self.effort.cap, team.jobs)
-        if folder is None:
-            return self._gather(new_seed() if seed is None else seed, chunk_runs, team, progress, lambda chunk: None)
+        check_on_simpy(self.model, self.engine, seed or 0, self.effort.cap, team.jobs)
+        if self.folder is None:
+            job, chunk_runs = self._job(new_seed() if seed is None else seed), chunk_runs_on(self.model, self.engine)
+            return self._gather(job, chunk_runs, team, progress, lambda chunk: None)
+        with self._resumed(self.folder, seed, team) as (job, manifest, reads):
+            return self._extend(self.folder, job, manifest, reads, team, progress)
+
+    def check_saved(self, seed: int, team: Workers) -> None:
+        """Stop unless the runs in its folder are those that the model gives now."""
+        assert self.folder
+        with self._resumed(self.folder, seed, team):
+            pass
+
+    @contextmanager
+    def _resumed(self, folder: Folder, seed: int | None, team: Workers) -> Iterator[tuple[Job, dict[str, Any], Reads]]:
+        """Hold the folder, once its saved runs have been checked."""
+        model, chunk_runs = self.model, chunk_runs_on(self.model, self.engine)
         details = {"title": model.title, "engine": self.engine, "chunk_runs": chunk_runs, "runs": self.effort.floor}
         with folder.claim(description_for(folder, model), seed, **details) as manifest:
-            plan = replace(self, engine=engine_to_resume(folder, manifest, model, self.engine, self.automatic))
-            return plan._carry_out_in(folder, manifest, team, progress)
+            if "unsound" in manifest and self.repeatable:
+                raise UnsoundRuns(unsound_folder(folder, manifest))
+            engine = engine_to_resume(folder, manifest, model, self.engine, self.automatic)
+            job = replace(self, engine=engine)._job(manifest["seed"])
+            bring_up_to_date(folder, manifest, job, team, reads := Reads(folder, manifest, job, team.snapshot))
+            yield job, manifest, reads
 
-    def _carry_out_in(
-        self, folder: Folder, manifest: dict[str, Any], team: Workers, progress: Progress | None
+    def _extend(
+        self, folder: Folder, job: Job, manifest: dict[str, Any], reads: Reads, team: Workers, progress: Progress | None
     ) -> Result:
-        if "unsound" in manifest and self.repeatable:
-            raise UnsoundRuns(unsound_folder(folder, manifest))
-        job = self._job(manifest["seed"])
-        reads = Reads(folder, manifest, job, team.snapshot)
-        bring_up_to_date(folder, manifest, job, team, reads)
         was_empty = not any(folder.every_chunk())
         if self.effort.floor > manifest["runs"]:
             folder.amend(manifest, runs=self.effort.floor, warnings=[], shortfall=None)
@@ -155,7 +167,7 @@ class Plan:
             folder.write(chunk)
 
         try:
-            result = self._gather(job.seed, manifest["chunk_runs"], team, progress, keep)
+            result = self._gather(job, manifest["chunk_runs"], team, progress, keep)
         except UnsoundRuns as error:
             if was_empty:
                 folder.amend(manifest, unsound=str(error))
@@ -180,9 +192,9 @@ class Plan:
         return Job(self.model, self.engine, seed, self.effort.cap, slow, hint, must_repeat=self.repeatable)
 
     def _gather(
-        self, seed: int, chunk_runs: int, team: Workers, progress: Progress | None, keep: Callable[[Chunk], None]
+        self, job: Job, chunk_runs: int, team: Workers, progress: Progress | None, keep: Callable[[Chunk], None]
     ) -> Result:
-        folder, effort, job = self.folder, self.effort, self._job(seed)
+        folder, effort = self.folder, self.effort
 
         def saved_or_span(span: range) -> Chunk | range:
             saved = folder.read(span.start) if folder else None
@@ -209,9 +221,9 @@ class Plan:
         column = partial(folder.column, runs=count) if folder else partial(_kept_column, kept)
         return Result(
             self.model,
-            seed,
+            job.seed,
             count,
-            self.engine,
+            job.engine,
             tally,
             column,
             precision_met=met if effort.half_widths else None,

@@ -12,12 +12,12 @@ from des.experiments.chunks import Chunk, Job
 from des.experiments.folder import Folder, new_seed
 from des.experiments.options import Progress, RunOptions
 from des.experiments.precision import Effort
-from des.experiments.reads import global_hashes, refuse_changed_files, refuse_changed_globals
+from des.experiments.reads import changed_global, global_hashes, refuse_changed_files
 from des.experiments.repeats import play_quietly
 from des.experiments.result import Result
 from des.experiments.run import Plan, checked_seed
 from des.experiments.subfolders import in_words, places, saved_parts
-from des.experiments.user_globals import has_own_code
+from des.experiments.user_globals import Globals, has_own_code
 from des.experiments.workers import Workers
 
 
@@ -88,16 +88,22 @@ def series(
 
 def _in_subfolders(folder: Folder, manifest: dict[str, Any], plans: dict[str, Plan], team: Workers) -> dict[str, Plan]:
     """Give each plan its own subfolder, and list them, so that a study which is cut short can tell what it lacks."""
-    first = next(iter(plans.values()))
-    now = global_hashes(first.model, team.snapshot) if has_own_code(first.model) else None
+    first = next(iter(plans.values())).model
+    now = global_hashes(Globals(first), team.snapshot)
     paths = places(folder, list(plans), _columns(plans.values()))
-    if now is not None:  # points that this call leaves alone must not be mixed with ones from other data
+    plans = {name: replace(plan, folder=Folder(paths[name])) for name, plan in plans.items()}
+    if has_own_code(first):  # before any new point is saved beside points from other data
+        by_path = {paths[name]: plan for name, plan in plans.items()}
         for part in saved_parts(folder, next(iter(plans)).count("/") + 1):
-            refuse_changed_files(folder, part.manifest())
-            if part.path not in paths.values():
-                refuse_changed_globals(folder, part.manifest(), now)
+            if not part.read(0):
+                continue
+            refuse_changed_files(folder, saved := part.manifest())
+            if changed := changed_global(saved, now):
+                if part.path not in by_path:
+                    raise folder.other_experiment(f"{changed} had another value")
+                by_path[part.path].check_saved(manifest["seed"], team)
     folder.amend(manifest, planned=sorted({*manifest.get("planned", ()), *plans}))
-    return {name: replace(plan, folder=Folder(paths[name])) for name, plan in plans.items()}
+    return plans
 
 
 def _columns(plans: Iterable[Plan]) -> list[str]:

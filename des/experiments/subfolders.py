@@ -39,8 +39,9 @@ def saved_parts(folder: Folder, keys: int) -> list[Folder]:
     return [Folder(file.parent) for file in sorted(folder.path.glob("*=*/" * keys + MANIFEST))]
 
 
-def name_of(place: Path, keys: list[str]) -> str:
-    """The name, as `subfolder` gives it, of a place within a study's folder."""
+def name_of(place: Path, keys: list[str] | None) -> str:
+    """The name, as `subfolder` gives it, of a place within a study's folder. Only a sweep lists its `keys`."""
+    keys = keys or [place.name.partition("=")[0].removeprefix(_PREFIX)]
     values = (quote(unquote(part.partition("=")[2]), safe="") for part in place.parts)
     return "/".join(f"{spelt(key)}={value}" for key, value in zip(keys, values, strict=True))
 

@@ -4,12 +4,14 @@ They are no part of the model, yet they decide its figures. A worker imports eac
 the program has set since. A saved result may have been made with other values.
 """
 
+import dis
 import functools
 import inspect
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from importlib.machinery import SourceFileLoader
+from pathlib import PurePath
 from types import CodeType, SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -17,6 +19,8 @@ from des.core.fingerprint import as_json, data_hash, is_installed, is_users, nam
 from des.core.model import Model
 from des.core.spec import Game, Spec
 
+_MOST_SETTINGS = 100  # a longer list of plain values is data
+_LOADS = "LOAD_GLOBAL", "LOAD_NAME"
 _ATOMS = frozenset({type(None), bool, int, float, str, bytes})
 
 
@@ -63,12 +67,17 @@ class Globals:
         self.values: dict[Global, Any] = {}
         self.imported_late: set[str] = set()
         """The user's modules that a function imports in its body."""
-        self._names: set[str] = set()
+        self.texts: set[str] = set()
+        """The strings in its code and settings, which may name a file or an environment variable."""
+        self.names: set[str] = set()
         self._namespaces: dict[tuple[str, str], Mapping[str, Any]] = {}
+        """Of the modules and classes that the code holds, and whose attributes it may name."""
         seen, waiting = dict[int, Any](), list[Any]([model])
         while waiting:
             value = waiting.pop()
-            if type(value) not in _ATOMS and id(value) not in seen:
+            if isinstance(value, str | PurePath):
+                self.texts.add(str(value))
+            elif type(value) not in _ATOMS and id(value) not in seen:
                 seen[id(value)] = value
                 waiting += self._parts(value)
             if not waiting:
@@ -79,7 +88,7 @@ class Globals:
             return functions_in(value)
         if isinstance(value, dict | list | tuple | set | frozenset | deque):
             items = value.values() if isinstance(value, dict) else value
-            return [type(value), *(() if set(map(type, items)) <= _ATOMS else items)]
+            return [type(value), *(() if len(items) > _MOST_SETTINGS and set(map(type, items)) <= _ATOMS else items)]
         if inspect.ismodule(value):
             if _is_users_module(value):
                 self._namespaces[value.__name__, ""] = vars(value)
@@ -90,7 +99,7 @@ class Globals:
             if not is_users(value):
                 return ()
             self._namespaces[value.__module__, value.__qualname__] = vars(value)
-            self._names.update(name for name, member in vars(value).items() if inspect.isfunction(member))
+            self.names.update(name for name, member in vars(value).items() if inspect.isfunction(member))
             return value.__bases__
         if inspect.ismethod(value):
             return value.__func__, value.__self__
@@ -109,23 +118,30 @@ class Globals:
         file = function.__globals__.get("__file__")
         if function.__globals__.get("__name__") in sys.stdlib_module_names or (file and is_installed(file)):
             return
-        self._namespaces[str(function.__globals__.get("__name__")), ""] = function.__globals__
-        self._names.update(names_in(function.__code__), _texts(function.__code__))  # a text may go to getattr
+        scope, codes = function.__globals__, list(_codes(function.__code__))
+        texts = [constant for code in codes for constant in code.co_consts if isinstance(constant, str)]
+        self.names.update(names_in(function.__code__), texts)  # a text may go to getattr
+        yield from texts
+        loaded = {step.argval for code in codes for step in dis.get_instructions(code) if step.opname in _LOADS}
+        yield from self._found(str(scope.get("__name__")), "", scope, loaded)
         for name in names_in(function.__code__):
             if name not in function.__globals__ and _is_users_module(module := sys.modules.get(name)):
                 self.imported_late.add(name)
                 yield module
 
     def _newly_named(self) -> list[Any]:
-        found = {
-            Global(*place, name): namespace[name]
-            for place, namespace in self._namespaces.items()
-            for name in self._names & namespace.keys()
-            if Global(*place, name) not in self.values
+        return [x for place, members in self._namespaces.items() for x in self._found(*place, members, self.names)]
+
+    def _found(self, module: str, within: str, namespace: Mapping[str, Any], names: set[str]) -> list[Any]:
+        """Note the members that have these names, and give those that are new."""
+        new = {
+            key: namespace[name]
+            for name in names & namespace.keys()
+            if (key := Global(module, within, name)) not in self.values
             and (not name.startswith("__") or inspect.isfunction(namespace[name]))
         }
-        self.values |= found
-        return list(found.values())
+        self.values |= new
+        return list(new.values())
 
 
 def hash_of(value: Any) -> str:
@@ -169,12 +185,11 @@ def _is_users_module(module: Any) -> bool:
     return not any(is_installed(place) for place in places if place)
 
 
-def _texts(code: CodeType) -> Iterator[str]:
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _texts(constant)
-        elif isinstance(constant, str):
-            yield constant
+            yield from _codes(constant)
 
 
 class Snapshot:

@@ -17,9 +17,7 @@ def saved_points(folder: Folder) -> list[tuple[Point, Folder]]:
     """A comparison's games in their own order, and a sweep's points by their values. Failed points are left out."""
     manifest = folder.manifest()
     study, found = manifest["game"], []
-    keys = _keys(study)
-    for part in saved_parts(folder, len(keys)):
-        name = name_of(part.path.relative_to(folder.path), keys)
+    for name, part in _parts(folder, study).items():
         if name not in manifest.get("failures", ()):
             found.append((_point(Path(name), part.manifest()["game"] if "keys" in study else None), part))
     if "games" in study:
@@ -30,18 +28,14 @@ def saved_points(folder: Folder) -> list[tuple[Point, Folder]]:
 def unplayed(folder: Folder) -> list[str]:
     """The settings that a study set out to play, and of which it has no runs, in words."""
     manifest = folder.manifest()
-    keys = _keys(manifest["game"])
-    parts = {name_of(part.path.relative_to(folder.path), keys): part for part in saved_parts(folder, len(keys))}
-    names = [
-        name
-        for name in dict.fromkeys([*manifest.get("planned", ()), *parts])
-        if name not in manifest.get("failures", ())
-    ]
-    return [in_words(name) for name in names if name not in parts or not parts[name].read(0)]
+    parts, failures = _parts(folder, manifest["game"]), manifest.get("failures", ())
+    wanted = [name for name in dict.fromkeys([*manifest.get("planned", ()), *parts]) if name not in failures]
+    return [in_words(name) for name in wanted if name not in parts or not parts[name].read(0)]
 
 
-def _keys(study: dict[str, Any]) -> list[str]:
-    return study.get("keys") or ["game" if "games" in study else "case"]
+def _parts(folder: Folder, study: dict[str, Any]) -> dict[str, Folder]:
+    parts = saved_parts(folder, len(study.get("keys", ["game"])))
+    return {name_of(part.path.relative_to(folder.path), study.get("keys")): part for part in parts}
 
 
 def _point(name: Path, description: dict[str, Any] | None) -> Point:

@@ -1,6 +1,7 @@
 """A saved result is resumed only if the files and globals that its model read are as they were."""
 
 import importlib
+import os
 import sqlite3
 import sys
 from contextlib import closing
@@ -8,6 +9,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from scipy import interpolate, stats
 
@@ -98,6 +100,32 @@ def test_a_changed_global_of_another_module_is_refused(tmp_path, settings, chang
     model = last_only(eval("lambda: settings.PRICE + settings.Shop.price", scope))
     run(model, tmp_path / "saved")
     exec(change, scope)
+    with pytest.raises(des.InputError, match="code or data changed"):
+        run(model, tmp_path / "saved")
+
+
+@pytest.mark.parametrize("sizes", [[2], [2, 1]])
+def test_a_sweep_does_not_add_points_under_other_globals(tmp_path, settings, sizes):
+    model = eval("lambda rng, size=1: size * settings.PRICE", {"settings": settings, "__name__": "script"})
+    des.sweep(model, {"size": [1]}, 2, out=tmp_path / "saved")
+    settings.PRICE = 400
+    with pytest.raises(des.InputError, match="another experiment"):
+        des.sweep(model, {"size": sizes}, 2, out=tmp_path / "saved")
+    assert (study := des.open(tmp_path / "saved")).points == [{"size": 1}] and study.runs["value"].max() == 4.5
+
+
+def test_a_changed_environment_variable_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("SHOP_PRICE", "4.5")
+    run(model := last_only(lambda: float(os.environ["SHOP_PRICE"])), tmp_path)
+    monkeypatch.setenv("SHOP_PRICE", "400")
+    with pytest.raises(des.InputError, match="code or data changed"):
+        run(model, tmp_path)
+
+
+def test_so_is_a_named_file_that_is_opened_outside_python(tmp_path):
+    pd.DataFrame({"price": [4.5]}).to_parquet(file := str(tmp_path / "price.parquet"))
+    run(model := last_only(lambda: pq.read_table(file)["price"][0].as_py()), tmp_path / "saved")
+    pd.DataFrame({"price": [400]}).to_parquet(file)
     with pytest.raises(des.InputError, match="code or data changed"):
         run(model, tmp_path / "saved")
 
