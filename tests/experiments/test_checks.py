@@ -15,15 +15,28 @@ from tests.experiments.models import dice, promotion
 
 
 @des.rule
-def halving(draw):
-    return draw.time % 1 < 2 ** -(draw.day - 1)
+def faulty(draw):
+    """Its fault goes by the number of pieces, so that one compile serves for all."""
+    if len(draw.held) == 3:
+        return (draw.held[0] > 0) + (draw.held[1] > 0)  # NumPy adds booleans as `or`
+    is_rare = draw.time % 1 < 1e-5
+    if len(draw.held) == 4:
+        return draw.held[3 + is_rare] > 0
+    return draw.time % 1 < 2 ** -int(is_rare)
+
+
+@pytest.mark.parametrize(("pieces", "words"), [("ABCD", "IndexError"), ("ABCDE", r"Write 2\.0 \*\* -k")])
+def test_a_fault_that_a_compiled_rule_meets_once_in_10_000_runs_stops_the_job(pieces, words):
+    game = promotion().vary({"pieces": dict.fromkeys(pieces, 1), "prizes": [{"name": "A", "value": 1, "rule": faulty}]})
+    with pytest.raises(des.ModelError, match=rf"run \d{{4,}} of .*{words}"):
+        des.run(game, 100_000, seed=1, workers=1)
 
 
 @pytest.mark.parametrize("players", [30, 1_000_000])
 def test_a_rule_that_differs_when_compiled_stops_the_job(tmp_path, players):
-    prizes = [{"name": "Early", "value": 1, "rule": halving}]
+    prizes = [{"name": "Early", "value": 1, "rule": faulty}]
     game = promotion().vary({"prizes": prizes, "players.earning": {6: players}})
-    with pytest.raises(des.ModelError, match=r"run \d+ of .* Write 2.0 \*\* -k"):
+    with pytest.raises(des.ModelError, match=r"\(faulty\) give other figures compiled.* in run \d+, cost is"):
         des.run(game, 10, seed=1, out=tmp_path / "saved")
     assert not (tmp_path / "saved").exists()
     assert game.in_miniature().forecast.turnout.high * players < 1_000
