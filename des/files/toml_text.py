@@ -66,7 +66,7 @@ def parse_value(text: str, key: str = "") -> Any:
 
 
 def _float(text: str) -> float:
-    return DottedNumber(text) if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) else float(text)
+    return DottedNumber(text) if re.fullmatch(r"\+?[1-9]\d{0,2}\.\d{3}", text) else float(text)
 
 
 def _check_depth(node: Any, key: str, depth: int) -> None:

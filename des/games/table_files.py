@@ -49,6 +49,8 @@ def file_settings(kind: type[Game], files: Any, table: str) -> dict[str, Any]:
         for key in own.model_fields_set & {"since", "until"}:
             raise InputError("is for tables of visits. Remove it.", f"files.{table}.{key}")
         del settings["since"], settings["until"]
+    settings["keep"] = (*own.keep, *(name for name in shared.keep if name not in own.leave_out))
+    settings["leave_out"] = (*own.leave_out, *(name for name in shared.leave_out if name not in own.keep))
     return settings | {"columns": {**shared.columns, **own.columns}}
 
 

@@ -41,7 +41,13 @@ _DATE_SPELLINGS = {
     r"([a-z]+)": r" \1 ",
     r"[\pZ\s,./\x{2013}\x{5e74}\x{6708}\x{65e5}-]+": " ",
 }
-_CLOCK_SPELLINGS = {r"\pZ|utc|gmt|z$": "", r"([ap])\.m\.?": r"\1m", ",": ".", r"([-+]\d\d)$": r"\1:00"}
+_CLOCK_SPELLINGS = {
+    r"\pZ[a-z]{2,3}t$|\pZ|utc|gmt|z$": "",
+    r"([ap])\.m\.?": r"\1m",
+    ",": ".",
+    r"([-+])(\d)$": r"\10\2",
+    r"([-+]\d\d)$": r"\1:00",
+}
 _NOT_A_DATE = "is not a date. Write it like 2026-03-13."
 
 
@@ -83,7 +89,7 @@ def _order(column: Column, readings: dict[str, np.ndarray]) -> str:
         if backwards >= 365:
             column.refuse(np.isnan(readings["day-first"]), mend)
         return "year-first"
-    if backwards < 365 <= min(spans.values()):
+    if backwards < 365 and min(spans.values()) > 3 * 365:
         return "year-first"
     ways = [*spans, *["year-first"] * bool(backwards < min(spans.values()))]
     parts = "year" if "year-first" in ways else "month"

@@ -23,9 +23,9 @@ ID = "(unique)?(id|number|no|num|nr|code|key|ref)"
 
 
 def squash(heading: str) -> str:
-    """A heading without its case, spacing, punctuation or bracketed remark."""
+    """A heading without its case, spacing, punctuation, bracketed remark, or a pivot table's "Sum of"."""
     heading = unicodedata.normalize("NFKC", heading).casefold().replace("#", "no")
-    return re.sub(r"(?<=\S)\s*[(\[].*?[)\]]|[\W_]", "", heading)
+    return re.sub(r"^sum of |(?<=\S)\s*[(\[].*?[)\]]|[\W_]", "", heading)
 
 
 def is_named(pattern: str, heading: str) -> bool:

@@ -1,7 +1,7 @@
 """Names in users' tables, which are one name whatever their case and spacing."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,9 +17,12 @@ def name_key(name: str) -> str:
     return tidy(name).casefold().replace(" ", "").replace("\u2019", "'")
 
 
-def is_among(column: Column, names: Iterable[str]) -> np.ndarray:
-    keys = set(map(name_key, names))
-    return column.each(lambda text: name_key(text) in keys, bool) if keys else np.zeros(len(column.rows), bool)
+def is_among(column: Column, names: Sequence[str]) -> np.ndarray:
+    """A name such as "* Total" stands for all that end so."""
+    keys, endings = set(map(name_key, names)), tuple(name_key(name[1:]) for name in names if name.startswith("* "))
+    if not keys:
+        return np.zeros(len(column.rows), bool)
+    return column.each(lambda text: (key := name_key(text)) in keys or key.endswith(endings), bool)
 
 
 def names_in(column: Column) -> list[str]:

@@ -1,6 +1,7 @@
 """The one reader of users' tables: it finds the sheet, the delimiter and the header."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
@@ -13,10 +14,12 @@ from des.tables.columns import Column
 from des.tables.headers import FirstRow, Form, Places
 from des.tables.options import Options, settle
 from des.tables.table import Table
+from des.tables.totals import SUMMARY
 from des.tables.workbooks import Sheet, sheets
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 Page = grids.Text | Sheet | grids.Frame
+_CHANGES_THE_MEANING = r"[(\[].*(000|thousand|million|%|\b(1|one) in\b|odds|balance|cumulative|running|join|sign.?up)"
 
 
 def read_plain(source: Source, wanted: str) -> Table:
@@ -115,12 +118,28 @@ def _table(page: Page, headings: list[str], header: int, places: Places, options
     table = table.without(blank | repeated)
     for role, found in places.items():
         rivals = [table.columns[place] for place in found]
-        if not all(_say_the_same(role, rivals[0], rival) for rival in rivals[1:]):
+        if not all(say_the_same(role, rivals[0], rival) for rival in rivals[1:]):
             raise table.which_column(role, rivals)
-    return table
+        if role not in options.columns and re.search(_CHANGES_THE_MEANING, heading := rivals[0].heading.lower()):
+            if role == "ratio" and "%" in heading:
+                continue
+            problem = f'"{rivals[0].heading:.60}" may not hold the {role} as Prizefall reads them. Convert the column.'
+            mend = f"If it can be read as it stands, {settle(f'columns.{role}', rivals[0].heading)}."
+            raise InputError(f"{page.name}: {problem} {mend}")
+    return _without_notes(table) if places and not isinstance(page, grids.Frame) else table
 
 
-def _say_the_same(role: str, one: Column, other: Column) -> bool:
+def _without_notes(table: Table) -> Table:
+    """Less the sentences in the first column that stand alone under the table, after a total or an empty row."""
+    first, *rest = table.columns
+    alone = first.matches(r"(?s)\*.*|.*\pL: .*|(\S+\s+){3}.*") & np.all([column.equals("") for column in rest], axis=0)
+    end = int(np.flatnonzero(~alone).max(initial=-1)) + 1
+    if not 0 < end < len(alone) or not (first.matches(SUMMARY)[end - 1] or first.rows[end] != first.rows[end - 1] + 1):
+        return table
+    return table.without(np.arange(len(alone)) >= end, [f"the notes from row {first.rows[end]} on"])
+
+
+def say_the_same(role: str, one: Column, other: Column) -> bool:
     """Two columns of ids need only tell the same players apart."""
     if role != "player":
         return one.texts.take(one.codes).equals(other.texts.take(other.codes))

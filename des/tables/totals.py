@@ -8,7 +8,7 @@ import numpy as np
 from des.core.errors import InputError
 from des.tables.columns import Column
 from des.tables.names import is_among
-from des.tables.options import Options, keep_or_leave_out
+from des.tables.options import Options, keep_or_leave_out, settle
 
 _OF_WHAT = (
     r"( (of|all|per|number|count|players?|customers|guests?|gifts?|pieces|tickets|stamps|copies|printed|issued|earned"
@@ -19,8 +19,9 @@ SUM = rf"{TOTAL}|(sum|summe|(ins)?gesamt|(gesamt|zwischen)summe|gesamtergebnis|t
 _MEDIAN = rf"median{_OF_WHAT}"
 SUMMARY = rf"{SUM}|{_MEDIAN}|(overall )?(averages?|avg|mean|mittelwert|(durch)?schnitt|moyenne|promedio){_OF_WHAT}"
 """A whole label that is a plain word for a total or an average."""
-_GROUP_SUMMARY = r".+ ((sub-?)?total|average)\W*"
-"""Such as "Rare Total", which is how a spreadsheet labels its subtotals."""
+GROUP_SUM = r".+ (sub-?)?total\W*|sub-?total .+|total (?-i:[a-z0-9]).*"
+"""Such as "Rare Total" or "Total print run", which may also be names. "Total Recall" has a title's capitals."""
+_GROUP_AVERAGE = r".+ average\W*|all|overall"
 
 
 def find_totals(
@@ -39,7 +40,7 @@ def find_totals(
     unwanted = is_among(labels, options.leave_out)
     open_to_doubt = ~(is_among(labels, options.keep) | unwanted | is_data)
     plain = labels.matches(SUMMARY) & open_to_doubt
-    of_a_group = labels.matches(_GROUP_SUMMARY) & open_to_doubt & ~plain
+    of_a_group = labels.matches(f"{GROUP_SUM}|{_GROUP_AVERAGE}") & open_to_doubt & ~plain
     data = ~(plain | unwanted)
     last = int(np.flatnonzero(data).max(initial=-1))
     ends_in_summary = plain[last + 1 :].any()
@@ -47,7 +48,7 @@ def find_totals(
     # A total on top comes last, since it may add up a row such as the guest "Sum", which has yet to prove to be data.
     for row in sorted(suspects, key=lambda row: row == 0):
         label, figures = labels.text(row), values[row]
-        is_sum = _says(SUM, label) or _says(".*total\\W*", label)
+        is_sum = _says(f"{SUM}|{GROUP_SUM}", label)
         statistic = np.sum if is_sum else np.median if _says(_MEDIAN, label) else np.mean
         groups = _groups(values, row, suspects, [data, data | unwanted])
         summed = next((group for group in groups if _agrees(figures, statistic, group)), None)
@@ -61,6 +62,8 @@ def find_totals(
             names = (
                 [labels.text(other) for other in np.flatnonzero(of_a_group).tolist()] if of_a_group[row] else [label]
             )
+            if len(names) > 5:
+                names = ["* Total"] if all(_says(".+ total", name) for name in names) else names[:12]
             problem = f"may be data, or the {'sum' if is_sum else 'average'} of those next to it."
             raise InputError(f"{where(row)}: {labels.quote(row)} {problem} {keep_or_leave_out(names)}")
     if last >= 0 and open_to_doubt[last] and not ends_in_summary:
@@ -89,7 +92,7 @@ def _differences(figures: np.ndarray, statistic: Callable[..., np.ndarray], grou
     """For each column, whether it is out by more than rounding. A cell that is no number gets its own error later."""
     if statistic is np.sum:
         unit = _last_decimal_place(group)
-        rounding = np.where(unit < 1, len(group) * unit / 2, 0)
+        rounding = np.where(unit < 1, np.fmin(len(group) * unit / 2, 0.02 * np.abs(figures)), 0)
     else:
         rounding = _last_decimal_place(figures[None]) / 2
     return np.abs(figures - statistic(group, axis=0)) > rounding + 1e-9 * np.abs(figures)
@@ -103,12 +106,13 @@ def _wrong_total(
         column = _differences(figures, statistic, rest).argmax()
         what = "add up to" if statistic is np.sum else "average"
         problem = f"gives {figures[column]:,.10g}, but the others {what} {statistic(rest[:, column]):,.10g}."
-    return InputError(f"{start} {problem} Correct the figures, or say what it is. {keep_or_leave_out([label])}")
+    mend = "Correct the figures, or delete it. If some of the others are subtotals, list those under leave_out."
+    return InputError(f"{start} {problem} {mend} If it is data, {settle('keep', [label])}.")
 
 
 def _question_last_row(label: str, figures: np.ndarray, above: np.ndarray, where: str) -> None:
     """A total may have a label in any language, or none."""
-    is_word = not _says(r"[a-z]|.*\d.*", label) or _says(".*total.*", label)
+    is_word = not _says(r"[a-z]|.*\d.*", label) or _says(".*total.*|all .*", label)
     if not is_word or len(above) < 3 or np.isnan(above).any() or not (figures > 0).any():
         return
     exact = np.allclose(figures, above.sum(axis=0), rtol=1e-9, atol=0)

@@ -113,6 +113,8 @@ def test_a_game_made_in_python_takes_the_same_keys(small, monkeypatch):
     keys = tomllib.loads(small.read_text(encoding="utf-8"))
     assert des.Promotion(**keys) == des.load(small)
     assert keys["players"]["earning"] == "plan.xlsx"
+    with pytest.raises(des.InputError, match="reads no more files"):
+        des.Promotion(**keys).vary({"pieces": "plan.xlsx"})
     (small.parent / "ratings.csv").write_text("guest,Mug,Tea,Age\nA,1,2,30\nB,3,4,40\n")
     party = des.WhiteElephant(tastes={"ratings": "ratings.csv"}, files={"leave_out": ["Age"]})
     assert (party.guests, party.gift_names) == (("A", "B"), ("Mug", "Tea"))

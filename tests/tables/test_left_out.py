@@ -106,6 +106,43 @@ def test_a_total_that_does_not_add_up_is_an_error_with_both_sums(saved, read, te
         read(saved(text))
 
 
+@pytest.mark.parametrize(
+    ("read", "text", "words"),
+    [
+        (des.read_pieces, "piece,ratio\nA,60\nB,30\nSubtotal common,90\nC,6\n", "may be data"),
+        (des.read_pieces, "piece,ratio\nA,60\nB,40\nTotal print run,100\n", "may be data"),
+        (des.read_pieces, "piece,ratio\nA,60\nB,30\nC,10\nAll 3 pieces,100\n", "may be a total"),
+        (des.read_pieces, "piece,ratio\nA,0.5\nB,0.3\nC,0.1\nTotal,1\n", "add up to 0.9"),
+        (des.read_pieces, "piece,ratio\nCommon,9\nA,6\nB,3\nGrand Total,9\nRare,1\nTotal,10\n", "subtotals"),
+        (des.read_pieces, "Number,Piece,Chance\n1,A,60%\n2,B,40%\n", "columns.ratio"),
+        (des.read_pieces, "Piece,Weight (g),Print quantity\nA,3,600\nB,3,40\n", "columns.ratio"),
+        (des.read_pieces, "Piece,Ratio (1 in N)\nA,2\nB,1000\n", "Convert the column"),
+        (des.read_earning, "Pieces,Players (000s)\n1,12\n2,5\n", "Convert the column"),
+        (des.read_earning, "Customer ID,Stamps,Frequency\n1,5,2\n2,3,4\n", "columns.player ="),
+        (des.read_history, "player,day,pieces\na,1,1\nb,1,2\nDaily total,1,3\na,2,4\n", "may be data"),
+        (des.read_ratings, "guest,Mug,Tea\nA,1,4\nB,2,5\nPrice,12,9\n", "about the gifts"),
+        (des.read_ratings, "guest,Mug,Tea\nA,1,4\nB,2,5\nMax,2,5\nMin,1,4\n", "about the gifts"),
+        (des.read_ratings, "guest,Mug,Tea,All\nA,1,4,2.5\nB,2,5,3.5\nAll,1.5,4.5,3\n", "may be data"),
+    ],
+)
+def test_other_doubts_are_questions_too(saved, read, text, words):
+    with pytest.raises(des.InputError, match=words):
+        read(saved(text))
+
+
+def test_one_name_leaves_out_all_of_a_spreadsheets_subtotals(saved):
+    path = saved("piece,ratio\n" + "".join(f"A{n},{n}\nB{n},1\nSet {n} Total,{n + 1}\n" for n in range(1, 9)))
+    with pytest.raises(des.InputError, match=r'leave_out = \["\* Total"\]'):
+        des.read_pieces(path)
+    assert len(des.read_pieces(path, leave_out="* Total")) == 16
+
+
+@pytest.mark.parametrize("below", ["Total,40.75\nSource: the printer's quote", "\n* Subject to the final artwork"])
+def test_a_note_under_the_table_is_no_row(saved, caplog, below):
+    assert des.read_pieces(saved(f"Row Labels,Sum of Ratio\n{ROWS}{below}\n")) == PIECES
+    assert "the notes from row 9 on" in caplog.text
+
+
 def test_the_user_has_the_last_word(saved):
     assert des.read_pieces(saved("piece,ratio\nShell,5\nTotal,3\n"), keep=["Total"]) == {"Shell": 5, "Total": 3}
     assert des.read_earning(saved("player,pieces\nA,1\nNULL,90\nTotal,91\n"), leave_out="null") == {1: 1}
@@ -139,6 +176,7 @@ def test_a_column_that_is_certainly_no_gift_is_left_out(saved, caplog, heading, 
         ("Seat", [3, 1, 4, 2]),
         ("Max", [9, 8, 5, 9]),
         ("Punkte", [18, 15, 11, 17]),
+        ("Alter", [34, 51, 28, 45]),
         ("Badge", [1001, 1002, 1003, 1004]),
     ],
 )
@@ -163,7 +201,8 @@ def test_rows_under_an_average_are_a_question(saved):
 
 def test_a_name_alone_removes_no_guest_or_gift(saved):
     guests, gifts, rated = ["A", "Sum", "Mean", "Max"], ["Paint by number", "Seat cover", "Tablet"], np.array(RATED)
-    rated[3], rated[:, 2] = 9, 200
+    rated = rated * 10
+    rated[3], rated[:, 2] = 90, 200
     wide = pd.DataFrame(rated, pd.Index(guests, name="guest"), gifts)
     long = wide.rename_axis(columns="gift").stack().rename("rating").reset_index()
     assert des.read_ratings(wide) == des.read_ratings(long) == (guests, gifts, rated.tolist())

@@ -42,6 +42,8 @@ def test_a_short_year_is_placed_only_where_the_steps_show_it(saved):
     with pytest.raises(des.InputError, match='"day-first" or "year-first"'):
         des.read_history(path)
     assert des.read_history(path, dates="year-first").day.tolist() == [1, 32]
+    with pytest.raises(des.InputError, match="cannot be told apart"):
+        des.read_history(saved("player,date\na,26/01/25\na,26/06/25\na,26/02/26\n"))
     with pytest.raises(des.InputError, match="Correct it"):
         des.read_history(saved("player,date\na,30/03/26\na,31/04/26\n"))
 
@@ -83,6 +85,9 @@ def visits(headings, *rows):
         (visits("Name,Email,date", "#1,a@x.example,2026-03-01", "#2,a@x.example,2026-03-02"), "player", "Email", 1, 2),
         (visits("id,Kunde,date", "1,a,2026-03-01", "2,a,2026-03-02"), "player", "Kunde", 1, 2),
         (visits("customer,Created at,Came", "a,2025-01-01,2026-03-01"), "date", "Came", 1, 1),
+        (visits("Card,Customer Name,date", "Visa,A,2026-03-01", "Visa,B,2026-03-01"), "player", "Customer Name", 2, 2),
+        (visits("customer,Report date,Day", "a,2026-04-01,1", "a,2026-04-01,2"), "date", "Day", 1, 2),
+        (visits("customer,date,Pieces paid", "a,2026-03-01,4"), "pieces", "Pieces paid", 1, 4),
         (visits("customer,Signup date", "a,2025-01-01"), "date", "Signup date", 1, 1),
         (visits("customer,Date,Visit date", "a,2026-04-01,2026-03-01"), "date", "Visit date", 1, 1),
     ],
@@ -104,6 +109,7 @@ def test_a_column_that_could_be_either_is_a_question(saved, text, role, heading,
         visits("#,customer,date,Store,Price", "1,a,2026-03-01,12,4", "2,a,2026-03-01,12,3", "3,b,2026-03-03,7,5"),
         visits("Brand,customer,date,qty", "Total,a,2026-03-01,2", "Shell,b,2026-03-03,1"),
         visits("customer,day,pieces", "a,1,2", "b,3,1"),
+        visits("customer,Timestamp,pieces", "a,2026/03/01 2:30:00 PM GMT+1,2", "b,2026/03/03 9:05:00 AM EST,1"),
     ],
 )
 def test_a_column_that_is_certain_is_read(saved, text):
@@ -163,6 +169,22 @@ def test_day_numbers_are_taken_as_they_are(saved):
             des.read_history(saved(text))
 
 
+def test_since_is_day_1_even_if_nobody_came(saved):
+    assert des.read_history(saved("player,date\na,2026-03-02\n"), since="2026-03-01").day.tolist() == [2]
+
+
+def test_an_email_address_is_one_player_in_any_case(saved):
+    assert len(des.read_history(saved("email,day\nA@x.example,1\na@x.example,2\n")).ids) == 1
+
+
+@pytest.mark.parametrize("refund", ["-$4.50", "($4.50)"])
+def test_a_refund_earns_no_piece(saved, refund):
+    path = saved(visits("Customer,Day,Net Sales", "a,1,$4.50", f"a,2,{refund}"))
+    with pytest.raises(des.InputError, match="1 of 2 rows with a negative"):
+        des.read_history(path)
+    assert des.read_history(path, skip="negative-quantities").pieces.sum() == 1
+
+
 def test_a_window_is_picked_from_years_of_visits(saved):
     rows = ",2022-01-05", "a,2022-02-01", "a,2024-03-02", "b,2024-03-31 23:00", "c,2025-12-30"
     path = saved(visits("player,date", *rows))
@@ -189,7 +211,7 @@ def test_blank_ids_and_returns_are_reported_together(saved, caplog):
     assert len(caplog.records) == 1 and "Left out 3 of 7" in caplog.text
 
 
-@pytest.mark.parametrize("unknown", ["NULL", "Guest", "NA", "0", "C-0001"])
+@pytest.mark.parametrize("unknown", ["NULL", "Guest", "NA", "0", "C-0001", "Non-member"])
 def test_a_stand_in_for_unknown_customers_is_a_question(saved, unknown):
     path = saved(visits("customer,date", *(f"{who if who > 40 else unknown},2026-03-01" for who in range(1, 101))))
     with pytest.raises(des.InputError, match=r"40 of the 100 rows.* keep = .* leave_out = "):

@@ -24,4 +24,8 @@ DATE: Names = (
 TIME: Names = ("(visit|issued?|drawn?)?time(ofday)?",)
 PIECE: Names = (f"{TOKEN}(name|drawn|issued)?", f"{TOKEN}(type|kind|id)|kind|symbol", "name")
 COUNT: Names = ("count", f"{UNITS}|{_HOW_MANY}(pieces|copies)|piececount")
-RATIO: Names = ("ratios?", "weight|share|proportion|frequency|printed(count)?|count|quantity|qty|copies", "number|n")
+RATIO: Names = (
+    "ratios?",
+    "weight|share|proportion|frequency|printed|print(run|order)|(print(ed)?)?(count|quantity|qty|copies)",
+    "number|n",
+)

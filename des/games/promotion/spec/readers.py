@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 from des.core.errors import suggest
 from des.core.wording import how_many
 from des.games.promotion.spec import headings
+from des.games.promotion.spec.column_questions import question_columns, question_the_forecast, question_the_ratio
 from des.games.promotion.spec.history import Actuals, History
 from des.games.promotion.spec.limits import MAX_DAYS, MAX_EARNED, MAX_PLAYERS, MAX_POOL
-from des.games.promotion.spec.visit_columns import question_columns
 from des.games.promotion.spec.visit_rows import question_stand_in, visits_in, without_faults
 from des.tables.columns import Column
 from des.tables.dates import times_of_day
@@ -46,8 +46,9 @@ def read_earning(
     ]
     wanted = '"pieces" and "players" (a row per total), or "player" and "pieces" (a row per player)'
     options = Options.of(dates, decimal, sheet, encoding, columns, skip, keep, leave_out)
-    table = read_table(source, forms, wanted, options)
+    table = read_table(source, forms[1:] if options.columns.get("player") else forms, wanted, options)
     if "players" in table:
+        question_the_forecast(table)
         table = table.without_totals(table.labels("pieces"), table.figures("pieces", [table["players"]], whole=True))
         pieces, players = table.counts("pieces", MAX_EARNED), table.counts("players", MAX_PLAYERS)
         table["pieces"].only(players > 0).refuse_repeats(pieces[players > 0], "Add the two rows together.")
@@ -77,9 +78,10 @@ def read_pieces(
     leave_out: Sequence[str] = (),
 ) -> dict[str, float]:
     """Each piece's ratio, or printed count, in the order of the file."""
-    form = Form({"piece": (*headings.PIECE, "pieces"), "ratio": headings.RATIO})
+    form = Form({"piece": (*headings.PIECE, "pieces|rowlabels"), "ratio": headings.RATIO})
     options = Options.of(dates, decimal, sheet, encoding, columns, skip, keep, leave_out)
-    table = read_table(source, [form], '"piece" and "ratio"', options)
+    table = read_table(source, [form], '"piece" and "ratio" (larger for a commoner piece: not odds)', options)
+    question_the_ratio(table)
     table = table.without_totals(table.labels("piece"), table.figures("piece", [table["ratio"]]))
     names, (ratios,) = names_in(table["piece"]), table.numbers([table["ratio"]])
     table["piece"].refuse_repeats(table["piece"].each(name_key, object), "Give each piece one row.")
@@ -167,6 +169,10 @@ def _ids(column: Column) -> tuple[np.ndarray, np.ndarray]:
     mend = "Export the file again with this column formatted as text."
     column.refuse_failures()
     column.refuse(column.matches(r"\d[.,]\d+E\+\d+"), f"is not the player's id. {mend}")
+    if pc.any(is_email := pc.match_substring(column.texts, "@")).as_py():
+        # An address is the same in any case. The spelling, which orders the players, changes only where that matters.
+        folded = column.respelt(pc.if_else(is_email, pc.utf8_lower(column.texts), column.texts))
+        column = folded if len(folded.texts) < len(column.texts) else column
     order = pc.sort_indices(column.texts).to_numpy()
     place = np.empty(len(order), np.int64)
     place[order] = np.arange(len(order))

@@ -7,20 +7,22 @@ import numpy as np
 
 from des.core.errors import InputError
 from des.games.promotion.spec import headings
+from des.games.promotion.spec.column_questions import MONEY, question_columns, question_the_date
 from des.games.promotion.spec.limits import MAX_DAYS, MAX_EARNED
-from des.games.promotion.spec.visit_columns import question_columns, question_the_date
 from des.tables.columns import Column
 from des.tables.dates import moments
 from des.tables.headers import is_named
 from des.tables.names import is_among
 from des.tables.options import keep_or_leave_out, settle
 from des.tables.table import Table, quoted
-from des.tables.totals import TOTAL
+from des.tables.totals import GROUP_SUM, SUM, TOTAL
 
 _UNKNOWN_PLAYER = (
-    r"\W*(null|nil|none|nan|n/a|\\N|blank|unknown|anonymous|guest|walk[- ]?in|cash|no card)( customer)?\W*|[-?.]+"
+    r"\W*(null|nil|none|nan|n/a|\\N|blank|not set|unknown|anonymous|guest|walk[- ]?in|cash|no card|no customer"
+    r"|non[- ]?member)( (customer|guest|sale))?\W*|[-?.]+|-1"
 )
-_NEGATIVE = r"[-\x{2212}].*[1-9].*|\(\d+\)|\d+-"
+_NEGATIVE = r"\p{Sc}? ?[-\x{2212}].*[1-9].*|\(\p{Sc}?[\d.,]+\)|[\d.,]+-"
+_DAY_NUMBER = r"\d{1,4}(\.0+)?"
 
 
 class Visits(NamedTuple):
@@ -47,10 +49,11 @@ def visits_in(table: Table, role: str, start: date | str | None = None) -> Visit
     labels, dated = table.labels("player"), table["date"].matches(r".*\d.*")
     figures = table.figures("player", [table[role]] if role in table else [], whole=True)
     # A row with a date is a visit, even by a player named Sum, or at a shop named Total.
-    table = table.without_totals(labels, figures, dated & ~(table["player"].matches(TOTAL) & (role in table)))
+    may_be_total = table["player"].matches(f"{SUM}|{GROUP_SUM}") & ~table["player"].matches("sum") & (role in table)
+    table = table.without_totals(labels, figures, dated & ~may_be_total)
     question_columns(table, role)
     table["date"].refuse_failures()
-    numbered = bool(table["date"].matches(r"\d{1,4}(\.0+)?").all())
+    numbered = bool(table["date"].matches(_DAY_NUMBER).mean() > 0.5)
     days, seconds = _day_numbers(table) if numbered else moments(table["date"], table.options.dates)
     inside, first = _window(table, days, numbered)
     if start is not None:
@@ -80,6 +83,7 @@ def _day_numbers(table: Table) -> tuple[np.ndarray, np.ndarray]:
         if is_named("(month|week)(no|number)?", other.heading) and len(other.texts) > 1:
             problem = f"{quoted(column.heading)} may start again with each {quoted(other.heading)}."
             raise InputError(f"{table.name}: {problem} Give one column of dates, or delete {quoted(other.heading)}.")
+    column.refuse(~column.matches(_DAY_NUMBER), "is not the number of a day, as the other rows have.")
     days = column.each(float).astype(np.int64)
     column.refuse(days < 1, "is not a day of the game. Number the days from 1.")
     return days, np.zeros(len(days))
@@ -93,7 +97,7 @@ def _window(table: Table, days: np.ndarray, numbered: bool) -> tuple[np.ndarray,
         if given is not None and numbered and not given.isdecimal():
             raise InputError(f"{table.name} numbers its days, so give a day's number, not {given:.60}.", f"files.{key}")
     if since is not None:
-        first = max(first, int(since) if numbered else _day_meant(since, "files.since", table))
+        first = int(since) if numbered else _day_meant(since, "files.since", table)
     if until is not None:
         last = int(until) if numbered else _day_meant(until, "files.until", table)
     inside = (first <= days) & (days <= last)
@@ -115,7 +119,7 @@ def without_faults(table: Table, role: str) -> tuple[Table, np.ndarray]:
     rows, returns = table["player"].rows, _returns(table, role)
     faults = {
         "blank-ids": ("no player's id", table["player"].equals("")),
-        "negative-quantities": ("a negative quantity", returns),
+        "negative-quantities": ("a negative quantity or amount", returns),
     }
     counted = {
         key: f"{wrong.sum():,} of {len(rows):,} rows with {what} (the first is row {rows[wrong.argmax()]})"
@@ -124,6 +128,8 @@ def without_faults(table: Table, role: str) -> tuple[Table, np.ndarray]:
     }
     if refused := [text for key, text in counted.items() if key not in table.options.skip]:
         mend = f"Correct them, or to leave them out, {settle('skip', list(counted))}."
+        if "blank-ids" in counted:
+            mend += " If an id stands only on the first of its rows, as in merged cells, fill it down instead."
         raise InputError(f"{table.name} has {', and '.join(refused)}. {mend}")
     faulty = table["player"].equals("") | returns
     return table.without(faulty, list(counted.values())), faulty
@@ -131,14 +137,15 @@ def without_faults(table: Table, role: str) -> tuple[Table, np.ndarray]:
 
 def _returns(table: Table, role: str) -> np.ndarray:
     """A return earns no piece, even where the quantities do not count the pieces."""
-    if role in table:
-        return table[role].matches(_NEGATIVE)
-    quantities = [column for column in table.others if is_named("|".join(headings.PIECES_OF_VISIT), column.heading)]
-    if not quantities and "negative-quantities" in table.options.skip:
+    skipping = "negative-quantities" in table.options.skip
+    signed = [table[role]] if role in table else []
+    if skipping or not signed:  # Otherwise the table's own count of pieces has allowed for its returns.
+        signed += [c for c in table.others if is_named("|".join([*headings.PIECES_OF_VISIT, MONEY]), c.heading)]
+    if skipping and not signed:
         for column in table.others:
-            problem = 'may be a return, but no column is known as the quantity. Head that column "quantity".'
+            problem = 'may be a return, but no column is known as a quantity or an amount. Head this one "amount".'
             column.refuse(column.matches(_NEGATIVE), problem)
-    return np.any([column.matches(_NEGATIVE) for column in quantities] or [np.zeros(len(table["player"].rows))], axis=0)
+    return np.any([column.matches(_NEGATIVE) for column in signed] or [np.zeros(len(table["player"].rows))], axis=0)
 
 
 def question_stand_in(table: Table, counts: np.ndarray) -> None:
@@ -148,8 +155,8 @@ def question_stand_in(table: Table, counts: np.ndarray) -> None:
     far_ahead = pieces[ids.codes] > 2 * np.sort(pieces)[-2:].min()
     suspect = ids.matches(TOTAL) | (ids.matches(_UNKNOWN_PLAYER) & (far_ahead | (rows > 1)))
     suspect |= ids.matches("NA|0+|9{3,}") & far_ahead & (rows >= 5)  # These may well be real ids.
-    if len(pieces) >= 10:
-        suspect |= far_ahead & (rows >= max(10, len(rows) / 10))
+    if len(pieces) >= 10:  # The third largest is the yardstick, since there may be two stand-ins.
+        suspect |= (pieces[ids.codes] > 3 * np.sort(pieces)[-3]) & (rows >= max(10, len(rows) / 20))
     if (suspect := suspect & ~is_among(ids, table.options.keep)).any():
         row = int(suspect.argmax())
         problem = f"may be one player, or stand for many. It has {rows[row]:,} of the {len(rows):,} rows."

@@ -21,13 +21,15 @@ from des.tables.totals import SUMMARY, find_totals
 _IDENTIFIER = f"({WHO}|respondent|response|submission|employee|staff|row|seat|table|phone)?{ID}"
 _REMARK = (
     r"timestamp|date|(submitted|created)(at|on)?|(start|completion|lastmodified)?time|email(address)?|username|phone"
-    r"|notes?|comments?|remarks?"
+    r"|(any|other|further)*(notes?|comments?|remarks?)"
 )
 _ABOUT_A_GUEST = (
-    r"seat|table|room|team|group|floor|row|index|rank|(turn|draw|pick)?(order|position)|age|year|budget|phone|zip"
-    r"|extension|timestamp|date|time|min|max|(min|max)imum|count|sd|stdev"
+    r"seat|table|room|team|group|floor|row|index|rank|(turn|draw|pick)?(order|position)|(your)?age|howold.*|year|budget"
+    r"|phone|mobile|zip|extension|timestamp|date|time|min|max|(min|max)imum|count|sd|stdev"
 )
 """Headings over numbers that may not be ratings."""
+_ABOUT_THE_GIFTS = r"price|cost|rank(ing)?|votes|count|(min|max)imum|lowest|highest|sd|st(andar)?d\.? ?(dev(iation)?)?"
+"""Labels of rows that may not be guests."""
 _RATING_IN_WORDS = r"\d+([.,]\d+)? ?(/ ?\d+|(out )?of \d+|stars?|points?|- \pL.*)|[*★☆⭐]+"
 
 
@@ -76,6 +78,7 @@ def _wide_ratings(table: Table) -> tuple[Table, Ratings]:
     unread = [place for place, column in enumerate(table.columns) if column.heading and column is not table["guest"]]
     table = table.without_totals(labels, table.figures("guest", [table.columns[place] for place in gifts]))
     table = table.without(False, [f"column {quoted(table.columns[p].heading)}" for p in unread if p not in gifts])
+    _question_the_guests(table)
     guests, guest_keys = names_in(table["guest"]), table["guest"].each(name_key, object)
     table["guest"].refuse_repeats(guest_keys, "Give each guest one row, under their own name.")
     for column in table.columns[table.places["guest"] + 1 :]:
@@ -110,7 +113,7 @@ def _gifts(table: Table) -> list[int]:
         if is_named(_ABOUT_A_GUEST, headings.text(position))
         or headings.text(position).endswith(("ID", " id", " Id"))
         or places[position] < table.places["guest"] < places[-1]
-        or _numbers_the_guests(values[:, position], np.delete(values, position, axis=1))
+        or _is_off_the_scale(values[:, position], values[:, open_to_doubt & (np.arange(len(places)) != position)])
     ]
     if doubtful:
         problem = f"the column {' and '.join(map(quoted, doubtful))} may be a gift, or may be about the guests."
@@ -136,9 +139,23 @@ def _holds_ratings(column: Column, table: Table) -> bool:
     return bool((rated | column.matches(_RATING_IN_WORDS)).any())
 
 
-def _numbers_the_guests(values: np.ndarray, ratings: np.ndarray) -> bool:
-    """As badges from 1001 do: it counts upwards, and beyond every rating."""
-    return len(values) > 2 and bool((np.diff(values) == 1).all() and values[-1] > np.nanmax(ratings, initial=0) > 0)
+def _is_off_the_scale(values: np.ndarray, others: np.ndarray) -> bool:
+    """As ages are beside marks out of ten, or badge numbers that count up from 1001."""
+    highest = np.nanmax(others, initial=0)
+    counts_up = len(values) > 2 and (np.diff(values) == 1).all() and values[-1] > highest
+    return bool(highest > 0 and (counts_up or (others.shape[1] > 1 and highest <= 10 < values.min())))
+
+
+def _question_the_guests(table: Table) -> None:
+    """Max is a guest, and so is Min, but hardly both."""
+    names = table["guest"]
+    extremes = names.matches("min|max")
+    doubtful = (names.matches(_ABOUT_THE_GIFTS) | (extremes & (extremes.sum() > 1))) & ~is_among(
+        names, table.options.keep
+    )
+    labels = [names.text(row) for row in np.flatnonzero(doubtful).tolist()]
+    if labels:
+        names.refuse(doubtful, f"may be a guest, or may be about the gifts. {keep_or_leave_out(labels)}")
 
 
 def _long_ratings(table: Table) -> tuple[Table, Ratings]:
