@@ -5,6 +5,7 @@ import time
 import tracemalloc
 from collections.abc import Callable, Generator
 from importlib.util import find_spec
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,27 @@ def measured(env: des.Environment, rng: np.random.Generator, until: float = UNTI
     while True:
         yield env.timeout(arrivals.exponential(GAP))
         env.process(caller())
+
+
+def with_entities(env: des.Environment, rng: np.random.Generator) -> Process:
+    """The same, with each caller an entity of one of two kinds, and a target."""
+    env.measure(warmup=WARMUP, until=UNTIL, every=100)
+    desk, in_system, stay = env.resource("agents", AGENTS, target=1 / 3), env.level("in_system"), env.tally("stay")
+    arrivals, talk = env.stream("arrivals"), env.stream("talk")
+
+    def caller(kind: str) -> Process:
+        came = env.now
+        with env.entity("caller", kind):
+            in_system.add(1)
+            with desk.request() as turn:
+                yield turn
+                yield env.timeout(talk.exponential(TALK))
+            in_system.add(-1)
+            stay.add(env.now - came)
+
+    for kind in cycle(["sales", "support"]):
+        yield env.timeout(arrivals.exponential(GAP))
+        env.process(caller(kind))
 
 
 def bare(seed: int) -> None:
@@ -103,11 +125,15 @@ def peak_and_kept(until: float) -> tuple[int, float]:
 
 
 def main() -> None:
-    ours = des.model(measured).simulator("simpy")
-    # In turn, so that both meet the same machine.
-    rounds = np.array([(seconds(bare, seed), seconds(ours, seed, range(1))) for seed in range(ROUNDS)])
+    plain, full = (des.model(model).simulator("simpy") for model in (measured, with_entities))
+    # In turn, so that all meet the same machine.
+    rounds = np.array(
+        [(seconds(bare, seed), seconds(plain, seed, range(1)), seconds(full, seed, range(1))) for seed in range(ROUNDS)]
+    )
+    ratios = np.median(rounds / rounds[:, :1], axis=0)
     print(f"bare SimPy {np.median(rounds[:, 0]) * 1e3:6.1f} ms a run of {UNTIL / GAP:,.0f} calls")
-    print(f"Prizefall  {np.median(rounds[:, 1] / rounds[:, 0]):6.2f} times that (at most 1.4)")
+    print(f"Prizefall  {ratios[1]:6.2f} times that (at most 1.4)")
+    print(f"           {ratios[2]:6.2f} with entities and a target (at most 1.7)")
     for name, play in ("Ciw", in_ciw), ("salabim", in_salabim):
         if find_spec(name.lower()):
             ratio = np.median([seconds(play, seed) / seconds(bare, seed) for seed in range(5)])

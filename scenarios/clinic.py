@@ -1,70 +1,70 @@
-"""A walk-in clinic that sees urgent cases first, with a morning rush. What does the rush cost each kind of patient?
+"""A walk-in clinic that sees urgent cases first. Which rota is the cheapest that keeps its promises?
 
-Steady demand is checked against Cobham's formula for priority queues, and the rush against Kolmogorov's equations.
+The promises are that 90% of urgent patients are seen within 20 minutes, and that 95% of all patients wait at most
+45. Every figure is measured by the model's resource and entity. The demand and the wages are made up.
 """
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, stats
 
 import des
 
 Process = Generator[Any, Any, None]
-RUSH = (1, 1, 2, 4, 15, 14, 8, 7, 7, 6, 4, 3)  # patients an hour, for each two hours from midnight; made up
-STEADY = (6,) * 12  # as many a day
-DOCTORS, VISIT, URGENT = 3, 1 / 4, 0.2  # hours a visit, and the share that is urgent
+HOUR = 60
+PATIENTS_AN_HOUR = 11, 12, 10, 8, 6, 6, 7, 9, 9, 6  # from 08:00 to 18:00
+URGENT_SHARE, PRIORITY, MINUTES_A_VISIT = 0.2, {"urgent": 0, "routine": 1}, {"urgent": 20, "routine": 14}
+WAGE, OVERTIME_WAGE = 90, 135  # for a doctor's hour
+# Doctors on duty in each hour. They take lunch in turns, from 12:00 to 14:00.
+ROTAS = {
+    "two all day": (2, 2, 2, 2, 1, 1, 2, 2, 2, 2),
+    "three all day": (3, 3, 3, 3, 2, 1, 3, 3, 3, 3),
+    "four in the morning": (4, 4, 4, 4, 2, 2, 3, 3, 3, 3),
+    "four all day": (4, 4, 4, 4, 2, 2, 4, 4, 4, 4),
+}
+PROMISES = ["pooled.doctors.urgent.on_time >= 90%", "pooled.doctors.p95 <= 45"]
+CLOSES, DOCTORS_AFTER_CLOSING = len(PATIENTS_AN_HOUR) * HOUR, 2
 
 
-def clinic(env: des.Environment, rng: np.random.Generator, rates: Sequence[float] = RUSH) -> Process:
-    env.measure(warmup=24, until=8 * 24, every=2)
-    doctors, waits = env.resource("doctors", DOCTORS, priority=True), [env.tally("urgent"), env.tally("routine")]
+def clinic(env: des.Environment, rng: np.random.Generator, rota: str = "three all day") -> dict[str, float]:
+    env.measure(closes=CLOSES, every=HOUR, unit="minutes", opens="08:00")
+    evening = [DOCTORS_AFTER_CLOSING] * (24 - len(ROTAS[rota]))  # who stay on until the last patient has left
+    doctors = env.resource("doctors", [*ROTAS[rota], *evening], period=HOUR, priority=True, target=20)
 
-    def patient(priority: int, hours: float) -> Process:
-        came = env.now
-        with doctors.request(priority=priority) as turn:
+    def patient(kind: str, minutes: float) -> Process:
+        with env.entity("patient", kind), doctors.request(priority=PRIORITY[kind]) as turn:
             yield turn
-            waits[priority].add(60 * (env.now - came))
-            yield env.timeout(hours)
+            yield env.timeout(minutes)
 
-    for gap in env.arrivals("patients", rates, period=2):
-        yield env.timeout(gap)
-        env.process(patient(int(rng.random() > URGENT), rng.exponential(VISIT)))
+    def walk_ins() -> Process:
+        for gap in env.arrivals("patients", np.divide(PATIENTS_AN_HOUR, HOUR), period=HOUR):
+            yield env.timeout(gap)
+            # Drawn on arrival, so that each rota meets the same patients.
+            kind = "urgent" if rng.random() < URGENT_SHARE else "routine"
+            env.process(patient(kind, rng.gamma(2, MINUTES_A_VISIT[kind] / 2)))
 
-
-def cobham(rate: float) -> dict[str, float]:
-    """Each kind's mean wait in minutes."""
-    work, load = stats.poisson(rate * VISIT), rate * VISIT / DOCTORS
-    all_busy = work.pmf(DOCTORS) / (work.pmf(DOCTORS) + (1 - load) * work.cdf(DOCTORS - 1))
-    urgent = 60 * all_busy * VISIT / DOCTORS / (1 - URGENT * load)
-    return {"urgent.mean": urgent, "routine.mean": urgent / (1 - load)}
-
-
-def mean_queue(rates: Sequence[float]) -> float:
-    """Over the second day. Priorities change who waits, but not how many do."""
-    patients, queues, steps = np.arange(100), [], {}
-    chance = 1.0 * (patients == 0)
-    for rate in set(rates):
-        flows = np.diag(np.full(99, rate), 1) + np.diag(np.minimum(patients[1:], DOCTORS) / VISIT, -1)
-        steps[rate] = linalg.expm((flows - np.diag(flows.sum(axis=1))) / 20)  # three minutes on
-    for rate in np.repeat([*rates, *rates], 40):
-        chance = chance @ steps[rate]
-        queues.append(chance @ np.maximum(patients - DOCTORS, 0))
-    return float(np.mean(queues[len(queues) // 2 :]))
+    env.process(walk_ins())
+    env.run()
+    day = env.metrics()
+    extra_minutes = day["doctors.overtime"] + DOCTORS_AFTER_CLOSING * (day["finished"] - CLOSES)
+    return {"cost": WAGE * sum(ROTAS[rota]) + OVERTIME_WAGE * extra_minutes / HOUR}
 
 
-def main(runs: int = 90) -> pd.DataFrame:
-    frames = {}
-    for name, rates, waits in ("steady", STEADY, cobham(STEADY[0])), ("rush", RUSH, {}):
-        result = des.run(des.model(clinic, rates=rates), runs, seed=1)
-        figures = result.summary().loc[["doctors.queue", "urgent.mean", "routine.mean"], ["mean", "low", "high"]]
-        frames[name] = figures.assign(theory=pd.Series({"doctors.queue": mean_queue(rates), **waits}))
-    frame = pd.concat(frames, names=["demand"])
-    print(f"{runs:,} weeks each, seed 1. Waits are in minutes.\n{frame.to_string(na_rep='')}")
+def main(runs: int = 400) -> pd.DataFrame:
+    found = des.best(clinic, {"rota": list(ROTAS)}, runs, seed=1, minimise="cost", where=PROMISES)
+    figures = found.summary().query("metric in @found.metrics")
+    print(f"{found}\n\n{figures[['rota', 'status', 'metric', 'mean', 'low', 'high']].to_string(index=False)}\n")
+
+    # A fresh seed, so that the figures owe nothing to the luck that chose the rota.
+    result = des.run(des.model(clinic, **found.choice or {}), runs, seed=2)
+    pooled = result.table("pooled")[["name", "kind", "count", "mean", "p95", "p95_low", "p95_high", "on_time"]]
+    print(f"{result.model.title}: {runs:,} days, seed 2. The doctors' rows are waits, and the patient's are stays.")
+    print(pooled.to_string(index=False, na_rep=""))
     des.plots.save(des.plots.overview(result), "out/clinic.png")
-    return frame
+    print(f"\nThe page to hand on is {des.write_report(result, 'out/clinic.html')}.")
+    return pooled
 
 
 if __name__ == "__main__":

@@ -9,9 +9,10 @@ from des.core.wording import estimate, number
 from des.experiments.result import Result
 from des.measure.readings import others
 from des.measure.text import closing_sentences, grids, table_grid
-from des.measure.waits_text import marked, pooled_grid, pooled_rows, wait_sentences
+from des.measure.waits_text import clock_of, marked, pooled_grid, pooled_rows, wait_sentences
 
 _MOST_ROWS, _MOST_COLUMNS = 12, 3
+_HOURS = 24  # a day on the clock is shown whole
 
 
 def result_text(result: Result, whole: bool = False) -> Text:
@@ -46,8 +47,9 @@ def _every_metric(result: Result, whole: bool) -> Text:
         yield Grid(["Metric", "Mean", "SD", "Median over runs", "95th percentile over runs"], cells)
     for name in result.estimates.tally.tables:
         table = result.table(name)
-        shown = table_grid(table, *(table.shape if whole else (_MOST_ROWS, _MOST_COLUMNS)))
-        fits = len(table) <= _MOST_ROWS and len(table.columns) <= shown.labels + 3 * _MOST_COLUMNS
+        most_rows = _HOURS if clock_of(table).opens else _MOST_ROWS
+        shown = table_grid(table, *(table.shape if whole else (most_rows, _MOST_COLUMNS)))
+        fits = len(table) <= most_rows and len(table.columns) <= shown.labels + 3 * _MOST_COLUMNS
         yield f"The table {name}, as means over runs" + (":" if whole or fits else ", in part (--all has the rest):")
         yield shown
 

@@ -1,8 +1,11 @@
 """Times as people read them: with their unit, and on the clock if the model says when it opens."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
+from des.core.wording import estimate, span
 from des.measure.window import MeasuringError
 
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400}
@@ -46,13 +49,20 @@ class Clock:
             shown += f":{seconds % 60:02}"
         return f"day {days + 1} {shown}" if days else shown
 
-    def nearest_minute(self, time: float) -> str:
+    def _nearest_minute(self, time: float) -> str:
         """For a model with `opens`."""
         return self.time(round(time * self.unit_seconds / 60) * 60 / self.unit_seconds)
 
     def moment(self, time: float) -> str:
         """For a sentence: "09:30", or "time 90"."""
-        return self.nearest_minute(time) if self.opens else f"time {time:,.6g}"
+        return self._nearest_minute(time) if self.opens else f"time {time:,.6g}"
+
+    def estimate(self, figures: Mapping[str, Any]) -> str:
+        """A mean time with its interval, for a sentence: "18:19 (18:14 to 18:23)"."""
+        if not self.opens:
+            return f"time {estimate(figures)}"
+        mean, has_interval = self._nearest_minute(figures["mean"]), figures["low"] < figures["high"]
+        return f"{mean} ({span(figures, style=self._nearest_minute)})" if has_interval else mean
 
     @property
     def in_units(self) -> str:

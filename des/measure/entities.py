@@ -36,8 +36,8 @@ class Population(Gauge):
         for key, times in ("stay", stays), ("wait", waits):
             reading.metrics[key] = ratio(times[stayed].sum(), others)
             reading.note_unfinished([key], times, stayed, inside)
-        for kind, theirs in self._by_kind(np.arange(len(came)), stayed):
-            reading.pool(kind, stays, theirs, inside)
+        for kind, theirs in self._by_kind(np.arange(len(came)), counted):
+            reading.pool(kind, stays, theirs & stayed, inside)
         return reading
 
     def _totals(self) -> tuple[np.ndarray, np.ndarray]:

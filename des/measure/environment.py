@@ -78,8 +78,8 @@ class Environment(simpy.Environment):
     def process(self, generator: Generator[Any, Any, Any]) -> simpy.Process:
         """As in SimPy. A process that is started inside an entity's block belongs to that entity."""
         started: Any = simpy.Process(self, generator)
-        if self._register.groups and (entity := self._register.current()) != NOBODY:
-            started._person = Person(entity)
+        parent = getattr(self._active_proc, "_person", None)
+        started._person = Person(NOBODY if parent is None else parent.entity)
         if self._doors:
             self._doors.admit(started)
         return started

@@ -5,7 +5,7 @@ from typing import Any
 
 from des.core.wording import estimate, number, percent
 from des.measure.clock import Clock
-from des.measure.readings import FINISHED, Means, names
+from des.measure.readings import FINISHED, MEASURED_EARLIER, Means, names
 from des.metrics.estimates import Estimates
 from des.metrics.intervals import wilson
 from des.metrics.remarks import DEADLOCK, LATECOMERS, Remarks
@@ -34,6 +34,12 @@ def incident_warnings(remarks: Remarks, seed: int, runs: int) -> Iterator[str]:
 def unfinished_warnings(estimates: Estimates) -> Iterator[str]:
     """A store has none, since its idle workers are always waiting. Its figure is still marked."""
     metrics, unfinished = estimates.tally.metrics, estimates.remarks.unfinished
+    for name in names("resource", metrics) if not estimates.tally.measurements else ():
+        if (waiting := estimates.metric(f"{name}.waiting")["mean"]) > 0:
+            yield (
+                f"On average {number(waiting)} requests for {name} were still waiting at the end. Their waits are "
+                f"missing from {name}.wait, since {MEASURED_EARLIER}. Run it again to count them."
+            )
     for kind, key, state in ("resource", "wait", "waits for {} were"), ("entity", "stay", "stays of {} were"):
         for name in names(kind, metrics):
             if (metric := f"{name}.{key}") in estimates.at_least:

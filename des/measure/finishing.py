@@ -120,6 +120,8 @@ def finish(env: Environment, outcome: Outcome) -> Measured | None:
 def _is_anyone_left(env: Environment) -> bool:
     """Whether any who came by `until` are still waiting or inside."""
     window, came = env._window, env._register.came
+    if env._doors and not env._doors.look():
+        return True
     if any(window.start <= came[entity] <= window.last for entity in env._register.inside):
         return True
     for line in env._lines:
@@ -131,17 +133,12 @@ def _is_anyone_left(env: Environment) -> bool:
 
 
 def _cool_down(env: Environment) -> None:
-    def is_over() -> bool:
-        if env._doors:
-            env._doors.look()
-        return not _is_anyone_left(env)
-
     env.log("cool_down")
     logged = len(env._events or ())
     env._last, env._may_end_early = 2 * env._window.last, True
     with suppress(Exception):  # the model was not written to run this long, so an error only ends the cool-down
-        env._step_on(is_over)
-        if not is_over():
+        env._step_on(lambda: not _is_anyone_left(env))
+        if _is_anyone_left(env):
             env._now = max(env._now, 2 * env._window.end)
     if env._events is not None:
         names, later = [*env._gauges], env._events[logged:]

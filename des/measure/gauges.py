@@ -91,7 +91,9 @@ class Gauge:
     def _by_kind(self, entities: np.ndarray, counted: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
         """All the values that count, and then those of each kind of entity."""
         yield ALL, counted
-        yield from ((kind, counted & theirs) for kind, theirs in self._register.kinds(entities).items())
+        for kind, theirs in self._register.kinds(entities).items():
+            if (which := counted & theirs).any():
+                yield kind, which
 
     def _log(self, event: str, **details: Any) -> dict[str, Any]:
         entry = {"time": self._env.now, "event": event, "name": self.name, **details}

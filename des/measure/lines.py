@@ -6,14 +6,11 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
-import simpy
 
 from des.measure.gauges import NEVER_NEGATIVE, SHARE, Gauge, Reading, drained, spread
 from des.measure.people import Register, person_of
 from des.measure.tickets import GAVE_UP, GRANTED, WAITING, WITHDRAWN, Ticket
 from des.measure.window import ROUNDING, Area, Window, ratio
-
-_RECORD = np.dtype([("came", float), ("wait", float), ("entity", np.int32), ("outcome", np.int8)])
 
 
 class Requests(NamedTuple):
@@ -37,20 +34,18 @@ class Line(Gauge):
         super().__init__(name, register)
         self.queue = queue
         self._spells: list[float] = []
-        self._area, self._records = Area(), [np.zeros(0, _RECORD)]
+        self._area, self._records = Area(), list[Requests]()
         self._unsettled: list[Ticket] = []
         self._numbers = count()
         self.limits = dict.fromkeys(["queue", "wait", "wait_p95", "waiting", "requests", "waits"], NEVER_NEGATIVE)
         self.limits |= dict.fromkeys(["waited", "reneged_share", "on_time"], SHARE)
 
-    def join(self, request: Any, away: bool = False) -> None:
+    def join(self, request: Any, away: bool) -> None:
         person = person_of(request.proc)
-        request._ticket = ticket = Ticket(self, person, self._env._now)
+        request._ticket = ticket = Ticket(self, person, self._env._now, away)
         person.tickets[ticket] = request
         person.is_visitor = not away
-        if away:
-            ticket.away = True
-        elif person.dropped:
+        if person.dropped and not away:
             ticket.take_up_dropped()
         if self._events is not None:
             ticket.number = next(self._numbers)
@@ -86,7 +81,8 @@ class Line(Gauge):
         self._jotted += _fields(self._unsettled, self._env.now)
         for ticket in self._unsettled:
             del ticket.person.tickets[ticket]
-            if ticket.log_entry and (ticket.away or ticket.carried_on or not ticket.outcome() & GAVE_UP):
+            is_logged_as_giving_up = self._events is not None and ticket.granted is None
+            if is_logged_as_giving_up and (ticket.away or ticket.carried_on or not ticket.outcome() & GAVE_UP):
                 ticket.log_entry["event"] = "withdraw"
             ticket.rivals = ()
         self._unsettled.clear()
@@ -105,7 +101,7 @@ class Line(Gauge):
         return {}
 
     def waiting(self) -> list[Ticket]:
-        """SimPy takes a request off its queue only after the grant."""
+        """A store takes a request off its queue only after the grant."""
         tickets = (request._ticket for request in self.queue)
         return [ticket for ticket in tickets if ticket.granted is None and not ticket.away]
 
@@ -119,14 +115,17 @@ class Line(Gauge):
 
     def fold(self, window: Window) -> None:
         self._area.add(window, *drained(self._spells, 2))
+        self._keep_outcomes()
+
+    def _keep_outcomes(self) -> None:
         if self._jotted:
             self._records.append(_as_records(self._jotted))
 
     def requests(self) -> Requests:
         """All since time 0 that were not withdrawn. Those still waiting have their wait so far."""
-        unfinished = _as_records(self._jotted + _fields([*self._unsettled, *self._ongoing()], self._env.now))
-        records = np.concatenate([*self._records, unfinished])
-        return Requests(*(records[field] for field in Requests._fields))
+        self._keep_outcomes()
+        unfinished = _as_records(_fields([*self._unsettled, *self._ongoing()], self._env.now))
+        return Requests(*map(np.concatenate, zip(*self._records, unfinished, strict=True)))
 
     def read(self, window: Window, end: float) -> Reading:
         self._area.add(window, *drained(self._spells, 2))
@@ -154,7 +153,7 @@ class Line(Gauge):
             reading.pool(kind, requests.wait, theirs & stayed, unfinished, on_time=on_time, judged=theirs)
         if window.every:
             totals = {"wait": requests.wait * stayed, **shares, "requests": np.ones(len(stayed)), "waits": stayed}
-            reading.columns = {key: window.totals(requests.came, values, end) for key, values in totals.items()}
+            reading.columns = window.totals(requests.came, totals, end)
             reading.per = {"wait": "waits"} | dict.fromkeys(shares, "requests")
         return reading
 
@@ -168,28 +167,23 @@ def _fields(tickets: Iterable[Ticket], now: float) -> list[float]:
     return fields
 
 
-def _as_records(fields: list[float]) -> np.ndarray:
+def _as_records(fields: list[float]) -> Requests:
     came, wait, entity, outcome = drained(fields, len(Requests._fields))
-    records = np.empty(len(came), _RECORD)
-    records["came"], records["entity"], records["outcome"] = came, entity, outcome
-    records["wait"] = np.where(wait > ROUNDING / 100 * (came + wait), wait, 0)  # rounding error is no wait
-    return records
+    wait = np.where(wait > ROUNDING / 100 * (came + wait), wait, 0)  # rounding error is no wait
+    return Requests(came.copy(), wait, entity.astype(np.int32), outcome.astype(np.int8))
 
 
 class Queue(list[Any]):
     """SimPy appends each request, pops one that it grants, and removes one that is cancelled."""
 
+    __slots__ = ("line",)
     line: Line
     _add: Any = list.append
 
     def append(self, request: Any) -> None:
         self._add(request)
-        self.line.join(request, isinstance(request, TimeOff))
+        self.line.join(request, getattr(request, "_is_time_off", False))
 
     def remove(self, request: Any) -> None:
         super().remove(request)
         self.line.cancel(request)
-
-
-class TimeOff(simpy.Event):
-    """Marks a request that takes a server off duty."""

@@ -34,13 +34,14 @@ class Person:
 
 
 def person_of(process: Any) -> Person:
-    """A request made outside any process is a person of its own."""
-    person = getattr(process, "_person", None)
-    if person is None:
+    """`env.process` gives each process one. A request made outside any process is a person of its own."""
+    try:
+        return process._person
+    except AttributeError:
         person = Person()
         if process is not None:
             process._person = person
-    return person
+        return person
 
 
 class Register:
@@ -71,7 +72,8 @@ class Register:
 
     def current(self) -> int:
         """The entity whose process is running."""
-        return person_of(self.env._active_proc).entity
+        person = getattr(self.env._active_proc, "_person", None)
+        return NOBODY if person is None else person.entity
 
     def named(self, name: str) -> np.ndarray:
         """For each entity, whether it has that name."""
@@ -79,7 +81,7 @@ class Register:
         return np.isin(np.array(self.group_of), groups)
 
     def kinds(self, entities: np.ndarray) -> dict[str, np.ndarray]:
-        """Each kind among these entities, and which of them have it."""
+        """Each kind, and which of these entities have it."""
         kinds = list(dict.fromkeys(kind for _, kind in self._labels if kind is not None))
         if not kinds:
             return {}
@@ -89,7 +91,7 @@ class Register:
             if by_entity[inner] == NOBODY:
                 by_entity[inner] = by_entity[outer]
         theirs = by_entity[entities]
-        return {kinds[kind]: theirs == kind for kind in np.unique(theirs) if kind != NOBODY}
+        return {kind: theirs == place for place, kind in enumerate(kinds)}
 
     def columns(self, entity: int) -> dict[str, Any]:
         """What the event log says of an entity."""

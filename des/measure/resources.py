@@ -1,4 +1,4 @@
-"""SimPy's resources, measured through the methods that SimPy leaves for subclasses."""
+"""SimPy's resources, measured. Each request is granted just when SimPy would grant it."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -8,10 +8,11 @@ from typing import Any, ClassVar
 import numpy as np
 import simpy
 from simpy.core import BoundClass
-from simpy.resources.resource import Preempted, PriorityRequest, Release, Request, SortedQueue
+from simpy.resources import resource as plain
+from simpy.resources.resource import Preempted, SortedQueue
 
 from des.measure.gauges import NEVER_NEGATIVE, SHARE, Reading
-from des.measure.lines import Line, Queue, TimeOff
+from des.measure.lines import Line, Queue
 from des.measure.people import Register
 from des.measure.staffing import Rota, Staffing, checked_capacity
 from des.measure.tickets import GAVE_UP, GRANTED, Ticket
@@ -105,12 +106,43 @@ class _SortedQueue(Queue, SortedQueue):
     _add = SortedQueue.append
 
 
-class _TimeOffRequest(Request, TimeOff):
-    pass
+class Request(plain.Request):
+    """SimPy's, without the layers of calls that its other resources need. The time saved pays for the measuring.
+
+    With `away`, it takes a server off duty while it is held, as for a break or a breakdown.
+    """
+
+    def __init__(self, resource: "Resource", *, away: bool = False) -> None:
+        self.env = env = resource._env
+        self.callbacks = []
+        self.resource, self.proc = resource, env._active_proc
+        self._is_time_off = away
+        resource.put_queue.append(self)
+        resource._trigger_put(None)
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if self.usage_since is None:
+            self.cancel()
+        if error is not GeneratorExit:  # or the run is over, and its process is being cleared away
+            self.resource.release(self)
 
 
-class _PriorityTimeOffRequest(PriorityRequest, TimeOff):
-    pass
+class PriorityRequest(plain.PriorityRequest):
+    """SimPy's, with `away` as for `Request`."""
+
+    def __init__(self, resource: "Resource", priority: int = 0, preempt: bool = True, *, away: bool = False) -> None:
+        self._is_time_off = away
+        super().__init__(resource, priority, preempt)
+
+
+class Release(plain.Release):
+    """SimPy's, made shorter as `Request` is. A release never waits, so it needs no queue."""
+
+    def __init__(self, resource: "Resource", request: plain.Request) -> None:
+        self.env = env = resource._env
+        self.callbacks = [resource._trigger_put]
+        self.resource, self.proc, self.request = resource, env._active_proc, request
+        resource._do_get(self)
 
 
 class Resource(simpy.Resource):
@@ -118,7 +150,9 @@ class Resource(simpy.Resource):
 
     PutQueue: ClassVar[Any] = Queue
     queue: Any
-    release: Any = BoundClass(Release)  # SimPy binds it ahead of time only where a class names it itself
+    # SimPy binds these ahead of time only where a class names them itself.
+    request: Any = BoundClass(Request)
+    release: Any = BoundClass(Release)
 
     def __init__(
         self, name: str, register: Register, capacity: Any, period: float | None, target: float | None
@@ -135,12 +169,6 @@ class Resource(simpy.Resource):
         self.usage = self.queue.line = Usage(self, register, Staffing(steps, self.rota), target)
         if self.rota:
             self.rota.follow(env, self._resize)
-
-    def _request(self, *, away: bool = False) -> Request:
-        """As in SimPy. With `away`, it takes a server off duty while it is held, as for a break or a breakdown."""
-        return _TimeOffRequest(self) if away else Request(self)
-
-    request: Any = _request  # untyped, since `env.resource` may give a kind that takes a priority too
 
     @property
     def most_servers(self) -> float:
@@ -161,15 +189,15 @@ class Resource(simpy.Resource):
     # Plain SimPy models set the private one.
     capacity = _capacity = property(attrgetter("_servers"), _resize)
 
-    def _do_put(self, event: Any) -> None:
-        if len(self.users) < self._servers or self._make_room(event):
-            self.users.append(event)
-            event.usage_since = self._env._now
-            event.succeed()
-            self.usage.grant(event)
-
-    def _make_room(self, request: Any) -> bool:
-        return False
+    def _trigger_put(self, _: object) -> None:
+        """As in SimPy, each call looks at the head of the queue alone."""
+        queue = self.put_queue
+        if queue and (len(self.users) < self._servers or self._make_room(queue[0])):
+            request = queue.pop(0)
+            self.users.append(request)
+            request.usage_since = self._env._now
+            request.succeed()
+            self.usage.grant(request)
 
     def _do_get(self, event: Any) -> None:
         if event.request in self.users:
@@ -177,17 +205,18 @@ class Resource(simpy.Resource):
             self.usage.release(event.request)
         event.succeed()
 
+    def _make_room(self, request: Any) -> bool:
+        return False
+
 
 class PriorityResource(Resource, simpy.PriorityResource):
     PutQueue = _SortedQueue
+    request = BoundClass(PriorityRequest)
     release = BoundClass(Release)
-
-    def request(self, priority: int = 0, preempt: bool = True, *, away: bool = False) -> PriorityRequest:
-        """As in SimPy. With `away`, it takes a server off duty while it is held, as for a break or a breakdown."""
-        return (_PriorityTimeOffRequest if away else PriorityRequest)(self, priority, preempt)
 
 
 class PreemptiveResource(PriorityResource, simpy.PreemptiveResource):
+    request = BoundClass(PriorityRequest)
     release = BoundClass(Release)
 
     def _make_room(self, request: Any) -> bool:

@@ -55,7 +55,7 @@ _ONLY_IF_SEEN = {
     "resource": ("reneged", "reneged_share", "preempted", "waiting", "overtime", "away"),
     "level": ("queue", "wait", "waiting"),
 }
-_SHARES = ".utilisation", "on_time", ".reneged_share"
+SHARES = ".utilisation", "on_time", ".reneged_share"
 
 
 def grids(means: Means, at_least: Sequence[str]) -> Iterator[Grid]:
@@ -75,7 +75,7 @@ def grids(means: Means, at_least: Sequence[str]) -> Iterator[Grid]:
 def closing_sentences(estimates: Estimates) -> Iterator[str]:
     if FINISHED in estimates.remarks.unfinished:
         clock, figures = Clock(estimates.remarks.unit, estimates.remarks.opens), estimates.metric(FINISHED)
-        when = estimate(figures, style=clock.nearest_minute) if clock.opens else f"time {estimate(figures)}"
+        when = clock.estimate(figures)
         bound = ", or later" if FINISHED in estimates.at_least else ""
         yield f"On average the last person is done at {when}{bound}."
 
@@ -117,7 +117,7 @@ def table_grid(table: pd.DataFrame, most_rows: int, most_columns: int | None = N
     simulated = [column for column in table if f"{column}_low" in table]
     labels = table.columns[: table.columns.get_loc(simulated[0])] if simulated else table.columns
     columns: Columns = {label: (label, _label) for label in labels}
-    columns |= {x: (x, percent if x.endswith(_SHARES) else number) for x in simulated[:most_columns]}
+    columns |= {x: (x, percent if x.endswith(SHARES) else number) for x in simulated[:most_columns]}
     # A column that is called "mean" has its bounds under other names than `estimate` looks for.
     table = table.rename(columns={"mean_low": "low", "mean_high": "high"}) if "low" not in table else table
     return Grid(*tabulated(thinned(table, most_rows), columns), labels=len(labels))

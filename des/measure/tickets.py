@@ -17,25 +17,25 @@ WITHDRAWN = 0
 class Ticket:
     """The story of one request, and of the earlier ones that it carries on."""
 
-    # What most tickets never change is kept here, since a ticket is made for every request.
-    granted: float | None = None
-    ended: float | None = None
-    away = False
-    earlier_wait = 0.0
-    earlier_outcome = 0
-    """GRANTED if it carries on a request that was preempted."""
-    handed_back = False
-    """Whether it was released at the very instant of its grant."""
-    carried_on = False
-    """Whether a later ticket has taken its place."""
-    rivals: tuple["Ticket", ...] = ()
-    """The person's requests to other resources that it stood beside when it ended."""
-    number = 0
-    log_entry: dict[str, Any] | None = None
+    __slots__ = (
+        *("line", "person", "entity", "away", "round", "came", "asked", "granted", "ended"),
+        *("earlier_wait", "earlier_outcome", "handed_back", "carried_on", "rivals", "number", "log_entry"),
+    )  # fmt: skip
+    number: int
+    log_entry: dict[str, Any]
+    """These two are set only in a replay."""
 
-    def __init__(self, line: object, person: Person, now: float) -> None:
+    def __init__(self, line: object, person: Person, now: float, away: bool) -> None:
         self.line, self.person, self.entity = line, person, person.entity
-        self.came = self.asked = now
+        self.away = away
+        self.came = self.asked = now  # it came earlier than it asked, if it carries on another
+        self.granted: float | None = None
+        self.ended: float | None = None
+        self.earlier_wait = 0.0
+        self.earlier_outcome = 0  # or GRANTED, if it carries on a request that was preempted
+        self.handed_back = False  # released at the very instant of its grant
+        self.carried_on = False  # a later ticket has taken its place
+        self.rivals: tuple[Ticket, ...] = ()  # the person's requests for other things, when this one ended
         if person.tickets and next(reversed(person.tickets.values())).processed:
             person.round += 1
         self.round = person.round

@@ -63,11 +63,15 @@ def pooled_grid(estimates: Estimates, columns: Sequence[str] = tuple(_HEADINGS))
 def _cell(estimates: Estimates, row: Mapping[Any, Any], column: str, unit: str = "") -> str:
     if column == "on_time":
         return "" if pd.isna(row[column]) else estimate(row, column, percent)
+    text = _with_unit(row, column, unit)
+    return marked(text, figure_name(row["name"], row["kind"], column), estimates.at_least)
+
+
+def _with_unit(row: Any, column: str, unit: str) -> str:
+    """Such as "12 minutes (11 to 13)"."""
     bounds = {"mean": row[column], "low": row[f"{column}_low"], "high": row[f"{column}_high"]}
     figure, bracket, interval = estimate(bounds).partition(" (")
-    return marked(
-        f"{figure}{unit}{bracket}{interval}", figure_name(row["name"], row["kind"], column), estimates.at_least
-    )
+    return f"{figure}{unit}{bracket}{interval}"
 
 
 def wait_sentences(estimates: Estimates) -> Iterator[str]:
@@ -120,7 +124,7 @@ def _bottleneck(estimates: Estimates, resources: Sequence[str]) -> str | None:
         return sentence
     # The lower bound goes first, or a period in which hardly anyone came would often be named.
     worst = periods.sort_values([f"{name}.wait_low", f"{name}.wait"], ascending=False).iloc[0]
-    wait = marked(estimate(dict(worst), f"{name}.wait"), f"{name}.wait", estimates.at_least)
+    wait = marked(_with_unit(worst, f"{name}.wait", clock_of(periods).in_units), f"{name}.wait", estimates.at_least)
     return f"{sentence} Its worst period is {worst['period']}: those who come then wait {wait} on average."
 
 

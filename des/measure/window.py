@@ -86,12 +86,13 @@ class Window:
         """When the last period would end, if it were not cut short."""
         return self.periods(end) * float(self.every or 0)
 
-    def totals(self, times: np.ndarray, values: np.ndarray, end: float) -> np.ndarray:
-        """The values added up by the period of their times, laid out as `Area.by_period` is."""
-        count, in_run = self.periods(end), times <= self.last
-        periods = np.minimum(times[in_run] / float(self.every or 0) * (1 + ROUNDING), count - 1).astype(int)
-        totals = np.bincount(periods, values[in_run], count)
-        return np.append(totals, [totals[-1], 0.0])
+    def totals(self, times: np.ndarray, columns: dict[str, np.ndarray], end: float) -> dict[str, np.ndarray]:
+        """Each column's values added up by the period of their times, laid out as `Area.by_period` is."""
+        count = self.periods(end)
+        periods = np.minimum(times / float(self.every or 0) * (1 + ROUNDING), count - 1).astype(int)
+        periods[times > self.last] = count  # those of the cool-down, which are dropped
+        totals = {key: np.bincount(periods, values, count + 1)[:count] for key, values in columns.items()}
+        return {key: np.append(sums, [sums[-1], 0.0]) for key, sums in totals.items()}
 
 
 class Area:

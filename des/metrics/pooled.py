@@ -46,9 +46,13 @@ class Sample:
         values = np.sort(values)
         logs = np.log(np.abs(values), out=np.zeros(len(values)), where=values != 0)
         buckets = (np.sign(values) * (logs + _ABOVE_ANY_LOG) * _BUCKETS_PER_LOG).astype(np.int32)
-        buckets, firsts, counts = np.unique(buckets, return_index=True, return_counts=True)
+        is_edge = np.ones(len(values) + 1, bool)
+        is_edge[1:-1] = buckets[1:] != buckets[:-1]
+        edges = np.flatnonzero(is_edge)
+        firsts, ends = edges[:-1], edges[1:]
         verdicts = (0, 0) if on_time is None else (int(np.count_nonzero(on_time)), len(on_time))
-        return cls(buckets, counts, values[firsts], values[firsts + counts - 1], (values.sum(), *verdicts), unfinished)
+        sums = values.sum(), *verdicts
+        return cls(buckets[firsts], ends - firsts, values[firsts], values[ends - 1], sums, unfinished)
 
 
 @dataclass(frozen=True, eq=False)

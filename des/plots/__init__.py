@@ -9,7 +9,7 @@ __getattr__, __all__ = lazy_names(
     __name__,
     {
         ".general": "convergence histogram path",
-        ".measured": "level queue requests tally through_time welch",
+        ".measured": "level queue requests tally through_time waits_by_kind welch",
         ".sheets": "check_path overview save timeline typical_run",
         ".studies": "contenders differences sensitivity_ranking sweep_curve",
         ".style": "figure",

@@ -11,7 +11,7 @@ from des.games.promotion.views.rare_pieces import rare_pieces
 from des.games.promotion.views.timeline import board_finishers, moments_waiting, money_paid, pieces_left
 from des.games.white_elephant.views.plots import party_length, party_timeline, seat_utility, utility_spread
 from des.plots.general import convergence, histogram, path
-from des.plots.measured import level, queue, requests, tally, through_time, welch
+from des.plots.measured import level, queue, requests, tally, through_time, waits_by_kind, welch
 from des.plots.sheets import check_path, overview, save, timeline, typical_run
 from des.plots.studies import contenders, differences, sensitivity_ranking, sweep_curve
 from des.plots.style import figure
@@ -51,5 +51,6 @@ __all__ = [
     "timeline",
     "typical_run",
     "utility_spread",
+    "waits_by_kind",
     "welch",
 ]

@@ -9,31 +9,70 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from des.core.errors import InputError, suggest
 from des.core.model import Replay
-from des.core.wording import number
+from des.core.wording import number, shortened
 from des.experiments.precision import whole
 from des.experiments.result import Result
 from des.experiments.warmup import FEWEST_PERIODS, suggest_warmup, time_column, time_columns, time_table
-from des.measure.readings import chief, names
+from des.measure.clock import Clock
+from des.measure.readings import FINISHED, chief, names
+from des.measure.text import SHARES
+from des.measure.waits_text import by_waiting, clock_of, pooled_rows
+from des.metrics.pooled_figures import figure_name
 from des.plots.general import histogram
-from des.plots.style import BLUE, GREY, ORANGE, RED, SKY, Panel, axes
+from des.plots.style import BLUE, GREY, ORANGE, RED, SKY, Panel, axes, plain
+from des.plots.times import show_clock
 
 _MOST_REQUESTS_TO_REPLAY = 100_000
 _MOST_VECTOR_STEPS = 1000  # more would swell a report
-_EVENTS = {"resource": ["request", "grant", "renege", "preempt", "release"], "level": ["level"], "tally": ["tally"]}
+_MOST_KINDS = 12
+_EVENTS = {
+    "resource": ["request", "grant", "renege", "withdraw", "preempt", "release"],
+    "entity": ["arrive", "leave"],
+    "level": ["level"],
+    "tally": ["tally"],
+}
 _ALL_EVENTS = ["capacity", *(event for events in _EVENTS.values() for event in events)]
 
 
+def waits_by_kind(result: Result, name: str, ax: Axes | None = None) -> Axes:
+    """The mean and the 95th percentile of all runs' waits for a resource, for each kind of entity, and any target."""
+    known = [name for name in by_waiting(result.estimates) if pooled_rows(result.estimates, name)]
+    if name not in known:
+        raise InputError(f'there are no pooled waits for "{name}". {suggest(name, known)}')
+    rows = pd.DataFrame(pooled_rows(result.estimates, name)[:_MOST_KINDS])
+    ax = axes(ax, title=f"Waits for {name}, over {result.count:,} runs", x=f"Wait{_in_brackets(result)}", y="")
+    places = np.arange(len(rows))
+    for column, shift, colour, label in ("mean", -0.2, SKY, "Mean"), ("p95", 0.2, BLUE, "95th percentile"):
+        figure, low, high = rows[[column, f"{column}_low", f"{column}_high"]].to_numpy(float).T
+        reach = np.maximum([figure - low, high - figure], 0)
+        ax.barh(places + shift, figure, 0.38, xerr=reach, color=colour, label=label, error_kw={"linewidth": 1})
+    if (target := result.estimates.remarks.targets.get(name)) is not None:
+        ax.axvline(target, color=RED, linestyle="--", linewidth=1, label="Target")
+    bounded = [figure_name(name, kind, "p95") in result.at_least for kind in rows["kind"]]
+    labels = [
+        shortened(kind, 20) + "\n(at least)" * is_bound for kind, is_bound in zip(rows["kind"], bounded, strict=True)
+    ]
+    ax.set_yticks(places, map(plain, labels))
+    ax.set(xlim=(0, None), ylim=(len(rows) - 0.4, -0.6 - 0.18 * len(rows)))  # room for the legend
+    ax.grid(False, axis="y")
+    ax.legend(loc="upper right", ncols=3, frameon=False, fontsize=9, columnspacing=1, handlelength=1.4)
+    return ax
+
+
 def through_time(result: Result, name: str, ax: Axes | None = None) -> Axes:
-    """A level, queue or utilisation period by period: the mean over runs, in the band of its 95% interval."""
+    """A column of the table `time`, period by period, in the band of its 95% interval. A wait has its target too."""
     table, column = time_table(result), time_column(result, name)
-    ax, edges = (
-        _time_axes(ax, f"{column} through time, over {result.count:,} runs", column),
-        np.append(0, table["time"]),
-    )
-    low, high = (np.append(table[f"{column}_{end}"], table[f"{column}_{end}"].iloc[-1]) for end in ("low", "high"))
+    ax = _time_axes(ax, f"{column} through time, over {result.count:,} runs", column)
+    edges = np.append(0, table["time"])
+    low, high = (np.repeat(table[f"{column}_{end}"].to_numpy(), 2) for end in ("low", "high"))
     ax.stairs(table[column], edges, baseline=None, color=BLUE, linewidth=1.5, label="Mean")
-    ax.fill_between(edges, low, high, step="post", color=BLUE, alpha=0.2, linewidth=0, label="95% interval")
-    return _with_legend(ax)
+    ax.fill_between(np.repeat(edges, 2)[1:-1], low, high, color=BLUE, alpha=0.2, linewidth=0, label="95% interval")
+    target = result.estimates.remarks.targets.get(column.removesuffix(".wait"))
+    if target is not None:
+        ax.axhline(target, color=RED, linestyle="--", linewidth=1, label="Target")
+    if column.endswith(".wait"):
+        ax.set(ylabel=plain(f"Mean wait{_in_brackets(result)}"), ylim=(0, None))
+    return show_clock(_with_legend(ax), clock_of(table))
 
 
 def welch(result: Result, name: str | None = None, ax: Axes | None = None, *, window: int | None = None) -> Axes:
@@ -52,7 +91,7 @@ def welch(result: Result, name: str | None = None, ax: Axes | None = None, *, wi
     ax.plot(middles[places], smooth, color=BLUE, linewidth=2, label="Moving average")
     if warmup is not None:
         ax.axvline(warmup, color=RED, linestyle="--", linewidth=1, label="Suggested warm-up")
-    return _with_legend(ax)
+    return show_clock(_with_legend(ax), clock_of(table))
 
 
 def queue(replay: Replay, name: str, ax: Axes | None = None) -> Axes:
@@ -86,13 +125,17 @@ def tally(replay: Replay, name: str, ax: Axes | None = None) -> Axes:
 
 def requests(replay: Replay, name: str, ax: Axes | None = None, *, start: float | None = None, most: int = 60) -> Axes:
     """Each request's wait and service, for the `most` that came from `start` on: by default, after the warm-up."""
-    events, end = _events_of(replay, "resource", name).dropna(subset="request"), replay.events["time"].max()
+    events, end = _events_of(replay, "resource", name).dropna(subset="request"), _end(replay)
+    events = events[events["away"].isna()]
     times = events.pivot_table("time", "request", "event", "first")
     times = times.reindex(columns=_EVENTS["resource"])
     shown = times[times["request"] >= (_warmup(replay) if start is None else start)].head(whole("most", most, 1, 10**6))
     part = f"{len(shown):,} of {len(times):,}" if len(shown) < len(times) else f"all {len(times):,}"
     ax = axes(ax, title=f"{name}: {part} requests", x="Time", y="Request")
-    waited, served = shown["grant"].fillna(shown["renege"]), shown["release"].fillna(shown["preempt"])
+    waited, served = (
+        shown["grant"].fillna(shown["renege"]).fillna(shown["withdraw"]),
+        shown["release"].fillna(shown["preempt"]),
+    )
     for left, right, colour, label in (
         (shown["request"], waited.fillna(end), ORANGE, "Waiting"),
         (shown["grant"].dropna(), served.fillna(end)[shown["grant"].notna()], BLUE, "In service"),
@@ -104,7 +147,7 @@ def requests(replay: Replay, name: str, ax: Axes | None = None, *, start: float 
     ax.invert_yaxis()
     ax.yaxis.set_major_locator(MaxNLocator(integer=True))
     ax.legend(loc="upper right", framealpha=0.9, edgecolor="none")
-    return ax
+    return show_clock(ax, clock_of(replay.events))
 
 
 def run_panels(replay: Replay) -> list[Panel]:
@@ -124,13 +167,37 @@ def own_events(replay: Replay) -> pd.DataFrame:
 def result_panels(result: Result) -> list[Panel]:
     """The first of each kind of picture comes before the second of any."""
     over_time: list[Panel] = [partial(through_time, result, column) for column in time_columns(result)]
-    spreads: list[Panel] = [partial(histogram, result, metric) for metric in main_metrics(result)]
+    spreads: list[Panel] = [partial(spread, result, metric) for metric in main_metrics(result)]
     settling: list[Panel] = [partial(welch, result, None)] if can_judge_warmup(result) else []
-    return [*over_time[:1], *settling, *spreads[:1], *over_time[1:], *spreads[1:]]
+    return [*wait_panels(result)[:2], *over_time[:1], *settling, *spreads[:1], *over_time[1:], *spreads[1:]]
+
+
+def spread(result: Result, metric: str, ax: Axes) -> Axes:
+    """A histogram, on the clock if it is of the time at which everyone was done."""
+    histogram(result, metric, ax)
+    remarks = result.estimates.remarks
+    if metric == FINISHED and FINISHED in remarks.unfinished and remarks.opens:
+        clock = Clock(remarks.unit, remarks.opens)
+        ax.lines[0].set_label(f"Mean {clock.estimate(result.estimates.metric(metric))}")
+        show_clock(ax, clock).legend(loc="upper right", framealpha=0.9, edgecolor="none")
+    return ax
+
+
+def wait_panels(result: Result) -> list[Panel]:
+    """The waits by kind and by period of each resource that has a target or kinds, from the bottleneck on."""
+    panels: list[Panel] = []
+    for name in by_waiting(result.estimates):
+        rows = pooled_rows(result.estimates, name)
+        if len(rows) > 1 or (rows and name in result.estimates.remarks.targets):
+            panels.append(partial(waits_by_kind, result, name))
+            panels += [partial(through_time, result, f"{name}.wait")] if time_columns(result) else []
+    return panels
 
 
 def can_judge_warmup(result: Result) -> bool:
-    return bool(time_columns(result)) and len(time_table(result)) >= FEWEST_PERIODS
+    """A day with a closing time starts empty on purpose."""
+    has_closing_time = FINISHED in result.estimates.remarks.unfinished
+    return not has_closing_time and bool(time_columns(result)) and len(time_table(result)) >= FEWEST_PERIODS
 
 
 def main_metrics(result: Result) -> list[str]:
@@ -152,14 +219,20 @@ def typical_metrics(result: Result) -> list[str]:
 def _events_of(replay: Replay, kind: str, name: str) -> pd.DataFrame:
     if name not in (known := names(kind, replay.metrics)):
         raise InputError(f'there is no {kind} "{name}". {suggest(name, known)}')
-    events = replay.events.reindex(columns=["time", "event", "name", "request", "queue", "busy", "value"])
-    return events[(events["name"] == name) & events["event"].isin(_EVENTS[kind])]
+    events = replay.events.reindex(columns=["time", "event", "name", "request", "queue", "busy", "value", "away"])
+    return events[(events["name"] == name) & events["event"].isin(_EVENTS[kind]) & (events["time"] <= _end(replay))]
+
+
+def _end(replay: Replay) -> float:
+    """A picture stops where any cool-down starts."""
+    events = replay.events
+    return float(events["time"][events["event"].isin(["cool_down", "ended"])].min())
 
 
 def _steps(replay: Replay, events: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     """The last state at each moment, carried on to the end of the run."""
     steps = events.groupby("time")[columns].last().astype(float)
-    return steps.reindex(steps.index.union([replay.events["time"].max()])).ffill().fillna(0)
+    return steps.reindex(steps.index.union([_end(replay)])).ffill().fillna(0)
 
 
 def _warmup(replay: Replay) -> float:
@@ -169,7 +242,7 @@ def _warmup(replay: Replay) -> float:
 def _with_warmup(replay: Replay, ax: Axes) -> Axes:
     if warmup := _warmup(replay):
         ax.axvspan(0, warmup, color=GREY, alpha=0.15, linewidth=0, label="Warm-up")
-    return _with_legend(ax) if ax.get_legend_handles_labels()[0] else ax
+    return show_clock(_with_legend(ax) if ax.get_legend_handles_labels()[0] else ax, clock_of(replay.events))
 
 
 def _with_legend(ax: Axes) -> Axes:
@@ -179,8 +252,13 @@ def _with_legend(ax: Axes) -> Axes:
     return ax
 
 
+def _in_brackets(result: Result) -> str:
+    unit = result.estimates.remarks.unit
+    return f" ({unit})" if unit else ""
+
+
 def _time_axes(ax: Axes | None, title: str, column: str) -> Axes:
     ax = axes(ax, title=title, x="Time", y=column)
-    if column.endswith(".utilisation"):
+    if column.endswith(SHARES):
         ax.yaxis.set_major_formatter(PercentFormatter(1))
     return ax

@@ -12,8 +12,7 @@ from des.experiments.result import Result
 from des.measure.readings import FINISHED, others
 from des.measure.text import closing_sentences, sentences, table_grid
 from des.measure.waits_text import wait_sentences
-from des.plots.general import histogram
-from des.plots.measured import main_metrics
+from des.plots.measured import main_metrics, spread
 from des.report import measured
 from des.report.blocks import Section, Story, chart, grid
 
@@ -44,7 +43,7 @@ def story(result: Result, options: RunOptions) -> Story:
             *measured.sections(result),
             Section(
                 "Every figure",
-                charts=[chart(f"The spread of {metric}", histogram, result, metric) for metric in shown],
+                charts=[chart(f"The spread of {metric}", spread, result, metric) for metric in shown],
                 tables=[grid(summary.reset_index(), columns)],
             ),
             *(_table(name, result.table(name)) for name in result.estimates.tally.tables),

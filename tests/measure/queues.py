@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import des
 
@@ -33,6 +34,13 @@ def assert_agrees(result, truths):
     for metric, truth in truths.items():
         values = result.values(metric)
         assert values.mean() == pytest.approx(truth, abs=4 * values.std(ddof=1) / np.sqrt(len(values))), metric
+
+
+def assert_pooled(result, truths):
+    """Within bounds as far out as four standard errors."""
+    for name, truth in truths.items():
+        low, high = result.estimates.pooled(f"pooled.{name}").bounds(stats.norm.sf(4))
+        assert low <= truth <= high, name
 
 
 def played(model):

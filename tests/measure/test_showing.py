@@ -56,3 +56,44 @@ def test_a_study_shows_the_chief_metrics_a_few_at_a_time(command):
     assert headings == [["agents", "agents.wait", "agents.utilisation", "stay.mean"], ["agents", "in_system.mean"]]
     assert "queue_growth" not in command(f"compare {options}").out
     assert "queue_growth" in command(f"compare {options} --metric agents.queue_growth").out
+
+
+def ward(env, rng):
+    env.measure(closes=240, every=60, unit="minutes", opens="22:30")
+    desk, nurse = env.resource("desk", 9), env.resource("nurse", [1, 0, 1, 1, 1], period=60, target=20)
+
+    def patient(kind):
+        with env.entity("patient", kind):
+            for resource in desk, nurse:
+                with resource.request() as turn:
+                    yield turn
+                    yield env.timeout(rng.exponential(5))
+
+    for gap in env.arrivals("patients", 0.1):
+        yield env.timeout(gap)
+        env.process(patient(rng.choice(["<b>urgent", "$routine$"])))
+
+
+def test_the_console_and_the_report_lead_with_the_pooled_waits_on_the_clock(command):
+    Path("ward.py").write_text(inspect.getsource(ward), encoding="utf-8")
+    row = run(ward, 12).table("pooled").query("name == 'nurse'").iloc[0]
+    printed = command("run ward.py --runs 12 --seed 1 --workers 1 --out saved").out
+    assert command("report saved").status == 0
+    page = Path("report.html").read_text(encoding="utf-8")
+    for text in printed, page:
+        assert text.index(f"95% of waits for nurse are at most {row['p95']:.4g} minutes") < text.index("for desk")
+        for words in "target of 20 minutes", "bottleneck is nurse", "worst period is 23:30 to day 2 00:30":
+            assert words in text
+    assert "own 95th percentile" in printed and "<b>urgent" not in page
+    assert page.index("<h2>Waits by kind") < page.index("<h2>Waits for nurse by hour") < page.index("<h2>What was")
+
+
+def test_plots_and_replays_show_the_clock():
+    result = run(ward, 3)
+    replay = result.replay(0)
+    assert replay.events.query("event == 'closed'")["clock"].tolist() == ["day 2 02:30:00"]
+    for plot, source, name in (des.plots.through_time, result, "nurse.wait"), (des.plots.queue, replay, "nurse"):
+        ax = plot(source, name, des.plots.figure().add_subplot())
+        assert (ax.get_xticks()[0], ax.get_xticklabels()[0].get_text()) == (30, "23:00")
+    bars = des.plots.waits_by_kind(result, "nurse", des.plots.figure().add_subplot()).patches
+    assert [bar.get_width() for bar in bars[3:]] == result.table("pooled").query("name == 'nurse'")["p95"].tolist()

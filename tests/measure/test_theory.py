@@ -6,8 +6,9 @@ import simpy
 
 import des
 from scenarios import call_centre as impatient
-from scenarios import clinic, inventory
-from tests.measure.queues import assert_agrees, call_centre, run
+from scenarios import inventory
+from tests.measure import walk_in
+from tests.measure.queues import assert_agrees, assert_pooled, call_centre, run, visit
 
 
 @pytest.fixture(scope="module")
@@ -19,12 +20,28 @@ def test_erlang_c(centre):
     truths = {"queue": 1.6367, "utilisation": 0.8, "wait": 0.81836, "waited": 0.40918, "wait_p95": 4.204}
     assert_agrees(centre, {f"agents.{key}": truth for key, truth in truths.items()})
     assert_agrees(centre, {"in_system.mean": 9.6367, "stay.mean": 4.81836, "agents.served": 4000})
+    assert_pooled(centre, {"agents.mean": 0.81836, "agents.p95": 4.204, "agents.count": 4000, "stay.mean": 4.81836})
     assert centre.warnings == [] == centre.chances
 
 
 @pytest.mark.parametrize(("agents", "wait"), [(11, 0.32661), (12, 0.13984)])
 def test_erlang_c_with_more_agents(agents, wait):
     assert_agrees(run(call_centre, 15, agents=agents), {"agents.wait": wait})
+
+
+def test_the_service_level_follows_erlang_c():
+    """14 agents answer 88.835% of 100 calls a half hour, of 3 minutes each, within 20 seconds."""
+
+    def centre(env, rng):
+        env.measure(warmup=30, until=330)
+        desk = env.resource("agents", 14, target=1 / 3)
+        for gap in env.arrivals("calls", 100 / 30):
+            yield env.timeout(gap)
+            env.process(visit(env, desk, 0, rng.exponential(3)))
+
+    result = run(centre, 20)
+    assert_agrees(result, {"agents.on_time": 0.88835})
+    assert_pooled(result, {"agents.on_time": 0.88835})
 
 
 def test_littles_law_holds_in_each_run(centre):
@@ -50,12 +67,14 @@ def test_erlang_a():
 
 
 def test_priorities_follow_cobham():
-    assert_agrees(run(clinic.clinic, 30, rates=(9,)), clinic.cobham(9) | {"doctors.queue": clinic.mean_queue([9] * 12)})
+    result = run(walk_in.clinic, 30, rates=(9,))
+    assert_agrees(result, {"doctors.queue": walk_in.mean_queue([9] * 12)})
+    assert_pooled(result, {f"doctors.{kind}.mean": wait for kind, wait in walk_in.cobham(9).items()})
 
 
 def test_a_daily_rush_follows_kolmogorov():
-    result = run(clinic.clinic, 40)
-    assert_agrees(result, {"doctors.queue": clinic.mean_queue(clinic.RUSH), "doctors.utilisation": 0.5})
+    result = run(walk_in.clinic, 40)
+    assert_agrees(result, {"doctors.queue": walk_in.mean_queue(walk_in.RUSH), "doctors.utilisation": 0.5})
     assert result.warnings == []
 
 
