@@ -1,5 +1,6 @@
 """The work behind the page for saved results, of any model."""
 
+import math
 import os
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -98,7 +99,10 @@ def _metrics(result: Result, typed: Mapping[str, str]) -> Iterator[object]:
     if known := {name: name for name, row in summary.items() if row["runs"]}:
         field, metric = _choose("metric", "Metric to plot", known, typed)
         yield field
-        yield Plots([partial(plot, result, metric) for plot in (general.histogram, general.convergence)])
+        plots = (
+            [general.convergence] if math.isnan(summary[metric]["p50"]) else [general.histogram, general.convergence]
+        )
+        yield Plots([partial(plot, result, metric) for plot in plots])
     styles = view(result.model, "metric_styles", lambda model: dict[str, Style]())(result.model)
     rows = (
         [name, *(estimate(row, figure, styles.get(name, number)) for figure in ("mean", "p50", "p95"))]

@@ -81,6 +81,8 @@ class Model(Protocol):
     - `replay_on(engine, seed, run)`: the Replay of a run that one of those engines played.
     - `why_not(engine)`: the InputError that tells why an engine is not among its `engines`. Or None.
     - `caveats_on(engine)`: the figures that an engine only approximates, and sentences that say why.
+    - `means_only_on(engine)`: the figures of which an engine gets the mean right, but not the spread over runs.
+    - `edition_of(engine)`: a number from 1, which rises when a correction changes that engine's seeded runs.
     - `hint_when_slow(engine)`: a sentence for a user who left the engine to us, and faces a long wait. Or None.
     - `chunk_runs_on(engine)`: in place of `chunk_runs`, if that depends on the engine.
     - `repeatable`: False if its runs need not come out the same when they are played again.
@@ -111,6 +113,10 @@ class Model(Protocol):
 
 def is_apart(model: Model, engine: str) -> bool:
     return engine in getattr(model, "engines_apart", ())
+
+
+def edition_of(model: Model, engine: str) -> int:
+    return model.edition_of(engine) if hasattr(model, "edition_of") else 1
 
 
 def chunk_runs_on(model: Model, engine: str = "auto") -> int:

@@ -84,7 +84,7 @@ def _differences(results: Mapping[str, Result], table: str | None, aims: Collect
     """The pooled figures among `aims` get rows after the metrics."""
     (baseline, first), *others = results.items()
     is_pooled = table == POOLED and bool(first.estimates.pooled_names)
-    firsts_rows = first.rows(table) if table and not is_pooled else None  # which plays the runs again
+    firsts_rows = first._rows(table) if table and not is_pooled else None  # which plays the runs again
 
     def rows_of(result: Result) -> Iterator[dict[str, Any]]:
         if is_pooled:
@@ -160,7 +160,7 @@ def _of_metric(first: Result, second: Result, metric: str) -> dict[str, float]:
 
 def _cells(first: Result, firsts_rows: pd.DataFrame, second: Result, table: str) -> Iterator[dict[str, Any]]:
     label, layout = first.table(table).columns[0], first.estimates.tally.tables[table]
-    theirs = dict(iter(second.rows(table).groupby(label)))
+    theirs = dict(iter(second._rows(table).groupby(label)))
     shared = [column for column in layout["kinds"] if column in second.estimates.tally.tables[table]["kinds"]]
     sides = {column: (_Side(first, table, column), _Side(second, table, column)) for column in shared}
     for row, ours in firsts_rows.groupby(label, sort=False):

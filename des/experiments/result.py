@@ -43,6 +43,8 @@ class Result:
     _shortfall: Sequence[str] = field(default=(), repr=False)
     """Sentences that say why there are fewer runs than the job wanted."""
     _repeatable: bool = field(default=True, repr=False)
+    outdated: str | None = field(default=None, repr=False)
+    """Why these saved runs cannot be played again, if their engine has been corrected since."""
 
     @property
     def metrics(self) -> list[str]:
@@ -111,10 +113,18 @@ class Result:
         return pd.DataFrame({"runs": runs[counts - 1] + 1, "mean": figures["mean"], "low": low, "high": high})
 
     def rows(self, table: str) -> pd.DataFrame:
-        """A table before averaging: a row for each run and, say, seat. The runs are played again to make it."""
+        """A table before averaging: a row for each run and, say, seat. The runs are played again to make it.
+
+        A column of which the engine gives only the mean is NaN.
+        """
+        rows = self._rows(table)
+        return rows.assign(**{name: np.nan for name in rows if f"{table}.{name}" in self._means_only})
+
+    def _rows(self, table: str) -> pd.DataFrame:
         if table == POOLED and self.estimates.pooled_names:
             raise InputError(f"the table {POOLED} has no rows for single runs. Each run's own figures are in `runs`.")
         layout = pick("table", table, self._tally.tables)
+        self._refuse_if_outdated()
         simulator, frames = self.model.simulator(self._engine_to_repeat), []
         kept = {name: self.values(name) for name in self._metrics_to_repeat}
         for span in spans(self.count, chunk_runs_on(self.model, self._engine_to_repeat)):
@@ -136,6 +146,7 @@ class Result:
     def replay(self, run: int) -> Replay:
         """One run again, with its event log."""
         run = whole("run", run, 0, self.count - 1)
+        self._refuse_if_outdated()
         again = replay_on(self.model, self.engine, self.seed, run)
         kept = {name: self._value(name, run) for name in self._metrics_to_repeat if name in again.metrics}
         self._check_same(range(run, run + 1), kept, again.metrics)
@@ -162,6 +173,10 @@ class Result:
             "metrics": dict(zip(self.metrics, json_rows(self._summary), strict=True)),
             "tables": {name: json_rows(table) for name, table in self.estimates.frames.items()},
         }
+
+    def _refuse_if_outdated(self) -> None:
+        if self.outdated:
+            raise InputError(f"this result's runs cannot be played again. {self.outdated}")
 
     @property
     def _metrics_to_repeat(self) -> list[str]:
@@ -213,13 +228,22 @@ class Result:
 
     @cached_property
     def _caveats(self) -> tuple[list[str], list[str]]:
+        if self.outdated:  # what today's engine promises does not hold for these runs
+            columns = [f"{name}.{column}" for name, table in self._tally.tables.items() for column in table["kinds"]]
+            return [*self.metrics, *columns], []
         return self.model.caveats_on(self.engine) if hasattr(self.model, "caveats_on") else ([], [])
+
+    @cached_property
+    def _means_only(self) -> list[str]:
+        if self.outdated or not hasattr(self.model, "means_only_on"):
+            return []
+        return self.model.means_only_on(self.engine)
 
     @cached_property
     def _warnings(self) -> list[str]:
         own = getattr(self.model, "warnings", None)
         hook = own if callable(own) else view(self.model, "warnings", lambda result: list[str]())
-        return list(dict.fromkeys([*self._shortfall, *self._doubts, *hook(self)]))
+        return list(dict.fromkeys([*filter(None, [self.outdated]), *self._shortfall, *self._doubts, *hook(self)]))
 
     @cached_property
     def estimates(self) -> Estimates:
@@ -234,6 +258,8 @@ class Result:
         means = {name: self.estimates.metric(name) for name in self.metrics}
         rows = [row | quantiles(partial(self._parts, name), int(row["runs"])) for name, row in means.items()]
         frame = pd.DataFrame(rows, index=pd.Index(self.metrics, name="metric"))
+        spread = frame.columns.difference(["mean", "low", "high", "runs"])
+        frame.loc[frame.index.isin(self._means_only), spread] = np.nan
         first = ["mean", "low", "high", "sd", *LEVELS, "runs"]
         return frame[first + [column for column in frame if column not in first]]
 

@@ -6,8 +6,9 @@ import time
 from dataclasses import replace
 from typing import Any
 
+from des.core.errors import InputError
 from des.core.ids import without_ids
-from des.core.model import Model, is_apart
+from des.core.model import Model, edition_of, is_apart
 from des.core.spec import Game
 from des.experiments.chunks import Chunk, Job
 from des.experiments.folder import Folder, Likeness, identity, likeness, versions
@@ -20,9 +21,21 @@ _SHARE_TO_CHECK, _SECONDS_OF_CHECKING = 0.1, 0.5
 log = logging.getLogger("des")
 
 
+def outdated(manifest: dict[str, Any], model: Model) -> str | None:
+    """Sentences that say why the saved runs cannot be played again, if their engine has changed since."""
+    if manifest.get("edition", 1) >= edition_of(model, manifest["engine"]):
+        return None
+    return (
+        f"The {manifest['engine']} engine has been corrected since these runs were saved. Their figures may be off, "
+        "and the same seed now gives other runs. Run the game again into a new folder."
+    )
+
+
 def engine_to_resume(folder: Folder, manifest: dict[str, Any], model: Model, engine: str, automatic: bool) -> str:
     """`engine` if it gives the saved runs. If not, and the choice was left to us, the one that made them."""
     saved = manifest["engine"]
+    if reason := outdated(manifest, model):
+        raise InputError(f"{folder.path} cannot be resumed. {reason}")
     if saved == engine or not (is_apart(model, saved) or is_apart(model, engine)):
         return engine
     if automatic and saved in model.engines:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from des.core.errors import InputError, warn
-from des.core.model import Exact, Model, Replay, chosen_engine, chunk_runs_on
+from des.core.model import Exact, Model, Replay, chosen_engine, chunk_runs_on, edition_of
 from des.core.records import pick
 from des.core.streams import MAX_SEED
 from des.experiments.checks import UnsoundRuns, check_on_simpy, check_runs
@@ -144,6 +144,7 @@ class Plan:
         """Hold the folder, once its saved runs have been checked."""
         model, chunk_runs = self.model, chunk_runs_on(self.model, self.engine)
         details = {"title": model.title, "engine": self.engine, "chunk_runs": chunk_runs, "runs": self.effort.floor}
+        details["edition"] = edition_of(model, self.engine)
         with folder.claim(description_for(folder, model), seed, **details) as manifest:
             if "unsound" in manifest and self.repeatable:
                 raise UnsoundRuns(unsound_folder(folder, manifest))

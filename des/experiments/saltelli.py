@@ -13,7 +13,7 @@ import scipy  # scipy.stats is slow to load, and loads at its first use
 
 from des.core.errors import InputError, ModelError
 from des.core.fingerprint import as_json
-from des.core.model import Batch, Model, Simulator, chosen_engine, chunk_runs_on
+from des.core.model import Batch, Model, Simulator, chosen_engine, chunk_runs_on, edition_of
 from des.core.records import pick
 from des.core.streams import generator
 from des.core.wording import shortened
@@ -108,6 +108,9 @@ class Design:
     @property
     def engines_apart(self) -> tuple[str, ...]:
         return getattr(self.base, "engines_apart", ())
+
+    def edition_of(self, engine: str) -> int:
+        return edition_of(self.base, engine)
 
     @staticmethod
     def columns(kind: str, keys: Iterable[str]) -> list[str]:

@@ -17,7 +17,7 @@ from des.experiments.folder import MANIFEST, Folder, Likeness, likeness
 from des.experiments.function_model import as_model
 from des.experiments.points import Point, label, value_in
 from des.experiments.result import Result
-from des.experiments.resume import is_made_by, unsound_folder
+from des.experiments.resume import is_made_by, outdated, unsound_folder
 from des.experiments.sensitivity import indices
 from des.experiments.study import Study
 from des.files.studies import saved_points, unplayed
@@ -120,6 +120,7 @@ def _result(folder: Folder, model: Any) -> Result:
         _doubts=manifest.get("doubts", ()),
         _shortfall=shortfall,
         _repeatable=manifest.get("repeatable", True),
+        outdated=outdated(manifest, game),
     )
 
 

@@ -226,7 +226,7 @@ def _ratio(part: np.ndarray, both: np.ndarray, whole: np.ndarray, share: bool) -
     """The ratio of two totals over all runs, with the delta method's interval."""
     count = part[0]
     with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = part[1] / whole[1]
+        ratio = np.where(count > 0, part[1] / whole[1], np.nan)
         residual = part[2] - ratio * (both[2] - part[2] - whole[2]) + ratio**2 * whole[2]
         low, high = student(ratio, np.sqrt(np.maximum(residual, 0) / (count - 1)) / whole[1], count)
     if share:  # a share that was never seen is not known to be zero

@@ -35,13 +35,14 @@ def convergence(result: Result, metric: str, ax: Axes | None = None, *, truth: f
 
 def histogram(result: Result, metric: str, ax: Axes | None = None, *, label: str | None = None) -> Axes:
     """The share of runs at each value, and the mean with its 95% interval. Label several to share an Axes."""
-    values = _present(result, metric)
+    values, figures = _present(result, metric), result.summary().loc[metric]
+    if np.isnan(figures["p50"]):
+        raise InputError(f"the {result.engine} engine gives only the mean of {metric}, and not how it varies.")
     ax = axes(ax, title=f"{metric} over {result.count:,} runs (seed {result.seed})", x=metric, y="Share of runs")
     colour = COLOURS[len(ax.containers) % len(COLOURS)]
     edges = _edges(values, ax.containers[0][0].get_width() if ax.containers else None)
     shares = np.histogram(values, edges)[0] / result.count
     ax.bar(edges[:-1], shares, np.diff(edges), align="edge", color=colour, alpha=0.5, linewidth=0)
-    figures = result.summary().loc[metric]
     legend = f"{label}: mean" if label else "Mean"
     missing = "" if len(values) == result.count else f"; no value in {wording.percent(1 - len(values) / result.count)}"
     ax.axvline(figures["mean"], color=colour, label=plain(f"{legend} {wording.estimate(figures)}{missing}"))
