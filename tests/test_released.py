@@ -51,3 +51,25 @@ def test_a_sweep_resumes(tmp_path):
     folder = shutil.copytree(RELEASED / "sweep", tmp_path / "saved")
     game, grid = des.load("white-elephant"), {"players": [2, 10]}
     pd.testing.assert_frame_equal(des.sweep(game, grid, 12, out=folder), des.sweep(game, grid, 12, seed=1))
+
+
+def test_a_result_of_the_first_bulk_engine_opens_but_goes_no_further(tmp_path):
+    """Release 88b629d saved it. That engine was corrected, so its seeds give other runs."""
+    folder = shutil.copytree(RELEASED / "bulk", tmp_path / "saved")
+    game = des.load(RELEASED / "bulk.toml")
+    with pytest.warns(des.ResultWarning, match="bulk engine has been corrected"):
+        result = des.open(folder)
+    pd.testing.assert_frame_equal(result.runs, pd.read_parquet(folder), check_dtype=False)
+    assert result.tables == ["days", "prizes", "pieces", "players", "segments"] and "cost" in result.approximate
+    assert result.summary().loc["winless_share", "sd"] == pytest.approx(result.runs["winless_share"].std())
+    for step in (
+        lambda: result.replay(4),
+        lambda: result.rows("days"),
+        lambda: des.run(game, 40, out=folder),
+        lambda: des.run(game, 40, out=folder, engine="bulk"),
+    ):
+        with pytest.raises(des.InputError, match="bulk engine has been corrected"):
+            step()
+    assert (folder / "_manifest.json").read_bytes() == (RELEASED / "bulk" / "_manifest.json").read_bytes()
+    des.write_report(result, tmp_path / "report.html", workers=1)
+    assert "has been corrected" in (tmp_path / "report.html").read_text(encoding="utf-8")

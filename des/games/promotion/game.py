@@ -108,15 +108,21 @@ class Promotion(CheckedSpec):
         return None
 
     def hint_when_slow(self, engine: str) -> str | None:
-        if engine == "bulk" or bulk.refusal(self):
+        if engine == "bulk" or bulk.has_few_players(self) or bulk.refusal(self):
             return None
         return "--engine bulk plays a game of this size much faster, and approximates a little (docs/national.md)."
 
     def caveats_on(self, engine: str) -> tuple[list[str], list[str]]:
         return bulk.caveats(self) if engine == "bulk" else ([], [])
 
+    def means_only_on(self, engine: str) -> list[str]:
+        return bulk.means_only(self) if engine == "bulk" else []
+
+    def edition_of(self, engine: str) -> int:
+        return bulk.EDITION if engine == "bulk" else 1
+
     def chunk_runs_on(self, engine: str) -> int:
-        return bulk.chunk_runs(self) if engine == "bulk" else self.chunk_runs
+        return bulk.chunk_runs(self) if engine == "bulk" and not bulk.plays_everyone(self) else self.chunk_runs
 
     @property
     def chunk_runs(self) -> int:
@@ -135,7 +141,7 @@ class Promotion(CheckedSpec):
         return self.replay_on(self.engines[0], seed, run)
 
     def replay_on(self, engine: str, seed: int, run: int) -> Replay:
-        if engine == "bulk":
+        if engine == "bulk" and not bulk.plays_everyone(self):
             return bulk.replay(self, seed, run)
         if (work := self._work_on_simpy) > _LONG_ON_SIMPY:
             log.warning(f"Replaying on SimPy, with every event. At this size, allow about {work / _A_SECOND:,.0f} s.")

@@ -83,7 +83,7 @@ def plan_visits(habits: Habits, roster: Roster, calendar: Calendar, players: int
             _visit_as_before(habits, row, calendar.by_day, key)
         else:
             total = round_at_random(habits.pieces[row] * habits.intensity, uniform(totals, player))
-            _pace(habits, total - int(roster.earned[player]), calendar.by_day, key)
+            pace(habits, total - int(roster.earned[player]), calendar.by_day, key)
         roster.next_visit[player] = visits
         earned = 0
         for day in range(habits.days_gone, habits.days):
@@ -138,7 +138,8 @@ def _tick(hours: np.ndarray, luck: float) -> int:
 
 
 @rule
-def _pace(habits: Habits, total: int, by_day: np.ndarray, key: int) -> None:
+def pace(habits: Habits, total: int, by_day: np.ndarray, key: int) -> None:
+    """Share out a total of tickets among the days. `by_day` starts as zeros."""
     days, limit = habits.days - habits.days_gone, habits.daily_limit
     total = min(total, days * limit)
     if habits.source != SPREAD:
@@ -166,8 +167,14 @@ def _pace(habits: Habits, total: int, by_day: np.ndarray, key: int) -> None:
 @rule
 def _visit_by_chance(habits: Habits, row: int, by_day: np.ndarray, key: int) -> None:
     for day in range(habits.days_gone, habits.days):
-        pieces = round_at_random(habits.pieces[row] * habits.intensity, uniform(key, 2 * day + 1))
-        by_day[day] = min(pieces, habits.daily_limit) * int(uniform(key, 2 * day) < habits.visit_chance[row, day])
+        by_day[day] = tickets_by_chance(habits, row, day, key)
+
+
+@rule
+def tickets_by_chance(habits: Habits, row: int, day: int, key: int) -> int:
+    """What a player of a segment earns on one day."""
+    pieces = round_at_random(habits.pieces[row] * habits.intensity, uniform(key, 2 * day + 1))
+    return min(pieces, habits.daily_limit) * int(uniform(key, 2 * day) < habits.visit_chance[row, day])
 
 
 @rule

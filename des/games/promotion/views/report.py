@@ -36,7 +36,7 @@ T = TypeVar("T")
 def story(result: Result, options: RunOptions) -> Story:
     """What it costs, when it is won and what could go wrong come first, and the long tables last."""
     game = promotion(result.model, "This report")
-    further = min(result.count, _FURTHER_RUNS_ON_SIMPY if game.engines == ("simpy",) else _FURTHER_RUNS)
+    further = min(result.count, _FURTHER_RUNS if game.compiles else _FURTHER_RUNS_ON_SIMPY)
     options = options._replace(engine="bulk") if result.engine == "bulk" else options
     tested = _unless_refused(lambda: stress_with(game, further, result.seed, _STOCK_OUT_RISK, options))
     table = _unless_refused(lambda: odds(game))

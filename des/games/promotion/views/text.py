@@ -8,7 +8,6 @@ from des.core.blocks import Facts, Grid, Text
 from des.core.model import Exact, Replay
 from des.core.wording import MISSING, Style, estimate, is_missing, number, percent, shortened
 from des.experiments.result import Result
-from des.games.promotion.engines import bulk
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.unseen import unseen_prizes
 from des.games.promotion.views import tables
@@ -30,11 +29,7 @@ def metric_styles(game: Promotion) -> dict[str, Style]:
 
 
 def warnings(result: Result) -> list[str]:
-    unseen = unseen_prizes(result, Units(game_in(result)).money)
-    if result.engine != "bulk":
-        return unseen
-    means, wins = result.summary()["mean"], result.table("prizes")["wins"].to_numpy()
-    return bulk.too_small(game_in(result), means["players"], means["tickets_issued"], wins) + unseen
+    return unseen_prizes(result, Units(game_in(result)).money)
 
 
 def result_text(result: Result, whole: bool = False, *, first_day: int = 1) -> Text:

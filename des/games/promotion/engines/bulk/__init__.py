@@ -1,7 +1,18 @@
-"""The bulk engine: the holders of rare pieces are played one by one, and everyone else is counted."""
+"""The bulk engine: heavy players and the holders of rare pieces are played one by one, and everyone else is counted."""
 
-from des.games.promotion.engines.bulk.limits import caveats, refusal, too_small
-from des.games.promotion.engines.bulk.run import chunk_runs, simulator
+from des.games.promotion.engines.bulk.limits import caveats, has_few_players, means_only, plays_everyone, refusal
+from des.games.promotion.engines.bulk.run import EDITION, chunk_runs, simulator
 from des.games.promotion.engines.bulk.timeline import RareReplay, replay
 
-__all__ = ["RareReplay", "caveats", "chunk_runs", "refusal", "replay", "simulator", "too_small"]
+__all__ = [
+    "EDITION",
+    "RareReplay",
+    "caveats",
+    "chunk_runs",
+    "has_few_players",
+    "means_only",
+    "plays_everyone",
+    "refusal",
+    "replay",
+    "simulator",
+]

@@ -1,19 +1,20 @@
-"""The players who hold no rare piece, as counts."""
+"""The players who are not heavy and hold no rare piece, as counts."""
 
 import math
 from functools import cache, cached_property
 
 import numpy as np
 
-from des.games.promotion.engines.bulk import luck, means
+from des.games.promotion.engines.bulk import following, luck, means
+from des.games.promotion.engines.bulk.by_total import WinsByTotal
 from des.games.promotion.engines.bulk.counts import counts, deal
 from des.games.promotion.engines.bulk.earners import Earners
-from des.games.promotion.engines.bulk.seat import Seat, any_players, play
+from des.games.promotion.engines.bulk.seat import Seat
+from des.games.promotion.engines.bulk.winless import WinlessSample
 from des.games.promotion.rules.pool import unlimited_pool
 from des.games.promotion.spec.promotion import PromotionSpec
 
 _STEP = 0.06  # between the stages at which slowly changing figures are worked out, as a share of the tickets so far
-_SAMPLE, _MOST_PIECES, _MOST_CELLS = 200_000, 1e7, 1e7
 
 
 def at(curves: np.ndarray, time: np.ndarray | float) -> np.ndarray:
@@ -44,13 +45,14 @@ class Commons:
         winless = np.zeros(len(pieces)) if winless is None else winless[::size]
         figures = self._tilt * np.vstack([np.ones(len(pieces)), pieces, winless, self._by_size[:, ::size]])
         days = [(figures @ held.T, held @ earners.sizes) for held in earners.held()]
-        sums, self.tickets = (np.stack(each, axis=-1) for each in zip(*days, strict=True))
+        sums, tickets = (np.stack(each, axis=-1) for each in zip(*days, strict=True))
         by_day = sums[1:] / np.maximum(sums[0], 1e-300)
         self._pieces, self._winless, self.wins = by_day[0], by_day[1], np.maximum.accumulate(by_day[2:], axis=-1)
         """[prize, row, day]: one player's mean wins so far."""
-        self._all_tickets = earners.expected @ self.tickets
-        self.luck, self.by_earned = cache(self._luck), cache(self._by_earned)
-        self._weighted = cache(self._weights_of_sample)
+        self.is_heavy = following.heavy_drawers(earners) | following.heavy_winners(game, earners, self.wins)
+        """By row: whether all its players are played one by one."""
+        self._all_tickets = earners.expected * ~self.is_heavy @ tickets
+        self.luck = cache(self._luck)
 
     def stage(self, time: float) -> int:
         """0 at the close, and lower before it."""
@@ -65,16 +67,12 @@ class Commons:
     def _luck(self, stage: int) -> luck.Luck:
         earners, held = self._earners, self._earners.held_at(self._time_of(stage))
         crowd = np.zeros((len(earners.expected), self._by_size.shape[1]))
-        crowd[:, :: earners.ticket_size] = earners.expected[:, None] * held * self._spared
+        crowd[:, :: earners.ticket_size] = (earners.usual * ~self.is_heavy)[:, None] * held * self._spared
         return luck.measure(self._game, self._seat, self._shares, self._by_size, self._fresh, crowd)
 
-    def _by_earned(self, stage: int) -> tuple[np.ndarray, np.ndarray]:
-        """For each of a row's `earned`: its chance among these players, and by prize their mean wins at that stage."""
-        earners = self._earners
-        figures = np.vstack([self._tilt, self._by_size[:, :: earners.ticket_size]])
-        found = earners.mean_by_earned(figures, self._time_of(stage))
-        chances = earners.earned[1] * np.maximum(found[0], 1e-200)
-        return chances / chances.sum(axis=1, keepdims=True), found[1:] + 1e-200 * earners.earned[0]
+    @cached_property
+    def by_total(self) -> WinsByTotal:
+        return WinsByTotal(self._earners, self._by_size[:, :: self._earners.ticket_size], self._spared)
 
     def issue(self, pieces: int, drawn: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """By kind, once the holders of rare pieces have `drawn` theirs."""
@@ -83,16 +81,21 @@ class Commons:
         left = np.maximum(self._weights - drawn, 0)
         return deal(left, min(max(pieces, 0), left.sum()), rng, finite=True)
 
-    def total_wins(self, players: np.ndarray, issued: np.ndarray, dry_at: float, scores: np.ndarray) -> np.ndarray:
+    def total_wins(
+        self, players: np.ndarray, issued: np.ndarray, dry_at: float, rng: np.random.Generator
+    ) -> np.ndarray:
         """By prize, as if no stock ran out."""
         pieces, plain = issued.sum(), at(self.wins, dry_at) @ players
         if not (pieces and plain.any()):
             return np.zeros(len(self.wins), np.int64)
         luck = self.luck(self.stage(dry_at))
-        mean = plain * luck.gain + luck.per_piece * (pieces - players @ at(self._pieces, dry_at))
-        mean = np.maximum(mean + luck.per_kind @ (issued - pieces * self._shares), 0) * (plain > 0)
-        wins = counts(mean, mean * luck.dispersion, luck.blend @ scores)
-        return np.minimum(wins, self._most_wins(players.sum(), issued)).astype(np.int64)
+        usual = luck.together.to_counts @ (plain * luck.gain)
+        mean = usual + luck.per_piece * (pieces - players @ at(self._pieces, dry_at))
+        mean = np.maximum(mean + luck.per_kind @ (issued - pieces * self._shares), 0) * (usual > 0)
+        wins = luck.together.wins(
+            counts(mean, mean * luck.dispersion, luck.blend @ rng.standard_normal(len(mean))), rng
+        )
+        return np.minimum(wins * (plain > 0), self._most_wins(players.sum(), issued)).astype(np.int64)
 
     def _most_wins(self, players: int, issued: np.ndarray) -> np.ndarray:
         prizes = self._seat.prizes
@@ -106,32 +109,12 @@ class Commons:
         """By row: the chance that a player's pieces win nothing, if each prize's stock goes at that time."""
         if self._knows_winless and not self.wins[np.isfinite(gone_at), :, -1].any():
             return at(self._winless, dry_at)
-        rows, _, any_win, wins = self._sample
-        rest = slice(any_win.searchsorted(dry_at), None)
-        winless = self._weighted(self.stage(dry_at))[rest].copy()
-        for prize, first_win in wins.items():
-            winless *= first_win[rest] >= min(gone_at[prize], dry_at)
-        return np.bincount(rows[rest], winless, len(self._pieces))
-
-    def _weights_of_sample(self, stage: int) -> np.ndarray:
-        """Each size of hand counts for its exact chance, whatever its share of the sample."""
-        rows, tickets, _, _ = self._sample
-        chances = self._earners.final * self._tilt ** math.exp(stage * _STEP)
-        cells = np.ravel_multi_index((rows, tickets), chances.shape, mode="clip")
-        weights = chances.ravel()[cells] / np.bincount(cells)[cells] + 1e-300
-        return weights / np.bincount(rows, weights)[rows]
+        return self._winless_sample.chances(self.stage(dry_at), dry_at, gone_at)
 
     @cached_property
-    def _sample(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, dict[int, np.ndarray]]:
-        """Players' rows and tickets, in order of their first win with no limit; its time; and the other prizes'."""
-        earners, expected = self._earners, self._earners.expected + 1e-9
-        shares = 0.8 * expected / expected.sum() + 0.2 / len(expected)
-        pieces = max(shares @ self._pieces[:, -1], 1)
-        size = min(_SAMPLE, _MOST_PIECES / pieces, _MOST_CELLS / (len(self._weights) + 4 * len(self.wins)))
-        rows = np.repeat(np.arange(len(shares)), np.ceil(shares * size).astype(np.int64))
+    def _winless_sample(self) -> WinlessSample:
+        def hands(stage: int) -> np.ndarray:
+            return self._earners.final * self._tilt ** math.exp(stage * _STEP)
+
         seat = self._seat._replace(pool=unlimited_pool(list(self._shares)))
-        played = play(seat, any_players(rows, np.random.default_rng(0)))
-        limited = [index for index, prize in enumerate(self._game.prizes) if prize.limit is not None]
-        any_win = np.delete(played.first_win, limited, axis=1).min(axis=1, initial=np.inf)
-        order, tickets = any_win.argsort(kind="stable"), played.drawn.sum(axis=1) // earners.ticket_size
-        return rows[order], tickets[order], any_win[order], {prize: played.first_win[order, prize] for prize in limited}
+        return WinlessSample(seat, self._earners.expected * ~self.is_heavy, self._pieces[:, -1], hands)

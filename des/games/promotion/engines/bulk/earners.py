@@ -19,6 +19,11 @@ _NEVER = 1e-15  # a chance too small for any crowd to meet
 _MOST_WORK, _MOST_CELLS = 1e10, 2e7
 
 
+def mean_turnout(game: PromotionSpec) -> float:
+    turnout = game.forecast.turnout
+    return (turnout.low + turnout.likely + turnout.high) / 3
+
+
 class Earners:
     """A row is a segment, or all the players of an earning table who come to one total at the forecast's intensity."""
 
@@ -42,9 +47,10 @@ class Earners:
         """By row: the largest hand."""
         self.sizes = np.arange(self.most.max() + 1)
         self.final = final[:, : len(self.sizes)]
-        self.variance = (self.final * (self.sizes - (self.final @ self.sizes)[:, None]) ** 2).sum(axis=1)
         if self.sizes[-1] * self.ticket_size > LARGEST_HAND:
             raise TooLarge
+        self.usual = self.expected * mean_turnout(game)
+        """By row: the players at the mean turnout. `expected` has them at a turnout of 1."""
 
     def _by_total(self, players: np.ndarray) -> np.ndarray:
         return np.bincount(self._table.totals.searchsorted(self._amounts).ravel(), players.ravel())
@@ -121,24 +127,28 @@ class Earners:
         """[day, row]: the chance of a visit."""
         return np.array([(chances * (tickets > 0)).sum(axis=1) for tickets, chances in zip(*self.daily, strict=True)])
 
-    def mean_by_earned(self, by_size: np.ndarray, time: float) -> np.ndarray:
-        """[figure, row, i]: the mean of figures by tickets held at a time, for a player who earns `earned[row, i]`.
+    @cached_property
+    def tickets(self) -> np.ndarray:
+        """[day, row]: the mean tickets earned, before boosts."""
+        return np.array([(chances * tickets).sum(axis=1) for tickets, chances in zip(*self.daily, strict=True)])
 
-        For a segment it is rough, in that each ticket is taken to fall on a day of its own.
-        """
-        if not self.are_segments:
-            return (by_size @ self.held_at(time).T)[:, :, None]
-        shares = self.visits / np.maximum(self.visits.sum(axis=0), 1e-300)
-        shares = shares * np.clip(time - np.arange(len(self.boosts)), 0, 1)[:, None]
-        worth = {times: shares[self.boosts == times].sum(axis=0)[:, None] for times in np.unique(self.boosts).tolist()}
-        held, means = np.tile(self.sizes == 0, (len(self.expected), 1)).astype(float), []
-        for _ in range(self.earned[0].shape[1]):
-            means.append(by_size @ held.T)
-            before, held = held, held * (1 - shares.sum(axis=0)).clip(0)[:, None]
-            for times, chance in worth.items():
-                held[:, times:] += chance * before[:, :-times]
-                held[:, -1:] += chance * before[:, -times:].sum(axis=1, keepdims=True)
-        return np.stack(means, axis=-1)
+    @cached_property
+    def pieces(self) -> np.ndarray:
+        """[day, row]: the mean pieces asked for."""
+        return self.tickets * self.boosts[:, None] * self.ticket_size
+
+    @cached_property
+    def active(self) -> np.ndarray:
+        """By row: the chance of earning any ticket."""
+        return self.final[:, 1:].sum(axis=1) if self.are_segments else 1.0 * (self._table.totals > 0)
+
+    @cached_property
+    def away_twice(self) -> np.ndarray | None:
+        """By row: the chance of no visit on either of two days. None unless a fixed total is spread at random."""
+        table, limit = self._table, self._table.daily_limit
+        if self.are_segments or not table.is_random:
+            return None
+        return split(2 * limit, (table.days - 2) * limit, table.totals, finite=True)[:, 0]
 
 
 def _boosted(table: Earning, boosts: np.ndarray) -> Iterator[np.ndarray | None]:

@@ -1,15 +1,16 @@
-"""What the bulk engine refuses, what it approximates, and when a game is too small for it."""
+"""What the bulk engine refuses, what it approximates, and when it plays every player."""
 
 from collections import Counter
+from functools import lru_cache
 
 import numpy as np
 
 from des.core.errors import InputError
 from des.core.mechanics import Scope
-from des.games.promotion.engines.bulk import supply
-from des.games.promotion.engines.bulk.earners import Earners
+from des.games.promotion.engines.bulk import by_total, following, supply
+from des.games.promotion.engines.bulk.earners import Earners, mean_turnout
 from des.games.promotion.engines.bulk.means import prizes_of
-from des.games.promotion.exact.hand_odds import LARGEST_HAND
+from des.games.promotion.exact.hand_odds import LARGEST_HAND, TooLarge
 from des.games.promotion.rules.rows import rows_of
 from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.promotion import PromotionSpec
@@ -28,11 +29,13 @@ SCOPE = Scope(
     | m.because("a promotion under way is replayed player by player", m.UNDER_WAY),
 )
 FEWEST_PLAYERS = 5_000
-_FEWEST_COPIES, _BUSY_MOMENTS = 20, 0.1
+_SMALL_GAME = 2_000_000  # players and pieces, which the compiled loop plays in about a tenth of a second
 _MOST_RELEASED, _MOST_RELEASED_SHARE = 100_000, 0.05
+_MOST_HOLDERS_SHARE = 0.2
+_BUSY_MOMENTS = 0.25
 _BOUNDS = (
-    "the mean cost within 0.5%, its sd within 5%, its 99th percentile within 1%, and the grand prize's chance by day "
-    "within 0.01"
+    "the mean cost within 0.5%, its sd within 5%, its 99th percentile within 1%, the grand prize's chance by day "
+    "within 0.01, and the share who win nothing within 0.005"
 )
 
 
@@ -46,6 +49,27 @@ def _cannot(reason: str, key: str) -> InputError:
 
 
 def refusal(game: PromotionSpec) -> InputError | None:
+    return _refusal_of_keys(game) or (None if _is_small(game) else _obstacle_to_counting(game))
+
+
+def plays_everyone(game: PromotionSpec) -> bool:
+    """Whether it takes the game but cannot count it, and so plays every player with the compiled engine's loop."""
+    if error := refusal(game):
+        raise error
+    return has_few_players(game) or _obstacle_to_counting(game) is not None
+
+
+def has_few_players(game: PromotionSpec) -> bool:
+    return round(game.players.count * mean_turnout(game)) < FEWEST_PLAYERS
+
+
+def _is_small(game: PromotionSpec) -> bool:
+    forecast = game.forecast
+    work = (game.players.count + game.forecast_pieces * forecast.intensity) * max(1, forecast.top_tenth)
+    return has_few_players(game) or work * forecast.turnout.high <= _SMALL_GAME
+
+
+def _refusal_of_keys(game: PromotionSpec) -> InputError | None:
     for key, reason in SCOPE.obstacles(game).items():
         return _cannot(reason, key)
     rows, names = rows_of(game), list(game.pieces)
@@ -53,7 +77,7 @@ def refusal(game: PromotionSpec) -> InputError | None:
     if tickets * game.tickets.pieces * np.mean(game.boost_by_day) > LARGEST_HAND:
         return too_large_hands()
     if released := sorted({piece for _, piece, _ in game.release_schedule}):
-        weights, pieces = supply.weights_of(game), game.forecast_pieces * supply.mean_turnout(game)
+        weights, pieces = supply.weights_of(game), game.forecast_pieces * mean_turnout(game)
         issued = supply.copies_issued(game, pieces * game.forecast.intensity)[released].sum()
         if issued > _MOST_RELEASED or weights[released].sum() > _MOST_RELEASED_SHARE * weights.sum():
             most = f"{_MOST_RELEASED_SHARE:.0%} of the pool and {_MOST_RELEASED:,} copies issued"
@@ -74,8 +98,65 @@ def refusal(game: PromotionSpec) -> InputError | None:
     return None
 
 
+@lru_cache(maxsize=64)
+def _obstacle_to_counting(game: PromotionSpec) -> InputError | None:
+    try:
+        earners = Earners(game)
+    except TooLarge:
+        return too_large_hands()
+    except InputError as error:
+        return error
+    is_heavy, by_day = following.heavy_drawers(earners), earners.pieces @ earners.usual
+    if earners.usual @ is_heavy > following.MOST_HEAVY_PLAYERS or not (earners.usual * ~is_heavy) @ earners.active:
+        return _cannot("a large part of its pieces goes to a few chance visitors among very many players", "players")
+
+    rare, copies = following.rare_kinds(game, earners), following.usual_copies(game, earners)
+    for piece in sorted({piece for prize in prizes_of(game) for way in game.ways(prize) for piece in way}):
+        if copies[piece] < following.FEWEST_COPIES and not rare[piece]:
+            name = list(game.pieces)[piece]
+            return _cannot(f'"{name}" is scarce, but too many players hold scarce pieces to follow', f"pieces.{name}")
+    if following.holders_share(game, earners, rare) > _MOST_HOLDERS_SHARE:
+        reason = f"the holders of released and scarce pieces would draw over {_MOST_HOLDERS_SHARE:.0%} of the pieces"
+        return _cannot(reason, "releases")
+
+    waiting = 0.0
+    released, dry = supply.released_of(game), following.first_dry_day(game, earners)
+    for day in range(dry + 1, game.days):
+        waiting += released[day] - released[day - 1]
+        if waiting > supply.SHORT_DAY * by_day[day] > 0:
+            reason = f"the pool may be dry by day {day + 1}, and what is released then meets over"
+            return _cannot(f"{reason} {supply.SHORT_DAY:.0%} of that day's demand", "releases")
+        waiting *= not by_day[day]
+
+    timed = [prize for prize in game.prizes if prize.moments]
+    moments = sum(prize.moments.count for prize in timed if prize.moments)
+    if moments > _BUSY_MOMENTS * by_day.sum() / earners.ticket_size:
+        return _cannot(f"it has moments for over {_BUSY_MOMENTS:.0%} of its tickets", f"prizes.{timed[0].name}.moments")
+    return None
+
+
+def means_only(game: PromotionSpec) -> list[str]:
+    """The figures whose means are right, but not how they vary from run to run."""
+    if plays_everyone(game):
+        return []
+    metrics = {"winless_share", "winless_share_of_active", "pieces_bought", "spent_on_missing"}
+    columns = {
+        "days": "cost",
+        "prizes": "sold_out_day" * game.has_stock,
+        "players": "prize finished",
+        "segments": "active tickets prize all_prizes winless finished" * bool(game.segment_names),
+    }
+    return [name for name in game.metric_names if name in metrics] + _columns(columns)
+
+
+def _columns(by_table: dict[str, str]) -> list[str]:
+    return [f"{table}.{column}" for table, names in by_table.items() for column in names.split()]
+
+
 def caveats(game: PromotionSpec) -> tuple[list[str], list[str]]:
     """The figures that are approximate, and sentences on them."""
+    if plays_everyone(game):
+        return [], ["This game is too small to count in bulk, so every player was played, and nothing is approximated."]
     exact = {"players", "visits_lost", *game.measures, *(["print_cost"] if game.print_order else [])}
     fixed = game.players.earning and game.forecast.intensity % 1 == 0
     if fixed and not (game.boosts and game.players.pacing == "spread"):
@@ -84,31 +165,17 @@ def caveats(game: PromotionSpec) -> tuple[list[str], list[str]]:
         "days": "grand_prize_won cost pieces_issued",
         "prizes": "wins claimed unclaimed cost" + " sold_out sold_out_day unpaid" * game.has_stock,
         "players": "prize finished",
-        "segments": "prize winless finished" * bool(game.segment_names),
+        "segments": "prize all_prizes winless finished" * bool(game.segment_names),
     }
-    approximate = [name for name in game.metric_names if name not in exact]
-    approximate += [f"{table}.{column}" for table, names in columns.items() for column in names.split()]
+    approximate = [name for name in game.metric_names if name not in exact] + _columns(columns)
+    means = "the share who win nothing" + " and the pieces bought" * game.has_buyers
     notes = [
-        "The bulk engine plays the holders of rare pieces one by one, and counts everyone else, so costs, wins and "
-        f"days are approximate. From {FEWEST_PLAYERS:,} players on, it keeps {_BOUNDS}. The intervals cover sampling "
-        "alone.",
-        "Use only the means of visits, pieces bought, and figures by day or by kind of player: their spread is rough. "
-        "The share who win nothing is good to about 0.005.",
+        "The bulk engine plays heavy players and the holders of rare pieces one by one, and counts everyone else, so "
+        f"costs, wins and days are approximate. It keeps {_BOUNDS}. The intervals cover sampling alone.",
+        f"It gives no sd or percentiles for {means}.",
     ]
     if game.measures:
         notes.append("top_tenth_share is not given, because it needs every player's winnings.")
+    if game.segment_names and not by_total.is_affordable(Earners(game)):
+        notes.append("The players table gives no prizes or finishers: with boosts, these hands are too large to sum.")
     return approximate, notes
-
-
-def too_small(game: PromotionSpec, players: float, tickets: float, wins: np.ndarray) -> list[str]:
-    """A warning if the bounds may not hold, given the mean players, tickets issued, and wins of each prize."""
-    reasons = [f"it has {players:,.0f} players, under {FEWEST_PLAYERS:,}"] * (round(players) < FEWEST_PLAYERS)
-    copies, rare = supply.copies_issued(game, tickets * game.tickets.pieces), supply.rare_kinds(game, Earners(game))
-    needed = sorted({piece for prize in prizes_of(game) for way in game.ways(prize) for piece in way})
-    if scarce := [piece for piece in needed if copies[piece] < _FEWEST_COPIES and not rare[piece]]:
-        reasons.append(f'"{list(game.pieces)[scarce[0]]}" is scarce, but too many players hold scarce pieces to follow')
-    if sum(won for prize, won in zip(game.prizes, wins, strict=False) if prize.moments) > _BUSY_MOMENTS * tickets:
-        reasons.append(f"more than {_BUSY_MOMENTS:.0%} of its tickets win a moment")
-    if not reasons:
-        return []
-    return [f"This game is too small for the bulk engine's bounds ({_BOUNDS}): {'; '.join(reasons)}."]

@@ -9,22 +9,24 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln
 
+from des.games.promotion.engines.bulk.counts import square_root
 from des.games.promotion.engines.bulk.means import prizes_of
 from des.games.promotion.engines.bulk.seat import Chosen, Seat, any_players, play
+from des.games.promotion.engines.bulk.together import Together, group
 from des.games.promotion.rules.calendar import EARLY
 from des.games.promotion.rules.pool import unlimited_pool
 from des.games.promotion.rules.prizes import NOTHING
 from des.games.promotion.spec.parts import GrandPrize, Prize
 from des.games.promotion.spec.promotion import Needs, PromotionSpec
 
-_PLAIN_HANDS, _PLANTED_HANDS = 30_000, 2_000
+_PLAIN_HANDS, _PLANTED_HANDS = 30_000, 4_000
 _MOST_PIECES, _MOST_CELLS = 6e6, 8e6
 _SCARCE = 0.05  # wins, or copies, in a hand
 
 
 @dataclass(frozen=True)
 class Luck:
-    """By prize."""
+    """By prize. The first four are of its count, which for a scarce prize is of winners: see `together`."""
 
     per_piece: np.ndarray
     """The wins that one more piece brings."""
@@ -38,6 +40,7 @@ class Luck:
     """What multiplies the mean wins, to correct their `fresh_starts`."""
     bought: np.ndarray
     """Pieces, for each win."""
+    together: Together
 
 
 @dataclass(frozen=True)
@@ -100,27 +103,28 @@ def measure(
     seen, gain = weight @ played.wins, np.ones(len(means))
     if fresh is not None:
         gain = _ratio(seen, weight @ (_wins_if_kept(seat, chosen) + fresh.T[size]), 1)
-    means = means * gain[:, None]
+    bought = _ratio(_bought(seat, chosen, weight), seen, 0)
+    together, counts = group(played.wins, weight, np.array([_is_instant(game, each) for each in prizes_of(game)]))
+    means, seen = together.to_counts @ (means * gain[:, None]), weight @ counts
 
     root = np.sqrt(weight)[:, None]
     scale = _ratio(np.ones(len(shares)), np.sqrt(shares), 0)
-    kinds, wins = root * scale * (played.drawn - np.outer(size, shares)), root * (played.wins - means.T[size])
+    kinds, wins = root * scale * (played.drawn - np.outer(size, shares)), root * (counts - means.T[size])
     slopes = np.linalg.lstsq(kinds.T @ kinds, kinds.T @ wins, rcond=1e-10)[0]
     # The sample's error in a scarce prize's variance is mostly its error in the mean, which is known.
-    total = means @ hands
+    total = (means @ hands).clip(0)
     rest = (wins - kinds @ slopes) * np.sqrt(_ratio(total, seen, 0))
     per_piece, by_size = _size_effects(means, crowd)
     covariance = rest.T @ rest + by_size + np.diag(total * (seen == 0))
     variance = np.diag(covariance).clip(0)
     blend = _blend(covariance, np.sqrt(variance) * (variance > 1e-12 * total))
-    return Luck(
-        per_piece,
-        slopes.T * scale,
-        _ratio(variance, total, 1),
-        blend,
-        gain,
-        _ratio(_bought(seat, chosen, weight), total, 0),
-    )
+    return Luck(per_piece, slopes.T * scale, _ratio(variance, total, 1), blend, gain, bought, together)
+
+
+def _is_instant(game: PromotionSpec, prize: Prize | GrandPrize) -> bool:
+    """Whether every copy of its pieces wins it, and nothing else does."""
+    has_cap = isinstance(prize, GrandPrize) or prize.per_player is not None
+    return not has_cap and all(sum(way.values()) == 1 for way in game.ways(prize))
 
 
 def _ratio(part: np.ndarray, whole: np.ndarray, otherwise: float) -> np.ndarray:
@@ -201,8 +205,6 @@ def _size_effects(means: np.ndarray, crowd: np.ndarray) -> tuple[np.ndarray, np.
 
 
 def _blend(covariance: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    """The correlations' symmetric square root, which moves little when a design does."""
     correlation = _ratio(covariance, np.outer(spread, spread), 0)
     np.fill_diagonal(correlation, 1)
-    values, vectors = np.linalg.eigh(correlation)
-    return vectors * np.sqrt(values.clip(0)) @ vectors.T
+    return square_root(correlation)

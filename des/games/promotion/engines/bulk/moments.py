@@ -1,4 +1,8 @@
-"""Winning moments. Only the visits that come while a moment waits are drawn, each by a player picked at random."""
+"""Winning moments. Of the counted players' visits, only those that come while a moment waits are drawn.
+
+Each such visitor is a particular player, picked at random among those whose calendar has a visit on that day. So caps,
+second wins and the winners' other prizes come out as they would if everyone were played.
+"""
 
 import math
 from collections.abc import Callable
@@ -8,68 +12,83 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from des.core.jit import compile_loop, rule
-from des.core.streams import below, branch, uniform
-from des.games.promotion.engines.bulk.counts import in_whole_numbers
+from des.core.streams import branch, uniform
 from des.games.promotion.engines.bulk.earners import Earners
-from des.games.promotion.engines.bulk.rare import find
+from des.games.promotion.engines.bulk.seat import Seat, sit_down
+from des.games.promotion.engines.bulk.visitors import Turnout, any_player, find, may_visit, tickets_on
 from des.games.promotion.rules import SOURCES
-from des.games.promotion.rules.calendar import Habits
-from des.games.promotion.rules.crowd import CALENDAR, CLOCK, MOMENT, PURPOSES, round_at_random
+from des.games.promotion.rules.calendar import SEGMENTS, Habits, time_of
+from des.games.promotion.rules.crowd import CLOCK, MOMENT, PURPOSES, round_at_random
 from des.games.promotion.rules.hands import Hands, new_hands
 from des.games.promotion.rules.ledger import Ledger
-from des.games.promotion.rules.prizes import Prizes, new_prizes
-from des.games.promotion.rules.schedule import Schedule, new_schedule, scatter_moments
+from des.games.promotion.rules.paying import is_gone
+from des.games.promotion.rules.prizes import NOTHING, Prizes, new_prizes
+from des.games.promotion.rules.schedule import Schedule, new_schedule, scatter_moments, waiting_since
 from des.games.promotion.rules.visit import win_moment
 from des.games.promotion.spec.promotion import PromotionSpec
 
-_TURN = np.dtype([("player", "i8"), ("stride", "i8")])
+_FEW = 20
+_PATIENCE = 30  # times the mean number of tries that it takes to find a visitor
 
 
-class Counter(NamedTuple):
-    """What the rules need of a State and its Extras. A hand is an entry of the hash table `winners`."""
+class Visits(NamedTuple):
+    """Visits that are known one by one, in order of time."""
+
+    time: np.ndarray
+    row: np.ndarray
+    player: np.ndarray
+    """A key."""
+    tickets: np.ndarray
+    """Those issued."""
+
+
+class Winners(NamedTuple):
+    key: np.ndarray
+    row: np.ndarray
+    earned: np.ndarray
+    cents: np.ndarray
+
+
+class _State(NamedTuple):
+    """What the rules need of a State and its Extras. A hand is an entry of the hash table `winners.key`."""
 
     habits: Habits
     keys: np.ndarray
     prizes: Prizes
     schedule: Schedule
     hands: Hands
-    winners: np.ndarray
-    rows: np.ndarray
-    turns: np.ndarray
-    """By row: its last visitor of the day, and the stride to the next."""
-    come: np.ndarray
-    """By kind of visit: how many have been drawn that day."""
+    winners: Winners
+    last_day: np.ndarray
+    """By hand: the day of its latest visit."""
 
 
-class Visitors(NamedTuple):
-    """[day, kind of visit]."""
-
-    ends: np.ndarray
-    """The running total of their visits."""
-    tickets: np.ndarray
-    kinds_a_row: int
+class _Counted(NamedTuple):
+    turnout: Turnout
+    visitors: np.ndarray
+    visits: np.ndarray
+    """By day."""
+    dry_at: float
 
 
 class Moments:
-    def __init__(self, game: PromotionSpec, earners: Earners) -> None:
-        self._earners, self._prizes, self._schedule = earners, new_prizes(game), new_schedule(game)
-        tickets, chances = earners.daily
-        ends = (chances * (tickets > 0) * earners.expected[:, None]).reshape(game.days, -1).cumsum(axis=1)
-        self._visitors = Visitors(ends, tickets.reshape(game.days, -1) * earners.boosts[:, None], tickets.shape[2])
+    def __init__(self, game: PromotionSpec, earners: Earners, seat: Seat) -> None:
+        self._earners, self._seat = earners, seat
+        self._prizes, self._schedule = new_prizes(game), new_schedule(game)
 
     def play(
-        self, players: np.ndarray, visits: np.ndarray, dry_at: float, key: int, ledger: Ledger, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Write the wins in the ledger, given each day's mean `visits`. Returns the winners and cents of each row."""
-        room, prizes = 2 * min(len(self._schedule.moments), players.sum() + len(players)) + 1, self._prizes
+        self, turnout: Turnout, visits: np.ndarray, known: Visits, dry_at: float, key: int, ledger: Ledger
+    ) -> Winners:
+        """Write the wins in the ledger. The counted players of `turnout` make so many `visits` each day."""
+        room = 2 * min(len(self._schedule.moments), turnout.players.sum() + len(known.time)) + 1
+        prizes = self._prizes
         hands = new_hands(prizes._replace(uses=prizes.uses[:0], ways=prizes.ways[:0]), room, np.int32)
         keys = np.array([branch(key, purpose) for purpose in range(PURPOSES.stop)], np.uint64)
-        winners, rows, turns = np.zeros(room, np.uint64), np.zeros(room, np.int64), np.zeros(len(players), _TURN)
-        come = np.zeros(self._visitors.ends.shape[1], np.int64)
-        counter = Counter(self._earners.habits, keys, prizes, self._schedule, hands, winners, rows, turns, come)
-        visits = in_whole_numbers(visits, round_at_random(visits.sum(), rng.random()), rng)
-        _loop()(counter, self._visitors, players, visits, dry_at, ledger)
-        return np.bincount(rows, winners > 0, len(players)), np.bincount(rows, hands.cents, len(players))
+        winners = Winners(np.zeros(room, np.uint64), np.zeros(room, np.int32), np.zeros(room, np.int32), hands.cents)
+        state = _State(self._earners.habits, keys, prizes, self._schedule, hands, winners, np.zeros(room, np.int16))
+        counted = _Counted(turnout, may_visit(self._earners, turnout.players), visits, dry_at)
+        _loop()(state, self._seat, counted, known, ledger)
+        found = np.flatnonzero(winners.key)
+        return Winners(*(column[found] for column in winners))
 
 
 @rule
@@ -90,71 +109,111 @@ def _share_before(hours: np.ndarray, time: float) -> float:
 
 
 @rule
-def _next_kind(come: np.ndarray, ends: np.ndarray, visits: int, luck: int) -> int:
-    """A kind of visit, by how many of the day's `visits` of that kind are yet to come."""
-    tries = 0
-    while True:
-        place = uniform(luck, tries) * ends[-1]
-        kind = np.searchsorted(ends, place, "right")
-        if (ends[kind] - place) / ends[-1] * visits > come[kind]:
-            come[kind] += 1
-            return int(kind)
-        tries += 1
-
-
-@rule
-def _next_visitor(counter: Counter, row: int, players: int, luck: int) -> int:
-    """A row's players come in a random order each day, in strides, so that none comes twice before all have."""
-    turn = counter.turns[row]
-    if not turn["stride"]:
-        turn["player"], turn["stride"] = below(luck, 2, players), 1 + below(luck, 3, players)
-        while math.gcd(turn["stride"], max(players, 1)) > 1:
-            turn["stride"] += 1
-    turn["player"] = (turn["player"] + turn["stride"]) % max(players, 1)
-    return branch(branch(counter.keys[CALENDAR], row), turn["player"])
-
-
-@rule
-def _visit(counter: Any, ledger: Ledger, row: int, player: int, tickets: int, time: float) -> None:
-    hand = find(counter.winners, player)
-    for _ in range(tickets):
-        wins = counter.hands.wins[hand]
-        win_moment(counter, counter, ledger, hand, time, None)
-        if counter.hands.wins[hand] == wins:
+def _binomial(trials: int, chance: float, key: int) -> int:
+    """Exact while either outcome is scarce, by the gaps between its occurrences; otherwise normal."""
+    scarcer = min(chance, 1 - chance)
+    if trials * scarcer > _FEW:
+        score = math.sqrt(-2 * math.log(1 - uniform(key, 0))) * math.cos(2 * math.pi * uniform(key, 1))
+        drawn = trials * chance + score * math.sqrt(trials * chance * (1 - chance))
+        return min(round_at_random(max(drawn, 0.0), uniform(key, 2)), trials)
+    count, passed = 0, 0.0
+    while scarcer > 0:
+        passed += np.floor(math.log(1 - uniform(key, count)) / math.log1p(-scarcer)) + 1
+        if passed > trials:
             break
-        counter.winners[hand], counter.rows[hand] = player, row
+        count += 1
+    return count if chance <= 0.5 else trials - count
+
+
+@rule
+def _is_waiting(state: _State, ledger: Ledger, time: float) -> bool:
+    """Whether a moment waits at this time. It also brings the time of the next one up to date."""
+    schedule, earliest = state.schedule, math.inf
+    for row in range(len(schedule.timed)):
+        if not is_gone(state.prizes, ledger, schedule.timed[row]["prize"]):
+            earliest = min(earliest, waiting_since(schedule, row, time))
+    schedule.next_moment[0] = earliest
+    return earliest <= time
+
+
+@rule
+def _comes_between(seat: Seat, row: int, player: int, start: int, end: float) -> bool:
+    comes = False
+    for visit in range(sit_down(seat, row, player)):
+        comes |= start <= time_of(seat.calendar.stamps[visit]) < end
+    return comes
+
+
+@rule
+def _any_visitor(state: _State, seat: Seat, counted: _Counted, day: int, key: int) -> tuple[int, int, int]:
+    """The row, key and tickets of a counted player who comes on this day while the pool lasts, and only once."""
+    ends = counted.visitors[day]
+    usual_tries = ends[-1] / counted.visits[day] / min(counted.dry_at - day, 1.0)
+    for tries in range(int(_PATIENCE**2 * usual_tries)):
+        row, player = any_player(counted.turnout, ends, branch(key, tries))
+        tickets = tickets_on(seat, row, player, day)
+        if tickets and (counted.dry_at >= day + 1 or _comes_between(seat, row, player, day, counted.dry_at)):
+            hand = find(state.winners.key, player)
+            # The day's visits were drawn as a number, which may be a few more than these calendars hold.
+            if not state.winners.key[hand] or state.last_day[hand] != day or tries > _PATIENCE * usual_tries:
+                return row, player, tickets * seat.boosts[day]
+    return NOTHING, branch(key, 0), 0
+
+
+@rule
+def _visit(state: Any, seat: Seat, ledger: Ledger, row: int, player: int, tickets: int, time: float) -> None:
+    winners = state.winners
+    hand = find(winners.key, player)
+    state.last_day[hand] = int(time)
+    for _ in range(tickets):
+        wins = state.hands.wins[hand]
+        win_moment(state, state, ledger, hand, time, None)
+        if state.hands.wins[hand] == wins:
+            break
+        if not wins:
+            winners.key[hand], winners.row[hand] = player, row
+            if seat.habits.source == SEGMENTS:
+                sit_down(seat, row, player)
+                winners.earned[hand] = seat.roster.earned[0]
+            else:
+                winners.earned[hand] = seat.habits.pieces[row]
 
 
 @cache
 def _loop() -> Callable[..., None]:
     sources = SOURCES
 
-    def play(
-        counter: Counter, visitors: Visitors, players: np.ndarray, visits: np.ndarray, dry_at: float, ledger: Ledger
-    ) -> None:
+    def play(state: _State, seat: Seat, counted: _Counted, known: Visits, ledger: Ledger) -> None:
         _ = sources
-        schedule, hours = counter.schedule, counter.habits.hours
-        scatter_moments(schedule, counter.keys[MOMENT])
-        for day in range(len(visits)):
-            key, ends, left, passed = branch(counter.keys[CLOCK], day), visitors.ends[day], int(visits[day]), 0.0
-            for row in range(len(players)):
-                counter.turns[row]["stride"] = 0
-            for kind in range(len(ends)):
-                counter.come[kind] = 0
-            for step in range(left):
-                luck = branch(key, step)
-                idle = min(max(passed, _share_before(hours, schedule.next_moment[0] - day)), 1.0)
-                left = round_at_random(left * ((1 - idle) / (1 - passed)), uniform(luck, 0))
-                if not (left and ends[-1]):
+        schedule, hours, next_known = state.schedule, state.habits.hours, 0
+        scatter_moments(schedule, state.keys[MOMENT])
+        for day in range(len(counted.visits)):
+            # `left` visits are yet to come, at uniformly random times after the share of the day that has `passed`.
+            left, passed, step = int(counted.visits[day]) * int(day < counted.dry_at), 0.0, 0
+            while True:
+                key, step = branch(branch(state.keys[CLOCK], day), step), step + 1
+                known_at = min(known.time[next_known] - day, 1.0) if next_known < len(known.time) else 1.0
+                idle = min(max(passed, _share_before(hours, schedule.next_moment[0] - day)), known_at)
+                if idle >= 1:
                     break
-                passed = 1 - (1 - idle) * (1 - uniform(luck, 1)) ** (1 / left)  # the first of those that are left
-                left -= 1
-                time = day + time_of_day(hours, min(passed, 1 - 1e-12))
-                if day + passed >= dry_at or max(time, day + passed) >= day + 1:
+                left -= _binomial(left, (idle - passed) / (1 - passed), branch(key, 0))
+                first_left = 1 - (1 - idle) * (1 - uniform(key, 1)) ** (1 / left) if left else 1.0
+                passed = min(first_left, known_at)
+                if passed >= 1:
                     break
-                kind = _next_kind(counter.come, ends, visits[day], branch(luck, 4))
-                row = kind // visitors.kinds_a_row
-                player = _next_visitor(counter, row, players[row], luck)
-                _visit(counter, ledger, row, player, visitors.tickets[day, kind], time)
+                time = min(day + time_of_day(hours, passed), day + 1 - 1e-12)
+                if first_left >= known_at:
+                    row, player, tickets = known.row[next_known], known.player[next_known], known.tickets[next_known]
+                    next_known += 1
+                elif day + passed >= counted.dry_at:
+                    left = 0
+                    continue
+                else:
+                    left -= 1
+                    if not _is_waiting(state, ledger, time):
+                        continue
+                    row, player, tickets = _any_visitor(state, seat, counted, day, branch(key, 2))
+                _visit(state, seat, ledger, row, player, tickets, time)
+                _is_waiting(state, ledger, time)
 
     return compile_loop(play, built_in=True)

@@ -1,8 +1,8 @@
 """Who draws each rare copy.
 
-A player is a row and a number, whose calendar is a pure function of the two. A copy tries uniformly random places in
-the hands of all the players until it finds one that exists, is free, and comes while the copy is in the pool. So heavy
-players, and holders of several copies, come out right, and nobody else is ever looked at.
+A copy tries uniformly random places in the hands of all the players until it finds one that exists, is free, and comes
+while the copy is in the pool. So heavy players, and holders of several copies, come out right, and nobody else is ever
+looked at. Once the pool has run dry, what is released goes to each day's first visitors.
 """
 
 from collections import Counter
@@ -13,27 +13,26 @@ from typing import NamedTuple
 import numpy as np
 
 from des.core.jit import compile_loop, rule
-from des.core.streams import branch, uniform
+from des.core.streams import below, branch, uniform
 from des.games.promotion.engines.bulk.counts import binomial
-from des.games.promotion.engines.bulk.seat import Chosen, Seat, any_players, pieces_of, sit_down
+from des.games.promotion.engines.bulk.earners import Earners
+from des.games.promotion.engines.bulk.seat import ANY_COMMON, Chosen, Opening, Seat, pieces_of, served, sit_down
 from des.games.promotion.engines.bulk.supply import Flow, weights_of
+from des.games.promotion.engines.bulk.visitors import Heavy, Turnout, any_player, find, may_visit
 from des.games.promotion.rules import SOURCES
 from des.games.promotion.rules.calendar import day_of, time_of
 from des.games.promotion.rules.prizes import NOTHING
 from des.games.promotion.spec.promotion import PromotionSpec
 
-_MOST_TRIES = 1_000_000  # met only if no player visits while the copy is in the pool
-_NO_TIME = 0.02  # of a day
+_MOST_TRIES = 3_000_000  # met only if no player visits while the copy is in the pool
 
 
 class Copies(NamedTuple):
-    """The rare copies that are issued in one run. Placing them fills the last four."""
+    """The copies that are followed in one run. Placing them fills the last four."""
 
     piece: np.ndarray
-    opens: np.ndarray
-    """The day, from 0, on which it joins the pool."""
-    first_come: np.ndarray
-    """Whether it finds the pool empty, and so goes to that day's first visitors."""
+    day: np.ndarray
+    """From 0: when it joins the pool or, if the pool has run dry, when it is handed out."""
     key: np.ndarray
     row: np.ndarray
     holder: np.ndarray
@@ -42,11 +41,25 @@ class Copies(NamedTuple):
     """A hash table of the places that have a copy."""
 
 
+class Places(NamedTuple):
+    """Where a copy may go."""
+
+    turnout: Turnout
+    most: np.ndarray
+    """By row: the largest hand."""
+    ends: np.ndarray
+    """The running total of each row's players times that."""
+    visitors: np.ndarray
+    opening: Opening
+    dilution: np.ndarray
+    """By day: the log of a draw's chance to be a given copy, which falls at each release. Only differences count."""
+
+
 class RareCopies:
     """The rare copies in lots, each of one kind and joining the pool on one day."""
 
-    def __init__(self, game: PromotionSpec, rare: np.ndarray) -> None:
-        weights, self._is_printed = weights_of(game), game.print_order is not None
+    def __init__(self, game: PromotionSpec, earners: Earners, rare: np.ndarray) -> None:
+        weights, self._is_printed, self._earners = weights_of(game), game.print_order is not None, earners
         lots = Counter({(0, piece): weights[piece] for piece in np.flatnonzero(rare).tolist()})
         for day, piece, copies in game.release_schedule:
             lots[0, piece] -= copies
@@ -54,85 +67,107 @@ class RareCopies:
         self._opens, self._piece = np.array(sorted(lots), np.int64).reshape(-1, 2).T
         self._weight = np.array([lots[lot] for lot in sorted(lots)]) / (1 if self._is_printed else weights.sum())
 
-    def holders(
-        self, seat: Seat, players: np.ndarray, most: np.ndarray, flow: Flow, rng: np.random.Generator
+    def followed(
+        self, seat: Seat, turnout: Turnout, heavy: Heavy, flow: Flow, opening: Opening, rng: np.random.Generator
     ) -> Chosen:
-        """Among `players` of each row, who draw at most `most` pieces."""
-        if not len(self._piece):
-            return any_players(np.zeros(0, np.int64), rng)
-        calendars, luck = rng.integers(2**63, size=2, dtype=np.uint64)
-        copies = self._issued(flow, luck, rng)
-        _loop()(seat, copies, players, most, np.cumsum(players * most, dtype=float), calendars, flow.dry_at)
+        """The heavy players and the holders, in order of their keys, with the copies that each is given."""
+        copies, most = self._issued(flow, rng), self._earners.most * self._earners.ticket_size
+        if len(copies.piece):
+            ends, visitors = np.cumsum(turnout.players * most, dtype=float), may_visit(self._earners, turnout.players)
+            _loop()(seat, copies, Places(turnout, most, ends, visitors, opening, self._dilution(flow)))
         order = np.lexsort((copies.place, copies.holder))
         order = order[copies.row[order] != NOTHING]
-        keys, first = np.unique(copies.holder[order], return_index=True)
+        keys, first = np.unique(np.append(heavy.key, copies.holder[order]), return_index=True)
         return Chosen(
-            row=copies.row[order[first]],
+            row=np.append(heavy.row, copies.row[order])[first],
             calendar_key=keys,
-            draw_key=~copies.key[order[first]],  # a copy meets the same other pieces, whoever draws it
-            first=np.append(first, len(order)),
+            draw_key=~np.append(heavy.key, copies.key[order])[first],  # a copy meets the same pieces, whoever draws it
+            first=np.append(copies.holder[order].searchsorted(keys), len(order)),
             place=copies.place[order],
             piece=copies.piece[order],
         )
 
-    def _issued(self, flow: Flow, luck: np.uint64, rng: np.random.Generator) -> Copies:
-        scores = rng.standard_normal(len(self._piece))
+    def _dilution(self, flow: Flow) -> np.ndarray:
+        if not self._is_printed:
+            return np.zeros(len(flow.stock))
+        carried_over = (flow.stock - flow.issued)[:-1].clip(1e-9) / flow.stock[1:].clip(1e-9)
+        return np.append(0, np.log(carried_over).cumsum())
+
+    def _issued(self, flow: Flow, rng: np.random.Generator) -> Copies:
+        root, scores = rng.integers(2**63, dtype=np.uint64), rng.standard_normal(len(self._piece))
         if self._is_printed:
-            stays = np.cumprod((1 - flow.issued / np.maximum(flow.stock, 1))[::-1])[::-1]
+            stays = np.cumprod((1 - flow.issued * ~flow.first_come / np.maximum(flow.stock, 1))[::-1])[::-1]
             issued = binomial(self._weight, 1 - stays[self._opens], scores)
         else:
             issued = binomial(np.full(len(scores), flow.issued.sum()), self._weight, scores)
         lot = np.repeat(np.arange(len(issued)), issued)
         number = np.arange(len(lot)) - (issued.cumsum() - issued)[lot]
-        busy = np.flatnonzero(flow.issued)
-        opens = busy[busy.searchsorted(self._opens[lot])]
-        first_come = flow.dry_at < opens + _NO_TIME
-        key = ((self._opens[lot] << 10 | self._piece[lot]) << 40 | number).astype(np.uint64) ^ luck
-        order = np.lexsort((rng.random(len(lot)) * first_come, opens))
+        pieces, days = [self._piece[lot]], [self._opens[lot]]
+        keys = [((self._opens[lot] << 10 | self._piece[lot]) << 40 | number).astype(np.uint64) ^ root]
+        pool, joined = np.zeros(0, np.int64), NOTHING
+        for day in np.flatnonzero(flow.first_come & (flow.issued > 0)).tolist():
+            left = (self._weight - issued).astype(np.int64) * ((joined < self._opens) & (self._opens <= day))
+            pool, joined = np.append(pool, self._piece.repeat(left)), day
+            commons = np.full(max(int(flow.stock[day]) - len(pool), 0), ANY_COMMON)
+            today, pool = np.split(rng.permutation(np.append(pool, commons)), [flow.wanted[day]])
+            pieces.append(today)
+            days.append(np.full(len(today), day))
+            keys.append(rng.integers(2**63, size=len(today), dtype=np.uint64))
+        count = sum(map(len, pieces))
         return Copies(
-            piece=self._piece[lot[order]],
-            opens=opens[order],
-            first_come=first_come[order],
-            key=key[order],
-            row=np.full(len(lot), NOTHING),
-            holder=np.zeros(len(lot), np.uint64),
-            place=np.zeros(len(lot), np.int64),
-            taken=np.zeros(4 * len(lot), np.uint64),
+            piece=np.concatenate(pieces),
+            day=np.concatenate(days),
+            key=np.concatenate(keys),
+            row=np.full(count, NOTHING),
+            holder=np.zeros(count, np.uint64),
+            place=np.zeros(count, np.int64),
+            taken=np.zeros(4 * count, np.uint64),
         )
 
 
 @rule
-def find(table: np.ndarray, key: int) -> int:
-    """Where a random key stands in a hash table that is never full, or else the empty entry for it."""
-    entry = int(uniform(key, 0) * len(table))
-    while table[entry] != key and table[entry] != 0:
-        entry = (entry + 1) % len(table)
-    return entry
+def _put(copies: Copies, copy: int, row: int, holder: int, place: int) -> bool:
+    """Put a copy at this place of a hand, unless another is there."""
+    key = branch(holder, -2 - place)
+    entry = find(copies.taken, key)
+    if copies.taken[entry]:
+        return False
+    copies.taken[entry] = key
+    copies.row[copy], copies.holder[copy], copies.place[copy] = row, holder, place
+    return True
 
 
 @rule
-def _settle_at(seat: Seat, copies: Copies, copy: int, row: int, holder: int, place: int, dry_at: float) -> int:
-    """Put a copy at this place of a hand, if it can be there. Returns how many copies went to that visit."""
-    visits, visit, start = sit_down(seat, row, holder), 0, 0
-    while visit < visits and start + pieces_of(seat, visit) <= place:
-        start, visit = start + pieces_of(seat, visit), visit + 1
-    if visit == visits:
-        return 0
-    stamp, opens, room = seat.calendar.stamps[visit], copies.opens[copy], 1
-    if copies.first_come[copy]:
-        room = pieces_of(seat, visit) if place == start and day_of(stamp) == opens else 0
-    elif not opens <= time_of(stamp) < dry_at:
-        room = 0
-    placed = 0
-    while placed < room and copy + placed < len(copies.piece) and copies.opens[copy + placed] == opens:
-        key = branch(holder, -2 - place - placed)
-        entry = find(copies.taken, key)
-        if copies.taken[entry]:
-            break
-        copies.taken[entry] = key
-        copies.row[copy + placed], copies.holder[copy + placed] = row, holder
-        copies.place[copy + placed] = place + placed
-        placed += 1
+def _try_a_place(seat: Seat, copies: Copies, places: Places, copy: int, key: int) -> int:
+    """Returns how many copies were placed: one or none."""
+    row, holder = any_player(places.turnout, places.ends, key)
+    place, start = below(key, 2, places.most[row]), 0
+    for visit in range(sit_down(seat, row, holder)):
+        pieces = pieces_of(seat, visit)
+        if place < start + pieces:
+            stamp, opens = seat.calendar.stamps[visit], copies.day[copy]
+            if day_of(stamp) < opens or place - start >= served(places.opening, time_of(stamp), pieces):
+                return 0
+            if uniform(key, 3) >= np.exp(places.dilution[day_of(stamp)] - places.dilution[opens]):
+                return 0
+            return int(_put(copies, copy, row, holder, place))
+        start += pieces
+    return 0
+
+
+@rule
+def _try_a_visitor(seat: Seat, copies: Copies, places: Places, copy: int, key: int) -> int:
+    """A visitor to a pool that has run dry takes all that they can of the day's copies. Returns how many."""
+    day, start, placed = copies.day[copy], 0, 0
+    row, holder = any_player(places.turnout, places.visitors[day], key)
+    for visit in range(sit_down(seat, row, holder)):
+        pieces = pieces_of(seat, visit)
+        if day_of(seat.calendar.stamps[visit]) == day:
+            while placed < pieces and copy + placed < len(copies.piece) and copies.day[copy + placed] == day:
+                if not _put(copies, copy + placed, row, holder, start + placed):
+                    break
+                placed += 1
+        start += pieces
     return placed
 
 
@@ -140,18 +175,17 @@ def _settle_at(seat: Seat, copies: Copies, copy: int, row: int, holder: int, pla
 def _loop() -> Callable[..., None]:
     sources = SOURCES
 
-    def place_each(
-        seat: Seat, copies: Copies, players: np.ndarray, most: np.ndarray, ends: np.ndarray, key: int, dry_at: float
-    ) -> None:
+    def place_each(seat: Seat, copies: Copies, places: Places) -> None:
         _ = sources
         copy = 0
         while copy < len(copies.piece):
             placed, tries = 0, 0
             while not placed and tries < _MOST_TRIES:
-                luck = branch(branch(copies.key[copy], 0), tries)
-                row = np.searchsorted(ends, uniform(luck, 0) * ends[-1], "right")
-                holder = branch(branch(key, row), int(uniform(luck, 1) * players[row]))
-                placed = _settle_at(seat, copies, copy, row, holder, int(uniform(luck, 2) * most[row]), dry_at)
+                key = branch(branch(copies.key[copy], 0), tries)
+                if copies.day[copy] < places.opening.dry_at:
+                    placed = _try_a_place(seat, copies, places, copy, key)
+                else:
+                    placed = _try_a_visitor(seat, copies, places, copy, key)
                 tries += 1
             copy += max(placed, 1)
 

@@ -24,6 +24,11 @@ from des.games.promotion.rules.pool import PiecePool, refill, take_piece
 from des.games.promotion.rules.prizes import NOTHING, Prizes, new_prizes
 from des.games.promotion.spec.promotion import PromotionSpec
 
+ANY_COMMON = -2
+"""In place of a piece that is put in a hand: whichever the pool gives."""
+_USUAL_EVENTS = 4_096
+_EVENT = np.dtype([("player", "i8"), ("what", "i8"), ("time", "f8")])
+
 
 class Seat(NamedTuple):
     """What the rules need of a State and its Extras, for one player."""
@@ -40,6 +45,18 @@ class Seat(NamedTuple):
     hands: Hands
     buying: Buying
     ledger: Ledger
+    has_stock: np.ndarray
+    """By prize: whether it has a limit."""
+
+
+class Opening(NamedTuple):
+    """When the pool gives pieces."""
+
+    dry_at: float = np.inf
+    last_pieces: int = 0
+    """What a visit at `dry_at` itself gets."""
+    open_for: np.ndarray = np.zeros(0)
+    """By day: the share of it that passes before the pool is empty."""
 
 
 class Chosen(NamedTuple):
@@ -56,7 +73,7 @@ class Chosen(NamedTuple):
 
 
 class Played(NamedTuple):
-    """By player, but for the last two. The board is the last prize."""
+    """By player, up to `bought`. The board is the last prize."""
 
     earned: np.ndarray
     drawn: np.ndarray
@@ -66,6 +83,12 @@ class Played(NamedTuple):
     wins_by_day: np.ndarray
     given_at: np.ndarray
     """When each piece that was put in a hand came."""
+    stock_wins: np.ndarray
+    """Each win of a prize with a limit: the `player`, `what` prize, and the `time`. Empty unless it is asked for."""
+    late_visits: np.ndarray
+    """Each visit that got pieces from `dry_at` on: the `player`, `what` number of tickets, and the `time`."""
+    events: np.ndarray
+    """How many there are of those two."""
 
 
 def new_seat(game: PromotionSpec, earners: Earners, pool: PiecePool) -> Seat:
@@ -84,6 +107,7 @@ def new_seat(game: PromotionSpec, earners: Earners, pool: PiecePool) -> Seat:
         new_hands(prizes, 1, np.int32),
         new_buying(game, prizes, 1),
         page(books, 0),
+        np.array([prize.limit is not None for prize in game.prizes] + [False] * bool(game.grand_prize), bool),
     )
 
 
@@ -107,9 +131,27 @@ def pieces_of(seat: Seat, visit: int) -> int:
     return seat.calendar.tickets[visit] * seat.boosts[day_of(seat.calendar.stamps[visit])] * seat.ticket_size
 
 
-def play(seat: Seat, chosen: Chosen, dry_at: float = np.inf) -> Played:
-    """From `dry_at` on, the pool gives nothing."""
-    players, prizes = len(chosen.row), len(seat.prizes.terms) - (seat.prizes.grand != NOTHING)
+@rule
+def served(opening: Opening, time: float, pieces: int) -> int:
+    """How many of a visit's pieces the pool gives in the ordinary way."""
+    if time < opening.dry_at:
+        return pieces
+    return min(pieces, opening.last_pieces) if time == opening.dry_at else 0
+
+
+def play(seat: Seat, chosen: Chosen, opening: Opening = Opening(), *, with_events: bool = False) -> Played:  # noqa: B008
+    played = _play(seat, chosen, opening, _USUAL_EVENTS * with_events)
+    if not with_events:
+        return played
+    if played.events.max() > _USUAL_EVENTS:
+        played = _play(seat, chosen, opening, played.events.max())
+    return played._replace(
+        stock_wins=played.stock_wins[: played.events[0]], late_visits=played.late_visits[: played.events[1]]
+    )
+
+
+def _play(seat: Seat, chosen: Chosen, opening: Opening, room: int) -> Played:
+    players, prizes = len(chosen.row), len(seat.has_stock)
     played = Played(
         earned=np.zeros(players, np.int64),
         drawn=np.zeros((players, len(seat.prizes.uses)), np.int32),
@@ -118,10 +160,22 @@ def play(seat: Seat, chosen: Chosen, dry_at: float = np.inf) -> Played:
         bought=np.zeros((players, prizes), np.int32),
         wins_by_day=np.zeros((prizes, seat.habits.days), np.int64),
         given_at=np.zeros(len(chosen.piece)),
+        stock_wins=np.empty(room, _EVENT),
+        late_visits=np.empty(room, _EVENT),
+        events=np.zeros(2, np.int64),
     )
     if players:
-        _loop()(seat, chosen, played, float(dry_at))
+        _loop()(seat, chosen, played, opening)
     return played
+
+
+@rule
+def _note(events: np.ndarray, count: int, player: int, what: int, time: float) -> int:
+    """Add an event if there is room. Returns the new count, even if there is not."""
+    if count < len(events):
+        event = events[count]
+        event["player"], event["what"], event["time"] = player, what, time
+    return count + 1
 
 
 @rule
@@ -138,13 +192,15 @@ def _take(seat: Any, played: Played, player: int, piece: int, time: float) -> No
             played.wins_by_day[prize, int(time)] += 1
             played.first_win[player, prize] = min(played.first_win[player, prize], time)
             played.bought[player, prize] += ledger.counts[BOUGHT] - bought
+            if seat.has_stock[prize]:
+                played.events[0] = _note(played.stock_wins, played.events[0], player, prize, time)
 
 
 @cache
 def _loop() -> Callable[..., None]:
     sources = SOURCES
 
-    def play_each(seat: Seat, chosen: Chosen, played: Played, dry_at: float) -> None:
+    def play_each(seat: Seat, chosen: Chosen, played: Played, opening: Opening) -> None:
         _ = sources
         refill(seat.pool)
         for player in range(len(chosen.row)):
@@ -154,18 +210,23 @@ def _loop() -> Callable[..., None]:
             choose_buyers(seat.buying, seat.hands, 1, branch(key, BUYER))
             draws, place, given = branch(key, DRAW), 0, chosen.first[player]
             for visit in range(visits):
-                time = time_of(seat.calendar.stamps[visit])
-                is_dry = time >= dry_at
-                if is_dry:  # what is released into an empty pool goes as the day begins
-                    time = np.floor(time)
-                for _ in range(pieces_of(seat, visit)):
+                time, pieces = time_of(seat.calendar.stamps[visit]), pieces_of(seat, visit)
+                ordinary, is_late, got = served(opening, time, pieces), time >= opening.dry_at, 0
+                if not ordinary:  # whoever gets a piece from a pool that has run dry is among the day's first visitors
+                    time = int(time) + time % 1 * opening.open_for[int(time)]
+                for draw in range(pieces):
+                    piece = ANY_COMMON if draw < ordinary else NOTHING
                     if given < chosen.first[player + 1] and chosen.place[given] == place:
                         piece, played.given_at[given] = chosen.piece[given], time
                         given += 1
-                    else:
-                        piece = NOTHING if is_dry else take_piece(seat.pool, uniform(draws, place))
+                    if piece == ANY_COMMON:
+                        piece = take_piece(seat.pool, uniform(draws, place))
                     if piece != NOTHING:
                         _take(seat, played, player, piece, time)
+                        got += 1
                     place += 1
+                if is_late and got:
+                    tickets = (got - 1) // seat.ticket_size + 1
+                    played.events[1] = _note(played.late_visits, played.events[1], player, tickets, time)
 
     return compile_loop(play_each, built_in=True)

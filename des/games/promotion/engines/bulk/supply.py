@@ -1,16 +1,15 @@
-"""The pool as a whole: which kinds are rare, and how many pieces go out each day."""
+"""The pool as a whole: how many pieces go out each day, and when it runs dry."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from des.games.promotion.engines.bulk.counts import in_whole_numbers
-from des.games.promotion.engines.bulk.earners import Earners
+from des.games.promotion.engines.bulk.counts import run_out
 from des.games.promotion.spec.promotion import PromotionSpec
 
-# A kind is followed if, by any one line, it has at most so many copies issued, and the holders of it and of all rarer
-# kinds draw at most so many pieces and such a share of all.
-_RARE = (700, 20_000, 0.25), (150, 200_000, 0.25), (50, 5_000_000, 0.6)
+SHORT_DAY = 0.25
+"""The largest share of a day's demand that can be handed out first come, first served."""
+_FEW_VISITS, _BRIEF, _MOST_PIECES = 30, 0.01, 20_000
 
 
 def weights_of(game: PromotionSpec) -> np.ndarray:
@@ -19,9 +18,10 @@ def weights_of(game: PromotionSpec) -> np.ndarray:
     return np.array(list(printed.values()), np.int64) if printed else np.array(list(game.pieces.values()), float)
 
 
-def mean_turnout(game: PromotionSpec) -> float:
-    turnout = game.forecast.turnout
-    return (turnout.low + turnout.likely + turnout.high) / 3
+def released_of(game: PromotionSpec) -> np.ndarray:
+    """By day: the pieces that have joined the pool as it begins."""
+    released = game.released_by_day
+    return np.full(game.days, np.inf) if released is None else released.sum(axis=1)
 
 
 def copies_issued(game: PromotionSpec, pieces: float) -> np.ndarray:
@@ -30,42 +30,52 @@ def copies_issued(game: PromotionSpec, pieces: float) -> np.ndarray:
     return weights / weights.sum() * (min(pieces, weights.sum()) if game.print_order else pieces)
 
 
-def rare_kinds(game: PromotionSpec, earners: Earners) -> np.ndarray:
-    """Which kinds to follow copy by copy: those that are released, and the scarcest."""
-    players = mean_turnout(game) * earners.expected @ earners.final
-    sizes = earners.sizes * earners.ticket_size
-    pieces, written = players @ sizes, game.forecast_pieces
-    # A mild [forecast] keeps the choice, so that stress cases meet the same luck.
-    copies = copies_issued(game, written if written / 2 <= pieces <= 2 * written else pieces)
-    rare, weights = np.zeros(len(copies), bool), weights_of(game)
-    rare[[piece for _, piece, _ in game.release_schedule]] = True
-    for weight in np.unique(weights)[:-1]:
-        more = rare | (weights <= weight)
-        held = players @ (sizes * (1 - (1 - weights[more].sum() / weights.sum()) ** sizes))
-        issued = copies[weights == weight][0]
-        if not any(issued <= most and held <= min(drawn, share * pieces) for most, drawn, share in _RARE):
-            break
-        rare = more
-    return rare
+def issued_by_day(wanted: np.ndarray, released: np.ndarray) -> np.ndarray:
+    refused = np.maximum.accumulate(np.maximum(wanted.cumsum() - released, 0)).astype(wanted.dtype)
+    return wanted - np.diff(refused, prepend=0)
 
 
 class Flow(NamedTuple):
-    """One run's pieces, by day."""
+    """One run's pieces, by day.
+
+    Every visit before `dry_at` is served. What the pool holds on a later day is too little to count on, so those
+    pieces are handed to that day's first visitors one by one.
+    """
 
     wanted: np.ndarray
     issued: np.ndarray
     stock: np.ndarray
     """The pieces in the pool as the day begins."""
     dry_at: float
-    """When a draw is first refused, or the close."""
+    """The close, if no draw is refused."""
+    last_pieces: int
+    """What a heavy player gets who comes at `dry_at` itself, and so empties the pool."""
+
+    @property
+    def first_come(self) -> np.ndarray:
+        return np.arange(len(self.wanted)) >= self.dry_at
 
 
-def flow(tickets: np.ndarray, total: int, size: int, released: np.ndarray, rng: np.random.Generator) -> Flow:
-    """`total` tickets come in proportion to `tickets`. `released` is what has joined the pool by each day."""
-    wanted = in_whole_numbers(tickets, total, rng) * size
-    running = wanted.cumsum()
-    refused = np.maximum.accumulate(np.maximum(running - released, 0)).astype(np.int64)
-    issued = wanted - np.diff(refused, prepend=0)
-    day = int((refused > 0).argmax())
-    dry_at = day + issued[day] / wanted[day] if refused[-1] else len(wanted)
-    return Flow(wanted, issued, released - (issued.cumsum() - issued), float(dry_at))
+def flow(
+    counted: np.ndarray,
+    visits: np.ndarray,
+    heavy: tuple[np.ndarray, np.ndarray],
+    released: np.ndarray,
+    rng: np.random.Generator,
+) -> Flow:
+    """The `counted` players' pieces and `visits` are by day. `heavy` has each other visit's time and pieces."""
+    times, pieces = heavy
+    days = times.astype(np.int64)
+    wanted = counted + np.bincount(days, pieces, len(counted)).astype(np.int64)
+    issued = issued_by_day(wanted, released)
+    stock = released - (issued.cumsum() - issued)
+    if (issued == wanted).all():
+        return Flow(wanted, issued, stock, float(len(wanted)), 0)
+    day = int((issued < wanted).argmax())
+    few = max(_FEW_VISITS * counted[day] / max(visits[day], 1), _BRIEF * counted[day])
+    if issued[day] <= min(few, _MOST_PIECES, SHORT_DAY * counted[day]):
+        return Flow(wanted, issued, stock, float(day), 0)
+    today = np.flatnonzero(days == day)
+    today = today[times[today].argsort()]
+    dry_at, served = run_out(issued[day], (day, day + 1), counted[day], times[today], pieces[today], rng)
+    return Flow(wanted, issued, stock, dry_at, int(served[times[today] == dry_at].sum()))

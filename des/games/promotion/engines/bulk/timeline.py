@@ -9,7 +9,9 @@ import pandas as pd
 from des.core.model import Replay
 from des.core.records import json_rows
 from des.games.promotion.engines.bulk.means import prizes_of
-from des.games.promotion.engines.bulk.run import Engine, Run, engine_of
+from des.games.promotion.engines.bulk.people import Run
+from des.games.promotion.engines.bulk.run import Engine, engine_of
+from des.games.promotion.engines.bulk.seat import ANY_COMMON
 from des.games.promotion.engines.event_log import Events, as_frame
 from des.games.promotion.rules.ledger import Ledger, day_at, page
 from des.games.promotion.spec.promotion import PromotionSpec
@@ -44,7 +46,8 @@ def _copies(engine: Engine, run: Run, ledger: Ledger) -> pd.DataFrame:
     needs = [{piece for way in game.ways(prize) for piece in way} for prize in prizes_of(game)]
     serves = np.array([[piece in pieces for pieces in needs] for piece in range(len(game.pieces))], bool)
     names, pieces, rows = game.prize_names, list(game.pieces), []
-    for piece, player, time in zip(chosen.piece, holder, played.given_at, strict=True):
+    is_rare = chosen.piece != ANY_COMMON
+    for piece, player, time in zip(chosen.piece[is_rare], holder[is_rare], played.given_at[is_rare], strict=True):
         times = np.where(serves[piece] & (played.first_win[player] >= time), played.first_win[player], np.inf)
         won: tuple[str | None, float] = None, np.nan
         if np.isfinite(times.min(initial=np.inf)):

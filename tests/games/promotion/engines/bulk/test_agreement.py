@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 import des
-from benchmarks.bulk_agreement import BOUNDS, gaps, random_game
+from benchmarks.bulk_agreement import BOUNDS, cost_gaps, gaps
+from benchmarks.bulk_games import AWKWARD, awkward_game, random_game
 from tests.games.promotion.games import close_to
 
+RUNS = 500
 BURGER_CHAIN = Path(__file__).parents[5] / "benchmarks" / "burger-chain.toml"
 SEGMENTS = [{"count": 4_500, "visit_chance": 0.1}, {"count": 500, "visit_chance": 0.6, "pieces_per_visit": 2.5}]
 COMMON = {name: 900 * (1 + position % 3) for position, name in enumerate("ABCDEF")}
@@ -33,28 +35,45 @@ HARD = {
 }
 
 
-def agree(game, runs):
-    bulk, compiled = (des.run(game, runs, 1, engine=engine, workers=1) for engine in ("bulk", "compiled"))
+def agree(game):
+    bulk, compiled = (des.run(game, RUNS, 1, engine=engine, workers=1) for engine in ("bulk", "compiled"))
+    assert bulk.approximate, "every player was played, so this checks nothing"
     assert {name: gap for name, gap in gaps(bulk, compiled).items() if gap.beyond > BOUNDS[name]} == {}
     assert (bulk.metrics, bulk.tables) == (compiled.metrics, compiled.tables)
     for name in bulk.tables:
         assert list(bulk.table(name)) == list(compiled.table(name))
-    for table, column in ("prizes", "wins"), ("days", "cost"), ("pieces", "issued"):
+    for table, column in ("prizes", "wins"), ("days", "cost"), ("pieces", "issued"), ("segments", "all_prizes"):
+        if table not in bulk.tables:
+            continue
         ours, theirs = bulk.table(table), compiled.table(table)
         error = np.hypot(*(each[f"{column}_high"] - each[f"{column}_low"] for each in (ours, theirs))) / 3.92
         assert (abs(ours[column] - theirs[column]) <= 4.5 * error + BOUNDS["mean"] * theirs[column]).all(), table
-    ours, theirs = (result.summary().loc["winless_share", "mean"] for result in (bulk, compiled))
-    assert ours == pytest.approx(theirs, abs=0.005)
+
+
+def test_the_checks_can_fail_at_this_many_runs():
+    """Costs that vary by a twentieth, against others that are wrong in one way."""
+    right, other = np.random.default_rng(1).normal(100, 5, (2, RUNS))
+    wrong = {"mean": other + 2, "sd": 100 + 1.3 * (other - 100), "P99": np.minimum(other, 106)}
+    assert all(gap.beyond <= BOUNDS[name] for name, gap in cost_gaps(other, right).items())
+    for name, costs in wrong.items():
+        assert cost_gaps(costs, right)[name].beyond > BOUNDS[name]
+    with pytest.raises(ValueError, match="could not fail"):
+        cost_gaps(other[:200], right[:200])
+
+
+@pytest.mark.parametrize("number", range(len(AWKWARD)))
+def test_awkward_games_keep_the_bounds(number):
+    agree(awkward_game(number))
 
 
 @pytest.mark.parametrize("number", range(4))
 def test_random_games_keep_the_bounds(number):
-    agree(random_game(number, players=5_000), 200)
+    agree(random_game(number, players=5_000))
 
 
 @pytest.mark.parametrize("name", HARD)
 def test_hard_games_keep_the_bounds(name):
-    agree(des.Promotion(days=8, players={"segments": SEGMENTS}, **HARD[name]), 400)
+    agree(des.Promotion(days=8, players={"segments": SEGMENTS}, **HARD[name]))
 
 
 def test_twenty_million_players_win_what_the_exact_engine_says():

@@ -8,6 +8,7 @@ from scipy import special, stats
 
 import des
 from des.games.promotion.engines.bulk.counts import counts
+from des.games.promotion.engines.bulk.run import engine_of
 from tests.games.promotion.games import promotions, small
 
 NATIONAL = des.load("national")
@@ -17,8 +18,9 @@ TABLES = "days", "prizes", "pieces", "players"
 @given(promotions())
 @settings(max_examples=60)
 def test_any_game_that_it_takes_adds_up(game):
+    """These games are so small that most rows are heavy, and a user's run would not be counted at all."""
     assume("bulk" in game.engines)
-    batch = game.simulator("bulk")(1, range(4))
+    batch = engine_of(game).simulate(1, range(4))
     metrics, (days, prizes, pieces, players) = batch.metrics, (batch.tables[name].columns for name in TABLES)
     assert list(metrics) == game.metric_names
     assert days["cost"][-1] == pytest.approx(metrics["cost"]) == prizes["cost"].sum(axis=0)
@@ -61,8 +63,9 @@ def test_two_designs_meet_the_same_luck():
 
 def test_auto_takes_it_only_for_a_game_too_large_for_the_others():
     assert small().engines == ("compiled", "simpy", "bulk")
-    assert "--engine bulk" in small().hint_when_slow("compiled")
-    assert small(trading={"share": 0.5}).hint_when_slow("compiled") is None
+    large = NATIONAL.vary({"forecast.turnout": 0.1})
+    assert "--engine bulk" in large.hint_when_slow("compiled")
+    assert large.vary({"trading.share": 0.5}).hint_when_slow("compiled") is small().hint_when_slow("compiled") is None
     assert NATIONAL.engines == ("bulk",)
     with pytest.raises(des.InputError, match=r"at most 10,000,000 players.*bulk engine"):
         des.run(NATIONAL, engine="compiled")
@@ -77,6 +80,23 @@ def test_auto_takes_it_only_for_a_game_too_large_for_the_others():
         ({"releases": [{"piece": "Free fries", "copies": 10**6, "on": 5}]}, "releases"),
         ({"prizes.Car.surrender": True, "prizes.Tote bag.needs": ["Ferry 1", "Gull 1"]}, "Car.surrender"),
         ({"tickets.pieces": 50}, "players"),
+        ({"prizes.Gift card.moments.count": 9 * 10**6, "players.earning": {1: 2 * 10**7}}, "Gift card.moments"),
+        (
+            {
+                "players.daily_limit": 200,
+                "players.segments": [{"count": 2 * 10**7, "visit_chance": 1e-7, "pieces_per_visit": 9}],
+            },
+            "players",
+        ),
+        (
+            {
+                "pieces.Red buoy": 90_000,
+                "releases": [{"piece": "Red buoy", "copies": "all", "on": 42}],
+                "forecast.turnout": 2,
+            }
+            | {"players.pacing": "early", "players.earning": {16: 2 * 10**7, 84: 1_000}},
+            "releases",
+        ),
     ],
 )
 def test_it_refuses_by_name(changes, key):
@@ -86,13 +106,52 @@ def test_it_refuses_by_name(changes, key):
     assert not any("des run" in note for note in des.exact(game).notes)
 
 
-def test_it_says_what_is_approximate_missing_or_too_small(command):
+def test_it_says_what_is_approximate_or_missing(command):
     shown = command('run national --runs 20 --seed 1 --set measures=[\\"top_tenth_share\\"] --json').json
     assert {"cost", "days.grand_prize_won"} <= set(shown["approximate"]) and "players" not in shown["approximate"]
     assert shown["metrics"]["top_tenth_share"]["mean"] is None and "top_tenth_share" in shown["notes"][-1]
-    assert not any("too small" in warning for warning in shown["warnings"])
-    text = " ".join(command("run street-sets --engine bulk --runs 20 --seed 1").out.split())
-    assert "too small for the bulk engine's bounds" in text and "3,950 players" in text and "approximate" in text
+    winless = shown["metrics"]["winless_share"]
+    assert winless["low"] < winless["mean"] and winless["sd"] is winless["p50"] is winless["p50_low"] is None
+    result = des.run(NATIONAL, 3, 1, workers=1)
+    with pytest.raises(des.InputError, match="only the mean of winless_share"):
+        des.plots.histogram(result, "winless_share")
+    days = result.rows("days")
+    assert days["cost"].isna().all() and days["pieces_issued"].notna().all()
+
+
+def test_a_players_table_that_is_too_large_to_sum_is_null():
+    segment = {"count": 10**5, "visit_chance": 0.9, "pieces_per_visit": 7}
+    game = des.Promotion(
+        days=200,
+        pieces={"A": 1, "B": 9},
+        pool={"unlimited": True},
+        players={"segments": [segment, segment]},
+        boosts=[{"on": list(range(1, 200, 2)), "times": 3}],
+        prizes=[{"name": "A", "needs": ["A"], "value": 1}],
+    )
+    result = des.run(game, 2, 1, engine="bulk", workers=1)
+    assert result.table("players")["prize"].isna().all() and "players table" in result.notes[-1]
+    assert result.table("segments")["prize"].tolist() == pytest.approx([200 * 0.9 * 7 * 2 * 0.1] * 2, rel=0.001)
+
+
+UNCOUNTABLE = {
+    "prizes.Moment.moments": {"prizes": [{"name": "Moment", "moments": {"count": 4_000}, "value": 1}]},
+    "releases": {"pieces": {"A": 5_000, "R": 250}, "releases": [{"piece": "R", "copies": "all", "on": 20}]},
+}
+
+
+@pytest.mark.parametrize("key", UNCOUNTABLE)
+def test_a_small_game_that_cannot_be_counted_is_played_in_full(key):
+    game = des.Promotion(days=20, players={"daily_limit": 1, "earning": {2: 6_000}}, **UNCOUNTABLE[key])
+    bulk, compiled = (des.run(game, 5, 1, engine=engine, workers=1) for engine in ("bulk", "compiled"))
+    pd.testing.assert_frame_equal(bulk.summary(), compiled.summary())
+    assert bulk.approximate == [] and "every player was played" in bulk.notes[0]
+
+
+def test_a_game_of_few_players_is_played_in_full():
+    bulk, compiled = (des.run(small(), 5, 1, engine=engine, workers=1) for engine in ("bulk", "compiled"))
+    pd.testing.assert_frame_equal(bulk.runs, compiled.runs)
+    pd.testing.assert_frame_equal(bulk.replay(3).events, compiled.replay(3).events)
 
 
 def test_a_timeline_tells_each_rare_copy_and_agrees_with_its_run(command):

@@ -1,0 +1,109 @@
+"""Finding particular players among millions.
+
+A player is a row and a number, which give a key. Their calendar is a pure function of that key, so only the players who
+are picked are ever made, and one who is picked twice is the same player both times.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from des.core.jit import compile_loop, rule
+from des.core.streams import below, branch, uniform
+from des.games.promotion.engines.bulk.earners import Earners
+from des.games.promotion.engines.bulk.seat import Seat, sit_down
+from des.games.promotion.rules import SOURCES
+from des.games.promotion.rules.calendar import SEGMENTS, pace, tickets_by_chance, time_of
+from des.games.promotion.rules.crowd import CALENDAR
+
+
+class Turnout(NamedTuple):
+    """One run's players."""
+
+    players: np.ndarray
+    """By row."""
+    key: Any
+    """A `np.uint64`, since a plain whole number would be compiled as signed."""
+
+
+class Heavy(NamedTuple):
+    """Every player of the heavy rows, and then every visit of theirs."""
+
+    row: np.ndarray
+    key: np.ndarray
+    player: np.ndarray
+    time: np.ndarray
+    tickets: np.ndarray
+    """Before boosts."""
+
+
+@rule
+def key_of(turnout: Turnout, row: int, number: int) -> int:
+    return branch(branch(turnout.key, row), number)
+
+
+@rule
+def any_player(turnout: Turnout, ends: np.ndarray, key: int) -> tuple[int, int]:
+    """A random player's row and key. `ends` is the running total of the rows' weights."""
+    row = np.searchsorted(ends, uniform(key, 0) * ends[-1], "right")
+    return int(row), key_of(turnout, int(row), below(key, 1, turnout.players[row]))
+
+
+def may_visit(earners: Earners, players: np.ndarray) -> np.ndarray:
+    """[day, row]: the running total of the players who could come on that day."""
+    return np.cumsum((earners.visits > 0) * players, axis=1, dtype=float)
+
+
+@rule
+def tickets_on(seat: Seat, row: int, player: int, day: int) -> int:
+    """What `sit_down` would plan for one day, before boosts, at a fraction of its cost."""
+    habits, by_day, key = seat.habits, seat.calendar.by_day, branch(branch(player, CALENDAR), 0)
+    if habits.source == SEGMENTS:
+        return tickets_by_chance(habits, row, day, key)
+    pace(habits, int(habits.pieces[row]), by_day, key)
+    tickets = by_day[day]
+    for each in range(len(by_day)):
+        by_day[each] = 0
+    return int(tickets)
+
+
+@rule
+def find(table: np.ndarray, key: int) -> int:
+    """Where a random key stands in a hash table that is never full, or else the empty entry for it."""
+    entry = int(uniform(key, 0) * len(table))
+    while table[entry] != key and table[entry] != 0:
+        entry = (entry + 1) % len(table)
+    return entry
+
+
+def heavy_players(seat: Seat, turnout: Turnout, is_heavy: np.ndarray) -> Heavy:
+    rows = np.repeat(np.arange(len(is_heavy)), turnout.players * is_heavy)
+    room = len(rows) * seat.habits.days
+    heavy = Heavy(
+        rows, np.empty(len(rows), np.uint64), np.empty(room, np.int64), np.empty(room), np.empty(room, np.int64)
+    )
+    visits = _loop()(seat, turnout, heavy) if len(rows) else 0
+    return heavy._replace(player=heavy.player[:visits], time=heavy.time[:visits], tickets=heavy.tickets[:visits])
+
+
+@cache
+def _loop() -> Callable[..., int]:
+    sources = SOURCES
+
+    def plan_each(seat: Seat, turnout: Turnout, heavy: Heavy) -> int:
+        _ = sources
+        visits = first = 0
+        for player in range(len(heavy.row)):
+            row = heavy.row[player]
+            if row != heavy.row[first]:
+                first = player
+            heavy.key[player] = key_of(turnout, row, player - first)
+            for visit in range(sit_down(seat, row, heavy.key[player])):
+                heavy.player[visits], heavy.time[visits] = player, time_of(seat.calendar.stamps[visit])
+                heavy.tickets[visits] = seat.calendar.tickets[visit]
+                visits += 1
+        return visits
+
+    return compile_loop(plan_each, built_in=True)
