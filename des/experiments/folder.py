@@ -60,7 +60,7 @@ class Likeness(Enum):
     SAME = auto()
     OTHER = auto()
     UNSURE = auto()
-    """Only the hashes of its code differ, and that may be Python's doing. The runs must tell."""
+    """Only the hashes of its code differ, which Python or its own runs may have done. The runs must tell."""
 
 
 def likeness(manifest: dict[str, Any], game: dict[str, Any]) -> Likeness:
@@ -71,7 +71,9 @@ def likeness(manifest: dict[str, Any], game: dict[str, Any]) -> Likeness:
     if json.dumps(without_hashes(saved)) != json.dumps(without_hashes(game)):
         return Likeness.OTHER
     upgraded, unedited = manifest.get("python") != python_version(), manifest.get("source") == source_hash(game)
-    return Likeness.SAME if upgraded and unedited else Likeness.UNSURE if upgraded or unedited else Likeness.OTHER
+    if upgraded and unedited:
+        return Likeness.SAME
+    return Likeness.UNSURE if upgraded or unedited or manifest.get("keeps_state") else Likeness.OTHER
 
 
 def _is_litter(path: Path) -> bool:

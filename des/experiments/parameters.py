@@ -7,7 +7,7 @@ import random
 from collections import deque
 from collections.abc import Callable, Iterable
 from enum import Enum
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 from itertools import islice, repeat
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
@@ -185,7 +185,6 @@ def _read_only(array: np.ndarray) -> np.ndarray:
     return view
 
 
-@lru_cache(maxsize=256)
 def _is_plain(kind: type) -> bool:
     """Whether its instances keep no state outside their `__dict__`, and have no say in how they are copied."""
     usual = all(getattr(kind, name) is getattr(object, name) for name in ("__new__", "__reduce__", "__getstate__"))

@@ -33,6 +33,12 @@ def changed_global(manifest: dict[str, Any], now: dict[str, str]) -> str | None:
     return next((name for name in saved if now.get(name, saved[name]) != saved[name]), None)
 
 
+def note_state(folder: Folder, manifest: dict[str, Any], before: dict[str, Any], after: dict[str, Any]) -> None:
+    """Runs that fill a cache or count ids change the hash of their own model, which must not keep it from resuming."""
+    if before != after:
+        folder.amend(manifest, keeps_state=True)
+
+
 class Reads:
     """The record in one folder's manifest. A game with no code of the user's has none.
 

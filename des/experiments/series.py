@@ -9,10 +9,10 @@ from typing import Any
 from des.core.errors import InputError, ModelError
 from des.core.model import Model
 from des.experiments.chunks import Chunk, Job
-from des.experiments.folder import Folder, new_seed
+from des.experiments.folder import Folder, Likeness, identity, likeness, new_seed
 from des.experiments.options import Progress, RunOptions
 from des.experiments.precision import Effort
-from des.experiments.reads import changed_global, global_hashes, refuse_changed_files
+from des.experiments.reads import changed_global, global_hashes, note_state, refuse_changed_files
 from des.experiments.repeats import play_quietly
 from des.experiments.result import Result
 from des.experiments.run import Plan, checked_seed
@@ -82,27 +82,37 @@ def series(
     with _Team(options.workers, options.scheduler, len(plans)) as team, ExitStack() as stack:
         if folder:
             manifest = stack.enter_context(folder.claim(study, seed))
-            seed, plans = manifest["seed"], _in_subfolders(folder, manifest, plans, team)
+            seed, plans = manifest["seed"], _in_subfolders(folder, manifest, study, plans, team)
         yield Series(plans, new_seed() if seed is None else seed, team, folder)
 
 
-def _in_subfolders(folder: Folder, manifest: dict[str, Any], plans: dict[str, Plan], team: Workers) -> dict[str, Plan]:
+def _in_subfolders(
+    folder: Folder, manifest: dict[str, Any], study: dict[str, Any], plans: dict[str, Plan], team: Workers
+) -> dict[str, Plan]:
     """Give each plan its own subfolder, and list them, so that a study which is cut short can tell what it lacks."""
     first = next(iter(plans.values())).model
     now = global_hashes(Globals(first), team.snapshot)
+    before = first.describe() if has_own_code(first) else None
     paths = places(folder, list(plans), _columns(plans.values()))
     plans = {name: replace(plan, folder=Folder(paths[name])) for name, plan in plans.items()}
-    if has_own_code(first):  # before any new point is saved beside points from other data
+    if before is not None:  # old points are checked first, or a new one could be saved beside points from other data
+        note_state(folder, manifest, before, first.describe())
+        unsure = "its code" if likeness(manifest, study) is Likeness.UNSURE else None
         by_path = {paths[name]: plan for name, plan in plans.items()}
         for part in saved_parts(folder, next(iter(plans)).count("/") + 1):
             if not part.read(0):
                 continue
             refuse_changed_files(folder, saved := part.manifest())
-            if changed := changed_global(saved, now):
-                if part.path not in by_path:
-                    raise folder.other_experiment(f"{changed} had another value")
-                by_path[part.path].check_saved(manifest["seed"], team)
-    folder.amend(manifest, planned=sorted({*manifest.get("planned", ()), *plans}))
+            if not (changed := changed_global(saved, now) or unsure):
+                continue
+            if part.path not in by_path:
+                raise InputError(
+                    f"{folder.path} may hold another experiment: {changed} has changed. Give all the values that it "
+                    "holds, so that their runs can be checked, or choose another folder."
+                )
+            by_path[part.path].check_saved(manifest["seed"], team)
+        folder.amend(manifest, **identity(study))
+    folder.amend(manifest, planned=list(dict.fromkeys([*manifest.get("planned", ()), *plans])))
     return plans
 
 

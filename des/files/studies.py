@@ -17,10 +17,14 @@ def saved_points(folder: Folder) -> list[tuple[Point, Folder]]:
     """A comparison's games in their own order, and a sweep's points by their values. Failed points are left out."""
     manifest = folder.manifest()
     study, found = manifest["game"], []
-    for name, part in _parts(folder, study).items():
+    parts, planned = _parts(folder, study), manifest.get("planned", [])
+    for name in sorted(parts, key=lambda name: [*planned, name].index(name)) if "games" in study else parts:
+        part = parts[name]
         if name not in manifest.get("failures", ()):
             found.append((_point(Path(name), part.manifest()["game"] if "keys" in study else None), part))
-    if "games" in study:
+    if "games" in study and planned:
+        return found
+    if "games" in study:  # earlier releases did not list the games' names
         return sorted(found, key=lambda pair: (study["games"] + [game := pair[1].manifest()["game"]]).index(game))
     return sorted(found, key=lambda pair: [_rank(value) for value in pair[0].values()])
 

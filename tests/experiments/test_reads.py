@@ -135,6 +135,26 @@ def test_a_cache_in_another_module_is_no_change(tmp_path, settings):
     assert [run(model, tmp_path / "saved", runs).count for runs in (20, 40)] == [20, 40]
 
 
+def test_a_model_that_counts_ids_resumes_until_its_figures_change(tmp_path):
+    class Patient:
+        count, stay = 0, 1
+
+    def clinic(rng, size=1):
+        Patient.count += 1
+        return size * Patient.stay * rng.random()
+
+    for runs in 20, 40:
+        assert run(clinic, tmp_path / "runs", runs).count == runs
+        assert set(des.sweep(clinic, {"size": [1, 2]}, runs, out=tmp_path / "sweep")["runs"]) == {runs}
+    des.compare({"now": clinic, "later": des.model(clinic, size=2)}, runs=5, out=tmp_path / "comparison")
+    assert des.open(tmp_path / "comparison").points == [{"game": "now"}, {"game": "later"}]
+    Patient.stay = 2
+    with pytest.raises(des.InputError, match="another experiment"):
+        run(clinic, tmp_path / "runs")
+    with pytest.raises(des.InputError, match="another experiment"):
+        des.sweep(clinic, {"size": [3]}, 20, out=tmp_path / "sweep")
+
+
 def test_a_changed_curve_is_refused(tmp_path, monkeypatch):
     run(model := last_only(lambda: CURVE(0.5)), tmp_path)
     monkeypatch.setitem(globals(), "CURVE", interpolate.make_interp_spline([0, 1], [0, 9], k=1))
