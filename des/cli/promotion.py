@@ -80,9 +80,13 @@ def collect(
 def design(
     game: o.GameName,
     budget: Annotated[float | None, Option(help="The most for the 95th percentile of cost.")] = None,
-    win_chance: Annotated[str | None, Option(metavar="LOW:HIGH", help="The chance of a grand prize winner.")] = None,
+    win_chance: Annotated[
+        str | None, Option(metavar="LOW:HIGH", help="The chance of a winner. By default it may fall by 5 points.")
+    ] = None,
     not_before: Annotated[str | None, Option(metavar="DAY", help="A win before this day, or date, is early.")] = None,
-    early_risk: Annotated[float | None, Option(metavar="P", help="The most for the chance of an early win.")] = None,
+    early_risk: Annotated[
+        float | None, Option(metavar="P", help="The most for the chance of an early win. 0.05 by default.")
+    ] = None,
     later_finishers: Annotated[str | None, Option(metavar="LOW:HIGH", help="Their mean number.")] = None,
     pin: Annotated[list[str] | None, Option(metavar="PIECE", help="Keep this piece's odds.")] = None,
     tie: Annotated[list[str] | None, Option(metavar="A,B", help="Keep these pieces equal.")] = None,
@@ -90,7 +94,7 @@ def design(
     hold_back: Annotated[
         list[str] | None, Option(metavar="PIECE", help="Let this piece be held back until a day that suits.")
     ] = None,
-    keep_releases: Annotated[bool, Option("--keep-releases", help="Do not move releases to other days.")] = False,
+    keep_releases: Annotated[bool, Option("--keep-releases", help="Neither move a release nor add one.")] = False,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write the best design as a game file.", callback=o.expanded)
     ] = None,

@@ -8,11 +8,16 @@ from des.core.errors import InputError
 from des.core.wording import Style, cents, money, number, percent
 from des.experiments.result import Result
 from des.games.promotion.game import Promotion
-from des.games.promotion.planning.checks import within
+from des.games.promotion.planning.checks import promotion, within
+from des.games.promotion.planning.earliest import can_be_won_by
 from des.metrics.intervals import Z
 
 COST, WINNER, EARLY, LATER = "cost_p95", "win_chance", "early_risk", "later_finishers"
-CHANCES = WINNER, EARLY
+MEAN_COST, DAY, WINLESS, STOCK_OUT = "cost", "grand_prize_day", "winless_share", "stock_out"
+CHANCES = WINNER, EARLY, STOCK_OUT
+DEFAULT_EARLY_RISK = 0.05
+LEEWAY = 0.05
+"""How far a design may lower the chance of a winner unasked, or raise the risk of a stock-out."""
 Estimate = dict[str, float]
 """`mean`, `low` and `high`."""
 
@@ -23,6 +28,10 @@ class Aim:
     label: str
     least: float
     most: float
+    asked: bool = True
+    """False for an aim that the solver adds, to keep the game alive."""
+    needs_proof: bool = False
+    """Whether it allows a risk too small for the runs to show, so that the event must be impossible."""
 
     @property
     def style(self) -> Style:
@@ -31,30 +40,52 @@ class Aim:
     @property
     def wanted(self) -> str:
         style = cents if self.name == COST else self.style
+        if self.name == WINNER and self.most == 1:
+            return f"at least {style(self.least)}"
         return f"{style(self.least)} to {style(self.most)}" if self.least else f"at most {style(self.most)}"
 
     def holds(self, *values: float) -> bool:
         return all(self.least <= value <= self.most for value in values)
 
+    def is_met(self, seen: Estimate) -> bool:
+        return self.holds(seen["high" if self.needs_proof else "mean"])
+
+    def is_clear(self, seen: Estimate) -> bool:
+        """Whether the whole interval is inside the aim. An aim too narrow to hold one needs only to be met."""
+        if seen["high"] - seen["low"] > 1.8 * self._most_room:
+            return self.is_met(seen)
+        return self.holds(max(seen["low"], 0), seen["high"])
+
+    def room_in(self, seen: Estimate) -> float:
+        """How far a figure is inside the aim, in widths of its own interval."""
+        width = seen["high"] - seen["low"]
+        above_least = seen["mean"] - self.least if self.least else math.inf
+        below_most = math.inf if self.name in CHANCES and self.most == 1 else self.most - seen["mean"]
+        return min(above_least, below_most) / width if width > 0 else math.inf
+
     def side(self, value: float) -> int:
         """-1 below the aim, 0 within it, and 1 above."""
         return (value > self.most) - (value < self.least)
+
+    @property
+    def _most_room(self) -> float:
+        """An aim that was not asked for must still allow the user's own figure, however far it is tightened."""
+        return 0.45 * (self.most - self.least) if self.asked else 0.7 * LEEWAY
 
     def tightened(self, errors: float, runs: int, seen: Estimate) -> Self:
         """Moved inwards by some standard errors of `runs` runs, so that another seed meets the aim too."""
 
         def room(bound: float) -> float:
             if self.name in CHANCES:
-                return errors * math.sqrt(bound * (1 - bound) / runs)
+                # A bound that comes from the user's own game has that simulation's error too.
+                return errors * math.sqrt(bound * (1 - bound) / runs * (1 if self.asked else 2))
             if self.name == LATER:
                 return errors * math.sqrt(bound / runs)
             error = (seen["high"] - seen["low"]) / (2 * Z) / (seen["mean"] or 1)
             return errors * bound * error if math.isfinite(error) else 0
 
-        most_room = 0.45 * (self.most - self.least)
-        return replace(
-            self, least=self.least + min(room(self.least), most_room), most=self.most - min(room(self.most), most_room)
-        )
+        least, most = (min(room(bound), self._most_room) for bound in (self.least, self.most))
+        return replace(self, least=self.least + least, most=self.most - most)
 
 
 def aims_of(
@@ -64,24 +95,44 @@ def aims_of(
     not_before: int | None,
     early_risk: float | None,
     later_finishers: tuple[float, float] | None,
+    runs: int,
 ) -> list[Aim]:
     aims = []
     if budget is not None:
         aims.append(Aim(COST, "Cost, 95th percentile", 0, within("budget", budget, 0.01)))
     if win_chance is not None:
         aims.append(Aim(WINNER, "Chance of a winner", *_range("win_chance", win_chance, 1)))
-    if (not_before is None) != (early_risk is None):
-        raise InputError("not_before and early_risk go together: the day, and the chance allowed of a win before it.")
-    if early_risk is not None:
-        day = game.date_of(not_before or 1) or f"day {not_before}"
-        aims.append(Aim(EARLY, f"Chance of a win before {day}", 0, within("early_risk", early_risk, 0, 1)))
+    if not_before is not None:
+        day = game.date_of(not_before) or f"day {not_before}"
+        risk = DEFAULT_EARLY_RISK if early_risk is None else within("early_risk", early_risk, 0, 1)
+        aims.append(Aim(EARLY, f"Chance of a win before {day}", 0, risk, needs_proof=risk * runs < 1))
+    elif early_risk is not None:
+        raise InputError("is missing. Give the day before which a win is too early, or no early risk.", "not_before")
     if later_finishers is not None:
         aims.append(Aim(LATER, "Later finishers", *_range("later_finishers", later_finishers, math.inf)))
     if not aims:
-        raise InputError("give at least one aim: a budget, a chance of a winner, an early risk or later finishers.")
+        raise InputError("give at least one aim: a budget, a chance of a winner, a first day or later finishers.")
     if game.grand_prize is None and any(aim.name != COST for aim in aims):
         raise InputError("the game has no [grand_prize], so its only aim can be a budget.")
     return aims
+
+
+def has_timing(aims: list[Aim]) -> bool:
+    """Whether the user has asked for the win's chance or day. Only then may a release move."""
+    return any(aim.asked and aim.name in (WINNER, EARLY) for aim in aims)
+
+
+def with_winner_kept(aims: list[Aim], game: Promotion, before: dict[str, Estimate]) -> list[Aim]:
+    """The cheapest game, and the latest, is one that nobody wins. So the user's own chance sets a floor."""
+    least = before[WINNER]["mean"] - LEEWAY
+    if game.grand_prize is None or least <= 0 or any(aim.name == WINNER for aim in aims):
+        return aims
+    return [Aim(WINNER, "Chance of a winner", least, 1, asked=False), *aims]
+
+
+def pool_kept(before: dict[str, Estimate]) -> Aim:
+    """Holding back a common piece delays the win, but can leave the pool empty until it comes."""
+    return Aim(STOCK_OUT, "Stock-out risk", 0, min(1, before[STOCK_OUT]["high"] + LEEWAY), asked=False)
 
 
 def _range(name: str, bounds: tuple[float, float], most: float) -> tuple[float, float]:
@@ -92,14 +143,16 @@ def _range(name: str, bounds: tuple[float, float], most: float) -> tuple[float, 
 
 
 def measure(result: Result, early_day: int) -> dict[str, Estimate]:
-    """The figure behind each aim. `early_day` is the last day on which a win is too early."""
-    summary, days = result.summary(), result.table("days").set_index("day")
-    early = days.loc[early_day, [f"grand_prize_won{end}" for end in ("", "_low", "_high")]] if early_day else [0] * 3
+    """The figure behind each aim, and those that every design shows. A win is too early up to `early_day`."""
+    summary, early = result.summary(), [0.0] * 3
+    if can_be_won_by(promotion(result.model, "The solver"), early_day):
+        day = result.table("days").iloc[early_day - 1]
+        early = [day[f"grand_prize_won{end}"] for end in ("", "_low", "_high")]
     figures = {
         COST: summary.loc["cost", ["p95", "p95_low", "p95_high"]],
         WINNER: summary.loc["grand_prize_won", :"high"],
         EARLY: early,
-        LATER: summary.loc["later_finishers", :"high"],
+        **{name: summary.loc[name, :"high"] for name in (LATER, MEAN_COST, DAY, WINLESS, STOCK_OUT)},
     }
     return {
         name: dict(zip(("mean", "low", "high"), map(float, values), strict=True)) for name, values in figures.items()

@@ -18,7 +18,7 @@ def within(name: str, value: float, least: float, most: float = math.inf) -> flo
     if not (least <= value <= most and math.isfinite(value)):
         wanted = f"from {least:g} to {most:g}" if math.isfinite(most) else f"a number of at least {least:g}"
         raise InputError(f"must be {wanted}, not {value:g}.", name)
-    return value
+    return float(value)
 
 
 def first_date(game: Promotion, start: date | str | None) -> date | str | None:

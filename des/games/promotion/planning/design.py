@@ -1,25 +1,23 @@
 """Ratios and release days found by a solver, and confirmed by simulation."""
 
+import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
-from typing import Any
-
-import pandas as pd
 
 from des.core.errors import InputError, warn
 from des.core.mechanics import Scope
-from des.core.records import html_summary
+from des.core.model import chosen_engine
 from des.core.streams import MAX_SEED
 from des.experiments.folder import new_seed
 from des.experiments.options import Place, Precision, Progress, RunOptions
 from des.experiments.precision import default_runs, whole
-from des.experiments.result import warnings_of
 from des.games.promotion.game import Promotion
-from des.games.promotion.planning.aims import CHANCES, EARLY, Aim, aims_of
+from des.games.promotion.planning.aims import aims_of, has_timing
 from des.games.promotion.planning.checks import promotion
+from des.games.promotion.planning.designs import WITH_A_RELEASE, Design, Designs
 from des.games.promotion.planning.levers import Levers, pieces_named
-from des.games.promotion.planning.solver import Design, Solver
+from des.games.promotion.planning.solver import Found, Solver
 from des.games.promotion.planning.staging import Staging, pieces_to_hold_back
 from des.games.promotion.spec import mechanics as m
 
@@ -33,74 +31,8 @@ SCOPE = Scope(
     m.because("it is under way, and its pieces are printed already", m.UNDER_WAY),
 )
 DEFAULT_RUNS = 5_000
-
-
-@dataclass(frozen=True, eq=False)
-class Designs:
-    aims: tuple[Aim, ...]
-    before: Design
-    designs: tuple[Design, ...]
-    """Those that meet every aim, the closest to the user's game first."""
-    nearest: Design | None
-    """The nearest miss, if none does."""
-    conflict: tuple[str, ...]
-    """Then, a smallest set of aims that the search could not meet together."""
-    runs: int
-    seed: int
-    with_release: Design | None = None
-    """If an early win is in conflict, a design that meets every aim by holding back the pieces in `hold_back`."""
-    hold_back: tuple[str, ...] = ()
-
-    @property
-    def best(self) -> Design | None:
-        return self.designs[0] if self.designs else None
-
-    @property
-    def shown(self) -> list[Design]:
-        return [self.before, *self.designs, *filter(None, [self.nearest, self.with_release])]
-
-    @property
-    def warnings(self) -> list[str]:
-        return warnings_of({each.name: list(each.warnings) for each in self.shown})
-
-    def table(self) -> pd.DataFrame:
-        """A row for each design and aim."""
-        return pd.DataFrame(
-            {
-                "design": each.name,
-                "aim": aim.name,
-                "least": aim.least,
-                "most": aim.most,
-                **each.figures[aim.name],
-                "met": aim.name not in each.missed,
-                "seed": each.seed,
-            }
-            for each in self.shown
-            for aim in self.aims
-        )
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "found": bool(self.designs),
-            "runs": self.runs,
-            "seed": self.seed,
-            "aims": {aim.name: {"least": aim.least, "most": aim.most} for aim in self.aims},
-            "before": self.before.to_json(),
-            "designs": [each.to_json() for each in self.designs],
-            "nearest": self.nearest and self.nearest.to_json(),
-            "conflict": list(self.conflict),
-            "with_release": self.with_release and self.with_release.to_json(),
-            "hold_back": list(self.hold_back),
-            "warnings": self.warnings,
-        }
-
-    def _repr_html_(self) -> str:
-        notes = [f"No design was found. In conflict: {', '.join(self.conflict)}."] if self.conflict else []
-        notes += [f"With hold_back={list(self.hold_back)}, every aim can be met."] if self.hold_back else []
-        notes += self.warnings
-        return html_summary(
-            f"{self.before.game.title}: {self.runs:,} runs a design", self.table().set_index(["design", "aim"]), notes
-        )
+_SLIGHT_HARM = math.log(2)  # as from halving one piece's share
+_FAR_MORE = 1.5  # times a release's harm, on top of that
 
 
 def design(
@@ -132,44 +64,75 @@ def design(
 
     From `engine` on, the options are those of `des.run`.
     budget: the most for the 95th percentile of cost.
-    win_chance, later_finishers: (low, high).
-    not_before, early_risk: the most for the chance of a win before that day, or date.
+    win_chance: (low, high). Without it, the chance of a winner may fall by 5 points at most.
+    later_finishers: (low, high).
+    not_before, early_risk: the most for the chance of a win before that day, or date. The risk is 5% by default.
     pin: pieces that keep their odds and printed count. tie: groups of pieces that must be equal.
     tune_values: let the prizes' values change too.
     hold_back: pieces that may be held back whole, until a day that the solver finds.
-    keep_releases: do not move the game's releases to other days.
+    keep_releases: neither move the game's releases nor add one.
     alternatives: how many other designs to look for, up to 2.
     """
     options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
     SCOPE.check(promotion(game, SCOPE.tool))
     first_day = None if not_before is None else game.day_number(not_before, "not_before")
-    aims = aims_of(game, budget, win_chance, first_day, early_risk, later_finishers)
     others = whole("alternatives", alternatives, 0, 2)
     count = min(DEFAULT_RUNS, default_runs(game, engine)) if runs is None else whole("runs", runs, 20, 10**7)
-    first_seed = new_seed() if seed is None else whole("seed", seed, 0, MAX_SEED - 100)
+    aims = aims_of(game, budget, win_chance, first_day, early_risk, later_finishers, count)
+    first_seed = new_seed() if seed is None else whole("seed", seed, 0, MAX_SEED - 200)
     staging = Staging.of(game).holding_back(held := pieces_named(game, hold_back, "hold_back"))
-    if held and (keep_releases or not any(aim.name in CHANCES for aim in aims)):
+    if held and (keep_releases or not has_timing(aims)):
         raise InputError("needs an aim for the win's chance or day, and releases that may move.", "hold_back")
     levers = Levers(staging, pin, tie, tune_values)
     solver = Solver(levers, aims, (first_day or 1) - 1, count, first_seed, options)
     best, conflict = solver.best(levers, move_releases=not keep_releases)
-    designs = () if conflict else (best.design, *solver.alternatives(levers, best, others))
-    found = Designs(
-        tuple(aims), solver.before, designs, best.design if conflict else None, tuple(conflict), count, first_seed
-    )
-    if EARLY in conflict and game.print_order and not (held or keep_releases):
-        found = _with_offer(found, solver, levers)
+    released = None
+    may_add_release = first_day is not None and game.print_order and not (held or keep_releases)
+    if may_add_release and (conflict or solver.harm(best) > _SLIGHT_HARM):
+        attempt, still_in_conflict = _with_release(solver, levers)
+        if not still_in_conflict:
+            released = attempt
+        elif attempt and conflict:  # what stands in the way even with a release is the more useful answer
+            best, conflict = attempt, still_in_conflict
+    if designs := _ranked(solver, levers, None if conflict else best, released, others):
+        found = Designs(tuple(solver.aims), solver.before, designs, None, (), count, first_seed)
+    else:
+        all_aims = (*solver.aims, *(aim for aim in solver.guards if aim.name in best.design.missed))
+        found = Designs(all_aims, solver.before, (), best.design, tuple(conflict), count, first_seed)
+    if released and found.with_release:
+        found = replace(found, hold_back=released.levers.staging.may_hold)
     warn(found.warnings)
     return found
 
 
-def _with_offer(found: Designs, solver: Solver, levers: Levers) -> Designs:
-    """A new release changes how the pieces are handed out and the official rules, so it is offered and not chosen."""
-    pieces = pieces_to_hold_back(levers.game)
-    staging = levers.staging.holding_back(levers.game.positions(pieces))
-    if not staging.may_hold:
-        return found
-    best, conflict = solver.best(levers.staged(staging), move_releases=True)
-    if conflict:
-        return found
-    return replace(found, with_release=replace(best.design, name="With a release"), hold_back=tuple(pieces))
+def _ranked(
+    solver: Solver, levers: Levers, plain: Found | None, released: Found | None, others: int
+) -> tuple[Design, ...]:
+    """A new release changes the official rules, so it comes first only if it is needed, or does far less harm."""
+    if released and (plain is None or solver.harm(plain) > _FAR_MORE * solver.harm(released) + _SLIGHT_HARM):
+        return released.design, *solver.alternatives(None, released, others)
+    if plain is None:
+        return ()
+    offered = [released.design] if released and others else []
+    return plain.design, *offered, *solver.alternatives(levers, plain, others - len(offered))
+
+
+def _with_release(solver: Solver, levers: Levers) -> tuple[Found | None, list[str]]:
+    """What `solver.best` gives if the board's scarcest piece may be held back. None if it makes no use of that."""
+    game = levers.game
+    staging = levers.staging.holding_back(game.positions(pieces_to_hold_back(game)))
+    if not staging.may_hold or not _can_be_played(staging.starting(staging.may_hold, game.days), solver):
+        return None, []
+    found, conflict = solver.best(levers.staged(staging), move_releases=True)
+    if not found.levers.staging.holds_more:
+        return None, []
+    return found if conflict else found._replace(design=replace(found.design, name=WITH_A_RELEASE)), conflict
+
+
+def _can_be_played(staging: Staging, solver: Solver) -> bool:
+    """The bulk engine refuses a release of a common piece."""
+    try:
+        chosen_engine(staging.game.vary(staging.changes()), solver.options.engine)
+    except InputError:
+        return False
+    return True

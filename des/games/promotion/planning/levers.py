@@ -135,9 +135,17 @@ class Levers:
         return Trial(copies, self._costs * self._factors(position), self.staging)
 
     def moves(self, position: np.ndarray) -> np.ndarray:
-        """The log of the factor by which each ratio and tuned value differs from the user's own."""
-        moves = np.append(np.log(self.ratios(position) / self.own_ratios), position[len(self.groups) :])
+        """The log of the factor by which each piece's share of the pool, and each tuned value, has changed.
+
+        Ratios would hide that one swollen piece makes every other piece rare.
+        """
+        ratios = self.ratios(position)
+        growth = (ratios / ratios.sum()) / (self.own_ratios / self.own_ratios.sum())
+        moves = np.append(np.log(growth), position[len(self.groups) :])
         return moves * min(1, math.sqrt(_MOST_LEVERS / len(moves)))  # or an album's would outweigh the aims
+
+    def change(self, position: np.ndarray) -> float:
+        return float(np.linalg.norm(self.moves(position)))
 
     def changes(self, position: np.ndarray) -> dict[str, Any]:
         """The keys to set, in figures that a person would type."""

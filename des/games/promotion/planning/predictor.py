@@ -13,12 +13,15 @@ import numpy as np
 from des.games.promotion.engines.hand_sample import sample_hands
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.aims import CHANCES, COST, EARLY, LATER, WINNER, Estimate
+from des.games.promotion.planning.earliest import hands_can_finish, pool_can_finish
 from des.games.promotion.planning.rough_odds import RoughOdds, Wanted, beyond, long_run_shares
 from des.games.promotion.planning.staging import Staging
 from des.games.promotion.rules.crowd import triangular
 from des.games.promotion.spec.parts import GrandPrize, Prize
 
 _TINY = 1e-100
+IMPOSSIBLE = math.log(_TINY)
+"""A chance of zero, on the scale of `to_scale`."""
 _ENOUGH_EVENTS = 20
 _Z95 = 1.645
 _TURNOUTS, _MOST_HANDS = 20, 150
@@ -64,12 +67,17 @@ class _Correction:
 class Predictor:
     def __init__(self, game: Promotion, early_day: int, seed: int, *, costed: bool) -> None:
         self.game, self.early_day, self._is_printed = game, early_day, game.print_order is not None
-        self._corrections = {name: _Correction() for name in (COST, WINNER, EARLY, LATER)}
+        self._hands_can_finish_early = hands_can_finish(game, early_day)
+        self.forget()
         self._prizes = [(prize, self._wanted(prize)) for prize in game.prizes] if costed else []
         self._board = game.grand_prize and self._wanted(game.grand_prize)
         self._drawn, self._hands = _thinned(*sample_hands(game, seed), early_day)
         low, likely, high = (level for _, level in game.forecast.turnout)
         self._turnouts = np.unique([triangular(low, likely, high, (n + 0.5) / _TURNOUTS) for n in range(_TURNOUTS)])
+
+    def forget(self) -> None:
+        """Drop what the simulations have taught it, which holds only near the designs that were simulated."""
+        self._corrections = {name: _Correction() for name in (COST, WINNER, EARLY, LATER)}
 
     def _wanted(self, prize: Prize | GrandPrize) -> Wanted | None:
         ways = self.game.ways(prize)
@@ -77,7 +85,10 @@ class Predictor:
 
     def figures(self, trial: Trial) -> dict[str, float]:
         """On the scale of `to_scale`."""
-        return {name: self._corrections[name](rough) for name, rough in self._rough(trial).items()}
+        return {
+            name: rough if rough == IMPOSSIBLE else self._corrections[name](rough)
+            for name, rough in self._rough(trial).items()
+        }
 
     def correct(
         self, trial: Trial, made: Promotion, seen: dict[str, Estimate], exact: dict[str, float], runs: int
@@ -111,11 +122,13 @@ class Predictor:
             wins = wins if prize.limit is None else np.minimum(wins, prize.limit)
             cost += wins * prize.claim_rate * each
             variance += bool(wanted) * wins.mean() * prize.claim_rate * each**2 / 2
-        scaled = dict.fromkeys((WINNER, EARLY, LATER), math.log(_TINY))
+        scaled = dict.fromkeys((WINNER, EARLY, LATER), IMPOSSIBLE)
         if self._board and (grand := self.game.grand_prize):
-            early = RoughOdds(np.diff(self._drawn[:, np.minimum(edges, self.early_day)]), shares)
+            if self._can_be_won_early(trial):
+                early = RoughOdds(np.diff(self._drawn[:, np.minimum(edges, self.early_day)]), shares)
+                scaled[EARLY] = max(self._log_hazard(early.wins(self._board, 1)), IMPOSSIBLE + 1)
             finish = odds.wins(self._board, 1)
-            scaled[EARLY], scaled[WINNER] = self._log_hazard(early.wins(self._board, 1)), self._log_hazard(finish)
+            scaled[WINNER] = self._log_hazard(finish)
             finishers = self._turnouts * (self._hands @ finish)
             later = np.maximum(beyond(finishers, grand.limit), 0)
             scaled[LATER] = to_scale(LATER, later.mean())
@@ -126,6 +139,12 @@ class Predictor:
             variance += later.mean() * costs[-1] ** 2
         high = np.sort(cost)[-min(2, len(cost))] - cost.mean()
         return scaled | {COST: to_scale(COST, cost.mean() + math.sqrt(high**2 + _Z95**2 * variance))}
+
+    def _can_be_won_early(self, trial: Trial) -> bool:
+        if not (self._hands_can_finish_early and trial.staging.lots):
+            return self._hands_can_finish_early
+        days, arriving = trial.staging.arrivals(trial.copies)
+        return pool_can_finish(self.game, np.ceil(arriving[np.array(days) <= self.early_day].sum(axis=0)))
 
     def _periods(self, trial: Trial) -> tuple[np.ndarray, np.ndarray]:
         """The times between which no pieces are released, and [period, piece] the chance that a draw gives each."""

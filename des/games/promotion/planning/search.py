@@ -7,12 +7,13 @@ import scipy  # scipy.optimize is slow to load, and loads at its first use
 
 from des.games.promotion.planning.aims import CHANCES, Aim
 from des.games.promotion.planning.levers import Levers
-from des.games.promotion.planning.predictor import Predictor, to_scale
+from des.games.promotion.planning.predictor import IMPOSSIBLE, Predictor, to_scale
 
 TOLERANCE = 3e-3
 _PENALTIES = 2, 10, 100
 _NUDGE = 0.02
 _YIELDING = 0.05
+_ANCHOR = 0.03  # scaling every ratio alike changes no share, so a slight pull keeps them near the user's own
 
 
 class Search:
@@ -47,7 +48,7 @@ class Search:
 
     def _residuals(self, shifted: np.ndarray, penalty: float) -> np.ndarray:
         position = self._whole(shifted - 1)
-        return np.append(penalty * self._shortfalls(position), self.levers.moves(position))
+        return np.hstack([penalty * self._shortfalls(position), self.levers.moves(position), _ANCHOR * position])
 
     def _whole(self, x: np.ndarray) -> np.ndarray:
         position = self.levers.origin
@@ -56,11 +57,17 @@ class Search:
 
     def _shortfalls(self, position: np.ndarray) -> np.ndarray:
         """How far outside each aim the position is. Every piece also needs a printed copy, and those it releases."""
-        trial, gaps = self.levers.trial(position), []
+        trial = self.levers.trial(position)
         figures = self.predictor.figures(trial)
-        for aim in self.aims:
-            under = to_scale(aim.name, aim.least) - figures[aim.name] if aim.least else 0
-            over = 0 if aim.name in CHANCES and aim.most == 1 else figures[aim.name] - to_scale(aim.name, aim.most)
-            gaps.append(max(0, under, over) * (_YIELDING if aim.name == self.yielding else 1))
+        gaps = [_gap(aim, figures[aim.name]) * (_YIELDING if aim.name == self.yielding else 1) for aim in self.aims]
         too_few = np.log(trial.staging.fewest / trial.copies) if self.levers.printed is not None else 0
         return np.append(gaps, np.maximum(0, too_few))
+
+
+def _gap(aim: Aim, figure: float) -> float:
+    """How far a figure, on the scale of `to_scale`, is outside its aim."""
+    if aim.needs_proof:  # rarer pieces never make a win impossible, so there is no slope to follow
+        return float(figure > IMPOSSIBLE)
+    under = to_scale(aim.name, aim.least) - figure if aim.least else 0
+    over = 0 if aim.name in CHANCES and aim.most == 1 else figure - to_scale(aim.name, aim.most)
+    return max(0, under, over)

@@ -1,66 +1,53 @@
 """Searching and simulating in turn, until a design meets the aims."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import combinations
+from dataclasses import replace
+from itertools import combinations, islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from des.core.fingerprint import as_json
-from des.core.records import json_rows
 from des.experiments.options import RunOptions
 from des.experiments.run import run_with
-from des.games.promotion.game import Promotion
-from des.games.promotion.planning.aims import CHANCES, COST, EARLY, LATER, WINNER, Aim, Estimate, measure
+from des.games.promotion.planning.aims import (
+    COST,
+    EARLY,
+    LATER,
+    STOCK_OUT,
+    WINLESS,
+    WINNER,
+    Aim,
+    has_timing,
+    measure,
+    pool_kept,
+    with_winner_kept,
+)
+from des.games.promotion.planning.designs import LEAST_CHANGE, Design
 from des.games.promotion.planning.levers import Levers
 from des.games.promotion.planning.predictor import Predictor
 from des.games.promotion.planning.search import TOLERANCE, Search
 
-LEAST_CHANGE = "Least change"
 _ROOM = 3.5, 1.5, 0  # standard errors to keep inside each aim, giving way only if that leaves no design
 _TRIES = 6
+_MORE_RUNS = 4  # times as many, to settle whether a design at the edge of an aim meets it
+_SMALLER = 0.85  # a design that works is given up only for one whose change is this much smaller
 _MOST_KINDS_SOLVED = 60  # with more, the exact engine may take longer than the simulation
 _DISTINCT = 0.05  # two designs differ if some lever does by this much
-
-
-@dataclass(frozen=True, eq=False)
-class Design:
-    """A game, with the figures of the simulation that checked it."""
-
-    name: str
-    game: Promotion = field(repr=False)
-    changes: dict[str, Any]
-    """The keys that make it from the user's game."""
-    figures: dict[str, Estimate]
-    seed: int
-    missed: tuple[str, ...]
-    """The aims that it does not meet."""
-    warnings: tuple[str, ...] = ()
-
-    def to_json(self) -> dict[str, Any]:
-        figures = dict(zip(self.figures, json_rows(pd.DataFrame(self.figures.values())), strict=True))
-        names = list(self.game.pieces)
-        return {
-            "name": self.name,
-            "changes": as_json(self.changes),
-            "seed": self.seed,
-            "missed": self.missed,
-            "figures": figures,
-            "pieces": dict(self.game.pieces),
-            "print_order": self.game.print_order,
-            "releases": [
-                {"day": day, "piece": names[piece], "copies": copies}
-                for day, piece, copies in self.game.release_schedule
-            ],
-        }
+_HARM_OF_A_POINT = 0.1  # losing ten points of winners, or of players who win, is as bad as cutting a share to 1/e
+_MORE_WINLESS = 0.1  # than the first design, beyond which an alternative is not worth showing
+Proposals = Iterator[tuple[Levers, np.ndarray]]
 
 
 class Found(NamedTuple):
     levers: Levers
     position: np.ndarray
     design: Design
+
+    @property
+    def change(self) -> float:
+        return self.levers.change(self.position)
 
 
 class Solver:
@@ -69,21 +56,26 @@ class Solver:
     ) -> None:
         self.aims, self.early_day, self.runs, self.options = aims, early_day, runs, options
         self.game, self.next_seed = levers.game, seed
+        self.guards: list[Aim] = []
+        """Aims that each simulation must meet, but that the search cannot steer by."""
         self.before = self._simulate("Your game", {})
+        self.aims = with_winner_kept(aims, self.game, self.before.figures)
+        self.guards = [pool_kept(self.before.figures)]
         self.predictor = Predictor(self.game, early_day, seed, costed=any(aim.name == COST for aim in aims))
         changes = levers.changes(levers.origin)
         self.start = self._simulate(LEAST_CHANGE, changes) if changes else replace(self.before, name=LEAST_CHANGE)
         self._tried = [Found(levers, levers.origin, self.start)]
-        self._learn(levers, levers.origin, self.start)
 
     def best(self, levers: Levers, *, move_releases: bool) -> tuple[Found, list[str]]:
         """The least change that meets the aims. Failing that, the nearest miss, and the aims in conflict."""
         if self._is_clear(self.start):
             return Found(levers, levers.origin, self.start), []
-        if move_releases and levers.staging.movable and any(aim.name in CHANCES for aim in self.aims):
+        self.predictor.forget()
+        self._learn(*self._tried[0])
+        if move_releases and levers.staging.movable and has_timing(self.aims):
             others = [levers, *map(levers.staged, levers.staging.others(self.early_day + 1))]
             others.sort(key=lambda other: other.staging.days_moved)
-            if found := self._confirmed(LEAST_CHANGE, self._by_dates(others)):
+            if found := self._confirmed(self._by_dates(others)):
                 return found, []
             levers = self._most_promising(others)
         if found := self._settled(levers, levers.origin):
@@ -94,20 +86,36 @@ class Solver:
         nearest = self._try("Nearest", levers, search.nearest(levers.origin))
         if found := self._settled(levers, nearest.position):
             return found, []
-        if nearest.design.missed:
-            return nearest, conflict or list(nearest.design.missed)
+        if not (nearest.design.missed or self._is_clear(nearest.design)):
+            nearest = self._try("Nearest", levers, nearest.position, _MORE_RUNS * self.runs)
+        if missed := nearest.design.missed:
+            in_the_way = [aim.name for aim in self.aims if aim.asked] if missed == (STOCK_OUT,) else []
+            return nearest, conflict or [*in_the_way, *missed]
         return nearest._replace(design=replace(nearest.design, name=LEAST_CHANGE)), []
 
-    def alternatives(self, own: Levers, best: Found, most: int) -> list[Design]:
+    def harm(self, found: Found) -> float:
+        """The change in the pieces' shares, with any rise in the winless share or unasked fall in a winner's chance."""
+        before, after = (each.figures for each in (self.before, found.design))
+        wanted = min([before[WINNER]["mean"], *(aim.most for aim in self.aims if aim.name == WINNER)])
+        losses = np.fmax([wanted - after[WINNER]["mean"], after[WINLESS]["mean"] - before[WINLESS]["mean"]], 0)
+        return float(found.change + _HARM_OF_A_POINT * 100 * losses.sum())
+
+    def alternatives(self, own: Levers | None, best: Found, most: int) -> list[Design]:
+        """With `own`, one of them may keep those levers' release days."""
+        if most and best.design.changes:
+            self._learn(*best)
         kept, ways = [best], self._other_ways(own, best)
         for _, (name, levers) in zip(range(most), ways, strict=False):
             unlike = [each.position for each in kept if each.levers.staging is levers.staging]
-            kept += filter(None, [self._confirmed(name, self._by_ratios(levers, best.position, unlike))])
-        return [each.design for each in kept[1:]]
+            found = self._confirmed(self._by_ratios(levers, best.position, unlike), name)
+            if found and self._is_clear(found.design):
+                kept.append(found)
+        too_winless = best.design.figures[WINLESS]["mean"] + _MORE_WINLESS
+        return [each.design for each in kept[1:] if not each.design.figures[WINLESS]["mean"] > too_winless]
 
-    def _other_ways(self, own: Levers, best: Found) -> Iterator[tuple[str, Levers]]:
+    def _other_ways(self, own: Levers | None, best: Found) -> Iterator[tuple[str, Levers]]:
         levers, position = best.levers, best.position
-        if levers.staging.days_moved:
+        if own and levers.staging.days_moved:
             yield "Same dates", own
         if not position.any():
             return
@@ -120,25 +128,32 @@ class Solver:
             yield f"Keeping {levers.label(int(rank.argmin()))}", keeping
 
     def _settled(self, levers: Levers, start: np.ndarray) -> Found | None:
-        found = self._confirmed(LEAST_CHANGE, self._by_ratios(levers, start))
-        return found or self._confirmed(LEAST_CHANGE, self._by_halves(levers))
+        found = self._confirmed(self._by_ratios(levers, start))
+        return found or self._confirmed(self._by_halves(levers))
 
-    def _confirmed(self, name: str, proposals: Iterator[tuple[Levers, np.ndarray]]) -> Found | None:
-        """Simulate each proposal, until a design's intervals are inside the aims or at least its means are."""
-        met, tried = None, []
-        for _, (levers, position) in zip(range(_TRIES), proposals, strict=False):
-            if (changes := levers.changes(position)) in tried:
+    def _confirmed(self, proposals: Proposals, name: str = LEAST_CHANGE) -> Found | None:
+        """Simulate proposals until one has its intervals inside the aims, and the next would change no less.
+
+        Failing that, the one whose figures are furthest inside them must meet them again, with more runs.
+        """
+        clear, met, tried = None, [], []
+        for levers, position in islice(proposals, _TRIES):
+            changes = levers.changes(position)
+            if changes in tried or (clear and levers.change(position) > _SMALLER * clear.change - _DISTINCT):
                 break
             tried.append(changes)
-            if not (found := self._try(name, levers, position)).design.missed:
-                met = found
-                if self._is_clear(found.design):
-                    break
-        return met
+            found = self._try(name, levers, position)
+            if self._is_clear(found.design):
+                clear = found
+            elif not found.design.missed:
+                met.append(found)
+        if clear or not met:
+            return clear
+        safest = max(met, key=lambda each: min(aim.room_in(each.design.figures[aim.name]) for aim in self.aims))
+        again = self._try(name, safest.levers, safest.position, _MORE_RUNS * self.runs)
+        return None if again.design.missed else again
 
-    def _by_ratios(
-        self, levers: Levers, position: np.ndarray, unlike: Sequence[np.ndarray] = ()
-    ) -> Iterator[tuple[Levers, np.ndarray]]:
+    def _by_ratios(self, levers: Levers, position: np.ndarray, unlike: Sequence[np.ndarray] = ()) -> Proposals:
         """Proposals, each by all that the predictor has learnt until then."""
         while True:
             searches = (Search(self.predictor, levers, self._tightened(room)) for room in _ROOM)
@@ -147,7 +162,7 @@ class Solver:
                 return
             yield levers, (position := found)
 
-    def _by_halves(self, levers: Levers) -> Iterator[tuple[Levers, np.ndarray]]:
+    def _by_halves(self, levers: Levers) -> Proposals:
         """Proposals by simulation alone: midway between the nearest two designs that err on either side of an aim."""
 
         def straddle(one: Found, other: Found) -> bool:
@@ -161,7 +176,7 @@ class Solver:
                 return
             yield levers, np.mean(min(pairs, key=lambda pair: float(np.linalg.norm(pair[0] - pair[1]))), axis=0)
 
-    def _by_dates(self, others: list[Levers]) -> Iterator[tuple[Levers, np.ndarray]]:
+    def _by_dates(self, others: list[Levers]) -> Proposals:
         """Proposals that keep the print order. After the first, only such as seem to meet every aim."""
         levers = self._best_timed(others)
         while levers.staging.days_moved:
@@ -173,7 +188,7 @@ class Solver:
     def _best_timed(self, others: list[Levers]) -> Levers:
         """The first that seems to meet the aims for the win's chance and day. No release moves to save money."""
         for room in _ROOM:
-            timing = [aim for aim in self._tightened(room) if aim.name in CHANCES]
+            timing = [aim for aim in self._tightened(room) if aim.name in (WINNER, EARLY)]
             short = [Search(self.predictor, levers, timing).shortfall(levers.origin) for levers in others]
             if min(short) < TOLERANCE:
                 break
@@ -185,7 +200,7 @@ class Solver:
         def effort(levers: Levers) -> tuple[float, float]:
             search = Search(self.predictor, levers, self._tightened(_ROOM[1]))
             position = search.nearest(levers.origin)
-            return max(search.shortfall(position), TOLERANCE), float(np.square(levers.moves(position)).sum())
+            return max(search.shortfall(position), TOLERANCE), levers.change(position)
 
         tried = [others[0], self._best_timed(others)]
         if self.early_day:
@@ -198,12 +213,7 @@ class Solver:
         return [aim.tightened(room, self.runs, self.before.figures[aim.name]) for aim in self.aims]
 
     def _is_clear(self, design: Design) -> bool:
-        """Whether each interval is inside its aim. An aim too narrow to hold one needs only the mean."""
-        for aim in self.aims:
-            mean, low, high = design.figures[aim.name].values()
-            if not (aim.holds(mean) if high - low > 0.8 * (aim.most - aim.least) else aim.holds(max(low, 0), high)):
-                return False
-        return True
+        return not design.missed and all(aim.is_clear(design.figures[aim.name]) for aim in self.aims)
 
     def _conflict(self, levers: Levers) -> list[str]:
         """Drop each aim without which there is still no design. Empty if only whole copies stood in the way."""
@@ -218,20 +228,21 @@ class Solver:
             kept = rest if rest and not possible(rest) else kept
         return [aim.name for aim in kept]
 
-    def _try(self, name: str, levers: Levers, position: np.ndarray) -> Found:
-        design = self._simulate(name, levers.changes(position))
+    def _try(self, name: str, levers: Levers, position: np.ndarray, runs: int | None = None) -> Found:
+        design = self._simulate(name, levers.changes(position), runs)
         self._learn(levers, position, design)
         self._tried.append(Found(levers, position, design))
         return self._tried[-1]
 
-    def _simulate(self, name: str, changes: dict[str, Any]) -> Design:
+    def _simulate(self, name: str, changes: dict[str, Any], runs: int | None = None) -> Design:
         """Each check has a seed of its own, so no design is judged by the runs that shaped it."""
         game, seed = self.game.vary(changes), self.next_seed
         self.next_seed += 1
-        result = run_with(game, self.runs, seed, self.options)
+        out = self.options.out and Path(self.options.out, f"seed={seed}")
+        result = run_with(game, runs or self.runs, seed, self.options._replace(out=out))
         figures = measure(result, self.early_day)
-        missed = tuple(aim.name for aim in self.aims if not aim.holds(figures[aim.name]["mean"]))
-        return Design(name, game, changes, figures, seed, missed, tuple(result.warnings))
+        missed = tuple(aim.name for aim in (*self.aims, *self.guards) if not aim.is_met(figures[aim.name]))
+        return Design(name, game, changes, figures, seed, result.count, missed, tuple(result.warnings))
 
     def _learn(self, levers: Levers, position: np.ndarray, design: Design) -> None:
         exact: dict[str, Any] = {}
@@ -240,7 +251,7 @@ class Solver:
             won = [0, *answer.table("days")["grand_prize_won"]]
             known = {WINNER: won[-1], EARLY: won[self.early_day], LATER: answer.metrics["later_finishers"]}
             exact = {name: value for name, value in known.items() if pd.notna(value)}
-        self.predictor.correct(levers.trial(position), design.game, design.figures, exact, self.runs)
+        self.predictor.correct(levers.trial(position), design.game, design.figures, exact, design.runs)
 
     @property
     def _board_stands_alone(self) -> bool:

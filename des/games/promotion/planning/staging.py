@@ -56,6 +56,11 @@ class Staging:
         """The pieces, or ranges of them, whose days may change."""
         return list(dict.fromkeys([*(lot.piece for lot in self.lots if lot.days), *self.may_hold]))
 
+    @property
+    def holds_more(self) -> bool:
+        """Whether it has used its leave to hold back a piece."""
+        return any(lot.copies == "all" and lot.piece in self.may_hold for lot in self.lots)
+
     def first_day(self, piece: str) -> int:
         return 1 if piece in self.may_hold else self._days(piece)[0]
 
@@ -150,11 +155,11 @@ class Staging:
         arriving[0] += np.where(free > 1e-9 * printed, free, 0)  # rounding must not let a held-back piece through
         return days, arriving
 
-    def changes(self, printed: np.ndarray) -> dict[str, Any]:
-        """The keys to set in the game, for this print order."""
+    def changes(self, printed: np.ndarray | None = None) -> dict[str, Any]:
+        """The keys to set in the game, for this print order or else its own."""
         game, lots, own = self.game, list(self.lots), Staging.of(self.game).lots
         for piece, is_even in self._wholly_held.items():
-            if is_even and (printed != self._printed)[game.positions([piece])].any():
+            if is_even and printed is not None and (printed != self._printed)[game.positions([piece])].any():
                 lots = _with_all(lots, piece, self._days(piece))
         if lots == list(self.lots) and not self.days_moved:
             return {}

@@ -71,7 +71,7 @@ def _design(ask: Ask) -> Screen:
     )
     title, *rest = without_flags(design_text(found))
     yield title
-    good = [each for each in (*found.designs, found.with_release) if each and each.changes]
+    good = [each for each in found.designs if each.changes]
     yield from (Offer(f'Apply "{each.name}"', each.changes) for each in good)
     yield from rest
 
@@ -143,10 +143,10 @@ _TOOLS = [
         "Give one aim or several. The solver finds ratios and release days, as near to yours as will meet them.",
         [
             Field("budget", "Budget", "The most for the 95th percentile of cost."),
-            Field("win_chance", "Chance of a winner, from", "From 0 to 1."),
+            Field("win_chance", "Chance of a winner, from", "From 0 to 1. With no range, it may fall by 5 points."),
             Field("win_chance_most", "Chance of a winner, to", "From 0 to 1."),
             Field("not_before", "No win before", "A day's number, or a date.", "value"),
-            Field("early_risk", "Risk of an earlier win", "The most that you accept, such as 0.05."),
+            Field("early_risk", "Risk of an earlier win", "The most that you accept. Left blank, it is 0.05."),
         ],
         [
             Field("later_finishers", "Later finishers, from", "Their mean number."),
@@ -156,7 +156,7 @@ _TOOLS = [
             Field("tie", "Pieces to keep equal", "Such as: Ace, King; Ten, Jack", "groups"),
             Field("hold_back", "Pieces that may be held back", "Until a day that the solver finds.", "names"),
             Field("tune_values", "Change prize values too", "Otherwise only the odds change.", "switch"),
-            Field("keep_releases", "Keep the release days", "Otherwise they may move.", "switch"),
+            Field("keep_releases", "Keep the release days", "Otherwise they may move, or one be added.", "switch"),
         ],
         button="Find a design",
         waits=True,

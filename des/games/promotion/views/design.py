@@ -1,14 +1,14 @@
 """The solver's designs as text."""
 
-import shlex
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from des.core.blocks import Grid, Line, Text, caveats
-from des.core.wording import estimate
+from des.core.wording import estimate, is_missing, percent, tenths
 from des.games.promotion.game import Promotion
-from des.games.promotion.planning.aims import COST, Aim
-from des.games.promotion.planning.design import Designs
+from des.games.promotion.planning.aims import COST, DAY, LEEWAY, MEAN_COST, STOCK_OUT, WINLESS, WINNER, Aim, Estimate
+from des.games.promotion.planning.designs import Design, Designs
 from des.games.promotion.views.sentences import WIDTH, width_of
 from des.games.promotion.views.units import Units
 
@@ -18,28 +18,15 @@ _MOST_PIECES, _MOST_RELEASES = 32, 4
 def design_text(found: Designs) -> Text:
     game, shown = found.before.game, found.shown
     units, names = Units(game), [each.name for each in shown]
-
-    def wanted(aim: Aim) -> str:
-        return f"at most {units.cents(aim.most)}" if aim.name == COST else aim.wanted
-
     yield Line(f"{game.title}: each design checked by {found.runs:,} fresh runs", bold=True)
     yield from caveats(found.warnings)
-    if found.conflict:
-        aims = " and ".join(f"{aim.label.lower()} {wanted(aim)}" for aim in found.aims if aim.name in found.conflict)
-        yield f"No design was found. {'These aims conflict' if len(found.conflict) > 1 else 'Out of reach'}: {aims}."
-    if found.with_release:
-        flags = " ".join(f"--hold-back {shlex.quote(name)}" for name in found.hold_back)
-        yield f'A new release would meet every aim: see "{found.with_release.name}". To choose it, add {flags}'
+    yield from _verdict(found)
+    yield from _before_and_after(found)
     for aim in found.aims:
-        style = units.money if aim.name == COST else aim.style
-        rows = [
-            [each.name, estimate(each.figures[aim.name], style=style), "missed" if aim.name in each.missed else "met"]
-            for each in shown
-        ]
-        yield Grid([aim.label, f"Aim: {wanted(aim)}", ""], rows)
+        if aim.asked or aim.name in found.conflict or any(aim.name in each.missed for each in shown):
+            yield _aim_table(found, aim)
     if any(each.game.releases for each in shown):
-        rows = [[each.name, *release] for each in shown for release in _releases(each.game)]
-        yield Grid(["Releases", "Piece", "Copies", "Held back until"], rows, labels=2)
+        yield Grid(["Design", "Releases"], (row for each in shown for row in _releases(each)), labels=2)
     heading = "Ratio (printed)" if game.pool and game.print_order else "Ratio" if game.pool else "Print order"
     yield from _side_by_side([heading, *names], _pieces([each.game for each in shown]))
     for heading, amounts in ("Value", "prize_values"), ("Cost", "prize_costs"):
@@ -47,7 +34,82 @@ def design_text(found: Designs) -> Text:
         if any(column != columns[0] for column in columns) and (heading == "Value" or columns[0] != game.prize_values):
             cells = zip(game.prize_names, *(map(units.cents, column) for column in columns), strict=True)
             yield from _side_by_side([heading, *names], cells)
-    yield f"Brackets hold 95% intervals. Seeds: {', '.join(f'{each.name} {each.seed}' for each in shown)}."
+    seeds = (
+        f"{each.name} {each.seed}" + (f" ({each.runs:,} runs)" if each.runs != found.runs else "") for each in shown
+    )
+    yield f"Brackets hold 95% intervals. Seeds: {', '.join(seeds)}."
+
+
+def _wanted(aim: Aim, units: Units) -> str:
+    return f"at most {units.cents(aim.most)}" if aim.name == COST else aim.wanted
+
+
+def _verdict(found: Designs) -> Text:
+    """The sentences that go before the figures. One that names a flag stands alone, since the app leaves it out."""
+    units, in_conflict = Units(found.before.game), [aim for aim in found.aims if aim.name in found.conflict]
+    if in_conflict:
+        aims = " and ".join(f"{aim.label.lower()} {_wanted(aim, units)}" for aim in in_conflict)
+        yield f"No design was found. {'These aims conflict' if len(in_conflict) > 1 else 'Out of reach'}: {aims}."
+    for aim in found.aims:
+        if aim.name == WINNER and not aim.asked:
+            yield (
+                f"The chance of a winner may fall by {100 * LEEWAY:.0f} points at most, to {percent(aim.least)}, "
+                "unless you give a range for it. That is --win-chance LOW:HIGH."
+            )
+        elif aim.name == STOCK_OUT:
+            yield "The nearest design turns players away from an empty pool. A larger print order would make room."
+        elif aim.needs_proof and aim.name in found.before.missed:
+            yield (
+                f"{found.runs:,} runs cannot show that a risk is at most {percent(aim.most)}, "
+                "so only a game in which an early win is impossible meets that aim."
+            )
+    if found.notes:
+        yield " ".join(found.notes)
+    if found.best and found.best is found.with_release:
+        yield (
+            "Without a new release, the solver could not meet these aims, or only with far more harm to the game. "
+            "To rule one out, add --keep-releases."
+        )
+
+
+def _before_and_after(found: Designs) -> Text:
+    """What every design does to the game, whatever the aims."""
+    game = found.before.game
+    units = Units(game)
+
+    def winning_day(day: Estimate) -> str:
+        date = f", {units.day(day['mean'])}" if game.start and not is_missing(day["mean"]) else ""
+        return estimate(day, style=tenths) + date
+
+    yield Grid(
+        ["Design", "Mean cost", "Players who win nothing"],
+        (
+            [
+                each.name,
+                estimate(each.figures[MEAN_COST], style=units.money),
+                estimate(each.figures[WINLESS], style=percent),
+            ]
+            for each in found.shown
+        ),
+    )
+    if game.grand_prize:
+        yield Grid(
+            ["Design", "Chance of a winner", "Mean day, if won"],
+            (
+                [each.name, estimate(each.figures[WINNER], style=percent), winning_day(each.figures[DAY])]
+                for each in found.shown
+            ),
+        )
+
+
+def _aim_table(found: Designs, aim: Aim) -> Grid:
+    units = Units(found.before.game)
+    style = units.money if aim.name == COST else aim.style
+    rows = [
+        [each.name, estimate(each.figures[aim.name], style=style), "missed" if aim.name in each.missed else "met"]
+        for each in found.shown
+    ]
+    return Grid([aim.label, f"Aim: {_wanted(aim, units)}", ""], rows)
 
 
 def _side_by_side(headings: list[str], rows: Iterable[Sequence[str]]) -> Text:
@@ -82,18 +144,20 @@ def _pieces(games: list[Promotion]) -> list[list[str]]:
     return merged
 
 
-def _releases(game: Promotion) -> list[list[str]]:
-    units, rows = Units(game), []
+def _releases(design: Design) -> list[list[str]]:
+    """For each piece, how much is held back, and then a row for each day. A range goes by its first piece."""
+    game, lines = design.game, []
+    units, names = Units(game), list(game.pieces)
     for piece in dict.fromkeys(release.piece for release in game.releases):
-        first, copies = game.positions([piece])[0], dict[int, int]()
+        (first, *others), copies = game.positions([piece]), Counter[int]()
         for day, which, count in game.release_schedule:
             if which == first:
-                copies[day] = copies.get(day, 0) + count
-        if (name := list(game.pieces)[first]) in game.held_back:
-            piece = f"{piece}, {units.held_back()[name]}"
-        lines = [[piece, f"{count:,}", units.day_in_words(day)] for day, count in copies.items()]
-        if len(lines) > _MOST_RELEASES:
+                copies[day] += count
+        held_back = units.held_back().get(names[first], "none held back")
+        lines.append(f"{piece}, such as {names[first]}: {held_back}" if others else f"{piece}: {held_back}")
+        days = [f"  {count:,} on {units.day_in_words(day)}" for day, count in copies.items()]
+        if len(days) > _MOST_RELEASES:
             rest = list(copies.values())[_MOST_RELEASES - 1 :]
-            lines[_MOST_RELEASES - 1 :] = [[piece, f"{sum(rest):,}", f"{len(rest)} more days"]]
-        rows += lines
-    return rows or [["none", "", ""]]
+            days[_MOST_RELEASES - 1 :] = [f"  {sum(rest):,} on {len(rest)} more days"]
+        lines += days
+    return [["" if place else design.name, line] for place, line in enumerate(lines or ["none"])]

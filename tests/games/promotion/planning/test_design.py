@@ -32,7 +32,8 @@ def test_street_sets_is_tuned_to_three_aims_that_hold_on_another_seed():
 
 
 def test_early_pacing_sets_a_sure_winner_against_a_late_one():
-    found = des.design(des.load("street-sets", {"players.pacing": "early"}), **STREET_AIMS, runs=500, seed=1)
+    game = des.load("street-sets", {"players.pacing": "early"})
+    found = des.design(game, **STREET_AIMS, keep_releases=True, runs=500, seed=1)
     assert found.best is None
     assert found.conflict == ("win_chance", "early_risk")
     assert found.nearest.figures["early_risk"]["high"] > 0.5
@@ -73,7 +74,7 @@ def test_a_game_that_meets_its_aims_is_left_alone():
         ({}, "at least one aim"),
         ({"win_chance": (0.9, 0.8)}, "below the high end"),
         ({"win_chance": (96, 98)}, "from 0 to 1"),
-        ({"early_risk": 0.1}, "go together"),
+        ({"early_risk": 0.1}, "not_before: is missing"),
         ({"not_before": 9, "early_risk": 0.1}, "not_before"),
         ({"budget": float("nan")}, "budget"),
         ({"budget": 900, "pin": ["Glod"]}, 'Did you mean "Gold"'),
@@ -126,14 +127,15 @@ def staged(**changes):
 
 def test_a_release_moves_no_further_than_it_must_and_the_print_order_stays():
     game = staged()
-    found = des.design(game, not_before="2027-03-04", early_risk=0.01, runs=1000, seed=1)
+    aims = {"early_risk": 0.01, "win_chance": (0, 1)}
+    found = des.design(game, not_before="2027-03-04", **aims, runs=1000, seed=1)
     assert found.before.missed == ("early_risk",)
     assert found.best.game.print_order == game.print_order
     assert found.best.game.released_by_day[:, 3].tolist() == [0, 0, 0, 9, 18, 18]
     assert [release.copies for release in found.best.game.releases] == ["all"]
     assert found.designs[1].name == "Same dates"
     assert {day for day, _, _ in found.designs[1].game.release_schedule} == {1, 2, 5}
-    kept = des.design(game, not_before=4, early_risk=0.01, keep_releases=True, alternatives=0, runs=1000, seed=1)
+    kept = des.design(game, not_before=4, **aims, keep_releases=True, alternatives=0, runs=1000, seed=1)
     assert kept.best.game.released_by_day[0, 3] > 0
 
 
@@ -146,10 +148,11 @@ def test_a_release_comes_sooner_for_a_likelier_winner_and_never_moves_to_save_mo
     assert {day for each in cheaper.designs for day, _, _ in each.game.release_schedule} == {1, 2, 5}
 
 
-def test_a_new_release_is_offered_where_ratios_cannot_stop_an_early_win():
+def test_a_new_release_comes_first_where_ratios_cannot_stop_an_early_win():
     aims = {"win_chance": (0.6, 1), "not_before": 4, "early_risk": 0.01, "runs": 1000, "seed": 1, "alternatives": 0}
     found = des.design(medium(), **aims)
-    assert (found.best, found.hold_back, found.with_release.missed) == (None, ("Gold",), ())
+    assert (found.best, found.hold_back, found.best.missed) == (found.with_release, ("Gold",), ())
+    assert des.design(medium(), keep_releases=True, **aims).best is None
     chosen = des.design(medium(), hold_back=found.hold_back, **aims).best.game
     result = des.run(chosen, 2000, seed=99)
     assert result.table("days")["grand_prize_won"][2] == 0

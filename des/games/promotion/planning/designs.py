@@ -1,0 +1,159 @@
+"""What the solver hands back: each design with its figures, beside the user's own game."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from des.core.fingerprint import as_json
+from des.core.records import html_summary, json_rows
+from des.experiments.result import warnings_of
+from des.games.promotion.game import Promotion
+from des.games.promotion.planning.aims import EARLY, Aim, Estimate
+
+LEAST_CHANGE, WITH_A_RELEASE = "Least change", "With a release"
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A game, with the figures of the simulation that checked it."""
+
+    name: str
+    game: Promotion = field(repr=False)
+    changes: dict[str, Any]
+    """The keys that make it from the user's game."""
+    figures: dict[str, Estimate]
+    seed: int
+    runs: int
+    missed: tuple[str, ...]
+    """The aims that it does not meet."""
+    warnings: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        figures = dict(zip(self.figures, json_rows(pd.DataFrame(self.figures.values())), strict=True))
+        names = list(self.game.pieces)
+        return {
+            "name": self.name,
+            "changes": as_json(self.changes),
+            "seed": self.seed,
+            "runs": self.runs,
+            "missed": self.missed,
+            "figures": figures,
+            "pieces": dict(self.game.pieces),
+            "print_order": self.game.print_order,
+            "held_back": self.game.held_back,
+            "releases": [
+                {"day": day, "piece": names[piece], "copies": copies}
+                for day, piece, copies in self.game.release_schedule
+            ],
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Designs:
+    aims: tuple[Aim, ...]
+    """The user's, and those that the solver added to keep the game alive."""
+    before: Design
+    designs: tuple[Design, ...]
+    """Those that meet every aim, the closest to the user's game first."""
+    nearest: Design | None
+    """The nearest miss, if none does."""
+    conflict: tuple[str, ...]
+    """Then, a smallest set of aims that the search could not meet together."""
+    runs: int
+    seed: int
+    hold_back: tuple[str, ...] = ()
+    """The pieces that `with_release` holds back."""
+
+    @property
+    def best(self) -> Design | None:
+        return self.designs[0] if self.designs else None
+
+    @property
+    def with_release(self) -> Design | None:
+        """The one of `designs` for which the solver added a release unasked."""
+        return next((each for each in self.designs if each.name == WITH_A_RELEASE), None)
+
+    @property
+    def shown(self) -> list[Design]:
+        return [self.before, *self.designs, *filter(None, [self.nearest])]
+
+    @property
+    def notes(self) -> list[str]:
+        """What the official rules must say of each design that changes when pieces are released."""
+        changed = ((each.name, _new_releases(self.before.game, each.game)) for each in self.designs)
+        notes = [f'"{name}" {words}.' for name, words in changed if words]
+        return [*notes, "The official rules must state a design's releases."] if notes else []
+
+    @property
+    def warnings(self) -> list[str]:
+        return warnings_of({each.name: list(each.warnings) for each in self.shown})
+
+    def table(self) -> pd.DataFrame:
+        """A row for each design and aim."""
+        return pd.DataFrame(
+            {
+                "design": each.name,
+                "aim": aim.name,
+                "least": aim.least,
+                "most": aim.most,
+                **each.figures[aim.name],
+                "met": aim.name not in each.missed,
+                "seed": each.seed,
+            }
+            for each in self.shown
+            for aim in self.aims
+        )
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each design and figure, aimed at or not: its cost, winner, winning day and winless share."""
+        rows = (
+            {"design": each.name, "figure": name, **estimate, "runs": each.runs, "seed": each.seed}
+            for each in self.shown
+            for name, estimate in each.figures.items()
+            if name != EARLY or any(aim.name == EARLY for aim in self.aims)
+        )
+        return pd.DataFrame(rows).set_index(["design", "figure"])
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "found": bool(self.designs),
+            "runs": self.runs,
+            "seed": self.seed,
+            "aims": {aim.name: {"least": aim.least, "most": aim.most, "asked": aim.asked} for aim in self.aims},
+            "before": self.before.to_json(),
+            "designs": [each.to_json() for each in self.designs],
+            "nearest": self.nearest and self.nearest.to_json(),
+            "conflict": list(self.conflict),
+            "with_release": self.with_release and self.with_release.to_json(),
+            "hold_back": list(self.hold_back),
+            "notes": self.notes,
+            "warnings": self.warnings,
+        }
+
+    def _repr_html_(self) -> str:
+        notes = [f"No design was found. In conflict: {', '.join(self.conflict)}."] if self.conflict else []
+        notes += [f"Aim: {aim.label.lower()} {aim.wanted}." for aim in self.aims]
+        heading = f"{self.before.game.title}: {self.runs:,} runs a design"
+        met = self.table().set_index(["design", "aim"])["met"].rename_axis(["design", "figure"])
+        frame = self.summary().assign(aim=met.map({True: "met", False: "missed"})).fillna({"aim": ""})
+        return html_summary(heading, frame, [*notes, *self.notes, *self.warnings])
+
+
+def _new_releases(before: Promotion, after: Promotion) -> str:
+    """Like "releases T on day 20 (125 of 125 held back)", for each piece whose days of release differ."""
+
+    def days(game: Promotion) -> dict[int, list[int]]:
+        by_piece: dict[int, list[int]] = {}
+        for day, piece, _ in game.release_schedule:
+            by_piece.setdefault(piece, []).append(day)
+        return by_piece
+
+    old, new, printed, words = days(before), days(after), after.print_order or {}, []
+    for piece, name in enumerate(printed):
+        held = after.held_back.get(name, 0)
+        newly_whole = held == printed[name] and before.held_back.get(name) != (before.print_order or {})[name]
+        if newly_whole or set(new.get(piece, ())) != set(old.get(piece, ())):
+            on = ", ".join(str(after.date_of(day) or f"day {day}") for day in dict.fromkeys(new.get(piece, [1])))
+            words.append(f"releases {name} on {on} ({held:,} of {printed[name]:,} held back)")
+    return ", and ".join(words)
