@@ -15,7 +15,6 @@ from des.cli.console import say
 from des.core.errors import InputError
 from des.core.inputs import home_expanded
 from des.core.progress import stage
-from des.files.toml_text import parse_value
 
 
 def expanded(path: Path | None) -> Path | None:
@@ -46,6 +45,12 @@ Force = Annotated[bool, Option("--force", help="Replace a file that Prizefall di
 _RANGE = re.compile(r"(-?\d+(?:\.\d+)?)\.\.(-?\d+(?:\.\d+)?)(?::(\d*\.?\d+))?")
 _DATES = re.compile(r"(\d{4}-\d\d-\d\d)\.\.(\d{4}-\d\d-\d\d)(?::(\d+))?")
 _MOST_VALUES = 10_000
+
+
+def parse_value(text: str, key: str = "") -> Any:
+    from des.files import toml_text  # which loads NumPy and pydantic, and `des --help` should be instant
+
+    return toml_text.parse_value(text, key)
 
 
 def pairs(items: list[str] | None, flag: str, form: str) -> dict[str, str]:

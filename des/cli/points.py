@@ -10,7 +10,6 @@ from typer import Option
 import des
 from des.cli import options as o
 from des.core.errors import InputError
-from des.files.toml_text import parse_value
 
 Vary = Annotated[list[str] | None, Option(metavar="KEY=VALUES", help="Values to try: a,b,c or 1..20 or 0..1:0.25.")]
 Point = Annotated[list[str] | None, Option(metavar="KEY=VALUE,...", help="One setting to try: days=7,pool.size=500.")]
@@ -44,14 +43,14 @@ def _point(text: str) -> dict[str, Any]:
         else:
             parts[-1] += token
     pairs = o.pairs(parts, "--point", "KEY=VALUE,KEY=VALUE")
-    return {key: parse_value(value, key) for key, value in pairs.items()}
+    return {key: o.parse_value(value, key) for key, value in pairs.items()}
 
 
 def bounds(vary: list[str] | None) -> dict[str, Sequence[Any]]:
     found: dict[str, Sequence[Any]] = {}
     for key, text in o.pairs(vary, "--vary", "KEY=LOW..HIGH").items():
         if ends := _BOUNDS.fullmatch(text):
-            found[key] = [parse_value(end, key) for end in ends.groups()]
+            found[key] = [o.parse_value(end, key) for end in ends.groups()]
         else:
             found[key] = o.grid([f"{key}={text}"])[key]
         numbers = [value for value in found[key] if type(value) in (int, float)]

@@ -226,3 +226,8 @@ def test_a_saved_game_with_its_own_code_has_a_report_of_its_tables(command):
 def test_a_class_is_no_model(command):
     Path("mine.py").write_text("class Walk:\n    pass\n")
     assert "Give an instance" in command("run mine.py:Walk").err
+
+
+def test_the_help_loads_no_slow_library():
+    script = "import sys, des.cli.app; print({'numpy', 'pandas', 'pydantic'} & sys.modules.keys())"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
