@@ -46,7 +46,7 @@ def main(runs: int = 80) -> pd.DataFrame:
     frame["erlang_a"] = [erlang_a(row.agents).get(row.metric) for row in frame.itertuples()]
     frame = frame.dropna(subset="erlang_a")[["agents", "metric", "mean", "low", "high", "erlang_a"]]
     print(f"{runs:,} ten-hour days each, seed 1.\n{frame.to_string(index=False)}\n")
-    print(des.best(call_centre, staffing, minimise="agents", where="agents.reneged_share <= 0.05", seed=1, min_runs=10))
+    print(des.best(call_centre, staffing, 5 * runs, seed=1, minimise="agents", where="agents.reneged_share <= 0.05"))
     des.plots.save(des.plots.overview(des.run(call_centre, runs, seed=1)), "out/call-centre.png")
     return frame
 

@@ -22,13 +22,14 @@ from des.experiments.goals import Figure, Goal
 from des.experiments.options import Place, Progress, RunOptions
 from des.experiments.points import Point, Vary, in_full, label, model_at, points_of, title_without
 from des.experiments.precision import DEFAULT_FLOOR, MAX_RUNS_IN_MEMORY, PATIENCE, whole
-from des.experiments.race import Entrant, Race
+from des.experiments.race import Entrant, Race, rarest_met, runs_to_meet
 from des.experiments.series import series
 from des.experiments.sweep import Sheet, study_of
 from des.metrics.pooled_figures import is_pooled
 
 _GROWTH = 1.5
 _MOST_NAMED = 4
+_RARE = 100  # a clear verdict needs enough runs to have met an outcome that comes once in so many
 
 Verdict = Literal["clear", "tied", "close", "doubtful", "none"]
 
@@ -41,7 +42,8 @@ class Best:
     """The best of the settings that are shown to qualify, or None if none is."""
     verdict: Verdict
     """"clear": it is the best, with `confidence`. "tied": so it is, and others are as good. "close": another may be
-    better. "doubtful": some may qualify, but none is shown to. "none": none qualifies."""
+    better, or there were too few runs to meet a rare outcome. "doubtful": some may qualify, but none is shown to.
+    "none": none qualifies."""
     contenders: list[Point]
     """The other settings that were not ruled out."""
     confidence: float
@@ -126,8 +128,9 @@ def best(
     wanted = [name for name in Goal.names_in(minimise, maximise, where) if name not in list(given[0])]
     metrics = figure_names(first, engine, wanted)
     goal = Goal.of(minimise, maximise, where, metrics, list(points.values()))
-    rounds, patience = _rounds(list(models.values()), engine, min_runs, runs if max_runs is None else max_runs)
-    race = Race(points, goal, confidence, tolerance, len(rounds), patience)
+    enough = runs_to_meet(1 / _RARE, confidence) if goal.metrics and not hasattr(base, "possibilities") else 0
+    rounds, patience = _rounds(list(models.values()), engine, min_runs, runs if max_runs is None else max_runs, enough)
+    race = Race(points, goal, confidence, tolerance, len(rounds), patience, enough)
 
     def report(before: int, most: int, done: int, _: int) -> None:
         if progress:
@@ -150,17 +153,22 @@ def best(
     return found
 
 
-def _rounds(models: list[Model], engine: str, floor: int | None, cap: int | None) -> tuple[list[int], int]:
+def _rounds(models: list[Model], engine: str, floor: int | None, cap: int | None, enough: int) -> tuple[list[int], int]:
     """The runs at the end of each round, and those after which a figure that has not varied is taken as fixed."""
     chunk = min(chunk_runs_on(model, engine) for model in models)
     slow = any(model.engines[0] == "simpy" for model in models)
     usual_cap = min(2_000 if slow else 100_000, max(200, 50 * chunk))
     usual_floor, patience = (30, DEFAULT_FLOOR) if usual_cap <= 2_000 else (DEFAULT_FLOOR, PATIENCE)
     floor = None if floor is None else whole("min_runs", floor, 10, MAX_RUNS_IN_MEMORY)
-    cap = whole("max_runs", max(usual_cap, floor or 0) if cap is None else cap, floor or 10, MAX_RUNS_IN_MEMORY)
+    cap = whole("max_runs", max(usual_cap, floor or 0, enough) if cap is None else cap, floor or 10, MAX_RUNS_IN_MEMORY)
     rounds: list[int] = []
     for span in spans(cap, chunk):  # a round ends with a chunk, so that no run is played twice
-        if span.stop == cap or span.stop >= (_GROWTH * rounds[-1] if rounds else floor or usual_floor):
+        is_first_with_enough = bool(rounds) and rounds[-1] < enough <= span.stop
+        if (
+            span.stop == cap
+            or is_first_with_enough
+            or span.stop >= (_GROWTH * rounds[-1] if rounds else floor or usual_floor)
+        ):
             rounds.append(span.stop)
     return rounds, floor or min(patience, cap)
 
@@ -171,18 +179,24 @@ def _conclusion(race: Race, base: Model, confidence: float, seed: int) -> Best:
     others.sort(key=lambda entrant: np.nan_to_num(race.score(entrant), nan=math.inf))
     verdict: Verdict = "doubtful" if others else "none"
     if leader:
-        verdict = "close" if race.rivals else "tied" if any(map(_is_tied, others)) else "clear"
+        verdict = (
+            "close" if race.rivals or race.is_leader_untried else "tied" if any(map(_is_tied, others)) else "clear"
+        )
     sheet = Sheet(title := title_without(base, entrants[0].point), base, None, race.goal.metrics)
     for entrant in entrants:
         status = entrant.out or ("may qualify" if entrant.doubts else "as good" if _is_tied(entrant) else "close")
         status = "chosen" if entrant is leader else status
         behind = _behind(leader, entrant, race.goal.aim) if leader and not race.goal.aim.is_key else {}
         sheet.add(entrant.point, entrant.result, played=entrant.result.count, status=status, **behind)
-    rows, answer = sheet.frame(), list(_answer(race, others, verdict, f"{100 * confidence:.10g}% confidence"))
+    in_words = f"{100 * confidence:.10g}% confidence"
+    rows, answer = sheet.frame(), list(_answer(race, others, verdict, in_words))
     if verdict in ("close", "doubtful"):
         answer.append("More runs (--max-runs) may settle it.")
-    elif race.goal.metrics and not hasattr(base, "possibilities"):
-        answer.append(f"That leaves out any outcome too rare to show in {rows['played'].min():,} runs (--min-runs).")
+    elif tried := [entrant.result.count for entrant in entrants if 0 < race.enough <= entrant.result.count]:
+        answer.append(
+            f"With {in_words}, {min(tried):,} runs would have met any outcome that comes once in "
+            f"{rarest_met(min(tried), confidence):,} or more often. A rarer one is not ruled out (--min-runs)."
+        )
     return Best(
         choice=leader.point if leader else None,
         verdict=verdict,
@@ -233,6 +247,9 @@ def _answer(race: Race, others: list[Entrant], verdict: Verdict, confidence: str
             yield f"It cannot be told apart from {_names(tied, 'and')}, with {why}."
         return
     yield f"Too close to call. After {most}, {label(leader.point)} leads, but is not shown to have {aim_words}."
+    if race.is_leader_untried:
+        yield f"A clear verdict takes {race.enough:,} runs, to have met an outcome that comes once in {_RARE}."
+        return
     rivals = list(filter(set(race.rivals).__contains__, others))
     if doubtful := [entrant for entrant in rivals if entrant.doubts]:
         yield f"{label(leader.point)} qualifies, with {confidence}."

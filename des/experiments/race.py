@@ -2,6 +2,9 @@
 
 A wrong choice needs a wrong one-sided bound: one that fails the true best on a condition, or, for each other setting,
 one that passes it wrongly or puts it ahead. The risk is split evenly over those bounds and over the rounds.
+
+No bound can allow for an outcome that no run has met. So nothing that such an outcome could overturn is decided until
+there are enough runs to have met one that comes once in 100.
 """
 
 import math
@@ -34,9 +37,26 @@ class Entrant:
     """Bounds on how much worse it is than the leader."""
 
 
+def runs_to_meet(chance: float, confidence: float) -> int:
+    """The fewest in which an outcome with that chance comes at least once."""
+    return math.ceil(math.log1p(-confidence) / math.log1p(-chance))
+
+
+def rarest_met(runs: int, confidence: float) -> int:
+    """The N of the rarest outcome, at once in N runs, that so many runs would have met."""
+    return math.floor(-1 / math.expm1(math.log1p(-confidence) / runs))
+
+
 class Race:
     def __init__(
-        self, points: dict[str, Point], goal: Goal, confidence: float, tolerance: float, rounds: int, patience: int
+        self,
+        points: dict[str, Point],
+        goal: Goal,
+        confidence: float,
+        tolerance: float,
+        rounds: int,
+        patience: int,
+        enough: int,
     ) -> None:
         self.entrants = {name: Entrant(point) for name, point in points.items()}
         self.goal, self.tolerance = goal, tolerance
@@ -44,6 +64,8 @@ class Race:
         """The best so far of those shown to qualify."""
         self._risk = (1 - confidence) / rounds / max(len(points), len(points) - 1 + len(goal.conditions))
         self._patience = patience
+        self.enough = enough
+        """The runs that would have met a rare outcome. None are needed where a model knows its own rare prizes."""
 
     @property
     def left(self) -> list[Entrant]:
@@ -54,10 +76,16 @@ class Race:
         """Those that may yet prove better than the leader, by more than the tolerance."""
         return [e for e in self.left if e is not self.leader and e.gap[0] < -self.tolerance]
 
+    @property
+    def is_leader_untried(self) -> bool:
+        return self.leader is not None and self.leader.result.count < self.enough
+
     def to_play(self) -> list[str]:
         """Nobody, once the race is decided."""
         rivals = self.rivals
         playing = set(rivals if self.goal.aim.is_key or not rivals else self.left)
+        if self.leader and self.is_leader_untried:
+            playing.add(self.leader)
         return [name for name, entrant in self.entrants.items() if entrant in playing]
 
     def judge(self, played: list[str]) -> None:
@@ -80,7 +108,7 @@ class Race:
     def _check(self, entrant: Entrant) -> None:
         entrant.doubts = []
         for metric in self.goal.metrics:
-            if entrant.result.count >= self._patience and math.isnan(_value(entrant.result, metric)):
+            if entrant.result.count >= max(self._patience, self.enough) and math.isnan(_value(entrant.result, metric)):
                 entrant.out = f"has no {metric}"
         for condition in self.goal.conditions:
             sign = condition.figure.sign
@@ -90,8 +118,21 @@ class Race:
                 low, high = (low, math.inf) if sign > 0 else (-math.inf, high)
             if high > sign * condition.limit:
                 entrant.doubts.append(condition)
-            if low > sign * condition.limit:
+            if low > sign * condition.limit and not self._may_be_rescued(entrant, condition.figure):
                 entrant.out = f"fails {condition.text}"
+
+    def _may_be_rescued(self, entrant: Entrant, figure: Figure) -> bool:
+        """Whether a rare outcome might yet bring a figure back within its limit, as a windfall may a profit.
+
+        One run in 100 can hardly do that for a wait or a share, which can be no better than 0, or 1.
+        """
+        result = entrant.result
+        if figure.is_key or result.count >= self.enough or figure.name in result.chances:
+            return False
+        if figure.name in result.metrics:
+            least, most = result.estimates.limits(None, figure.name)
+            return bool(math.isinf(least if figure.sign > 0 else most))
+        return figure.name.endswith((".mean", ".count"))  # a pooled percentile or share has no such outcomes
 
     def _bounds(self, entrant: Entrant, figure: Figure) -> tuple[float, float]:
         if figure.is_key:
@@ -132,6 +173,8 @@ class Race:
         if aim.is_key:
             return (gap := self.score(entrant) - self.score(leader)), gap
         if leader.result.count != entrant.result.count:  # one has just come back, and catches up in the next round
+            return _UNKNOWN
+        if leader.result.count < self.enough:
             return _UNKNOWN
         if aim.name in leader.result.metrics and aim.name in entrant.result.metrics:
             low, high = self._difference_bounds(leader, entrant)

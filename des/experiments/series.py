@@ -47,7 +47,8 @@ class Series:
     def play(self, name: str, progress: Progress | None, runs: int | None = None) -> Result:
         """With `runs`, the first so many, which a later call may extend."""
         plan = self.plans[name] if runs is None else replace(self.plans[name], effort=Effort(runs, runs, {}))
-        self.team.memory = None if runs is None or self.folder else self._memories.setdefault(name, {})
+        is_only_round = runs in (None, self.plans[name].effort.cap) and name not in self._memories
+        self.team.memory = None if is_only_round or self.folder else self._memories.setdefault(name, {})
         try:
             return plan.carry_out(self.seed, self.team, progress)
         except ModelError as error:

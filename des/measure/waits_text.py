@@ -86,7 +86,8 @@ def wait_sentences(estimates: Estimates) -> Iterator[str]:
             p95, mean = (_cell(estimates, everyone, column, unit) for column in ("p95", "mean"))
             is_bound = figure_name(name, ALL, "p95") in estimates.at_least
             lead = f"The 95th percentile of waits for {name} is" if is_bound else f"95% of waits for {name} are at most"
-            yield f"{lead} {p95}, and the mean wait is {mean}."
+            whose = ", among those who do not give up" if estimates.metric(f"{name}.reneged_share")["mean"] > 0 else ""
+            yield f"{lead} {p95}, and the mean wait is {mean}{whose}."
         if (target := estimates.remarks.targets.get(name)) is not None:
             each = ", ".join(f"{row['kind']} {_cell(estimates, row, 'on_time')}" for row in kinds)
             by_kind = f" By kind: {each}." if 0 < len(kinds) <= _MOST_KINDS_IN_WORDS else ""
@@ -124,6 +125,8 @@ def _bottleneck(estimates: Estimates, resources: Sequence[str]) -> str | None:
         return sentence
     # The lower bound goes first, or a period in which hardly anyone came would often be named.
     worst = periods.sort_values([f"{name}.wait_low", f"{name}.wait"], ascending=False).iloc[0]
+    if not worst[f"{name}.wait_low"] > estimates.pooled_row(figure_name(name, ALL, "mean"))["high"]:
+        return sentence  # no period stands out
     wait = marked(_with_unit(worst, f"{name}.wait", clock_of(periods).in_units), f"{name}.wait", estimates.at_least)
     return f"{sentence} Its worst period is {worst['period']}: those who come then wait {wait} on average."
 

@@ -8,6 +8,7 @@ import pytest
 import des
 from benchmarks.best import BEHIND, LIMIT, Contest, even_runs
 from tests.experiments.models import Draws, party
+from tests.measure.pitfalls import insurance
 
 pytestmark = pytest.mark.filterwarnings("ignore::des.ResultWarning")
 
@@ -33,6 +34,8 @@ def test_a_close_contest_is_won_as_often_as_claimed_for_fewer_runs_than_an_even_
     found = [best(Contest(tuple(BEHIND)), {"setting": range(8)}, minimise="cost", seed=seed) for seed in range(20)]
     assert sum(each.choice == {"setting": 1} and each.verdict == "clear" for each in found) >= 19
     assert np.mean([each.runs for each in found]) < even_runs(BEHIND, None)
+    played = found[0].summary().groupby("setting")["played"].first()
+    assert played[7] < played[1]
 
 
 def test_equals_are_seldom_told_apart():
@@ -61,7 +64,7 @@ def test_the_newsvendor_stocks_the_critical_fractile_and_no_round_is_played_twic
     assert found.choice == {"stock": 11} and "With 95% confidence, it has the highest mean profit" in str(found)
     assert found.runs < len(calls) < found.runs + 200  # a few runs are repeated as a check, but a round has 200
     rows = found.summary().query("metric == 'profit'").set_index("stock")
-    assert rows.loc[6, "played"] < rows.loc[11, "played"]
+    assert rows["played"].min() >= 299
     assert (rows.drop(11)["behind_low"] > 0).all()
     alone = des.run(des.model(newsvendor, stock=12), rows.loc[12, "played"], seed=1)
     assert rows.loc[12, "mean"] == alone.summary().loc["profit", "mean"]
@@ -95,7 +98,7 @@ def test_a_tolerance_ends_a_contest_that_does_not_matter():
 
 def test_shared_luck_settles_a_tiny_difference_at_once():
     found = best(lambda rng, cost=0: cost + rng.normal(), {"cost": [1e-6, 0, 1]}, minimise="value")
-    assert found.choice == {"cost": 0} and found.runs < 700
+    assert found.choice == {"cost": 0} and found.runs < 3 * 330  # the least that a clear verdict takes
 
 
 def test_figures_that_never_vary_are_ranked_and_ties_are_named():
@@ -113,6 +116,34 @@ def test_runs_that_all_agree_so_far_do_not_hide_a_prize():
     # The mean prize is 50 / 500, but two seeds in three see none in the first 200 runs.
     for seed in range(8):
         assert best(Draws(), {"chance": [0.998]}, minimise="chance", where="prize <= 0.01", seed=seed).choice is None
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_rare_loss_is_waited_for(seed):
+    # Insuring costs 2, and saves a loss of 500 in one run of 50. Half of all seeds meet none in 32 runs.
+    found = best(insurance, {"insured": [False, True]}, maximise="profit", seed=seed)
+    assert (found.choice, found.verdict) == ({"insured": True}, "clear")
+
+
+def windfall(rng, stake=0):
+    return stake * (200 * (rng.random() < 0.02) - 1) + rng.normal(0, 0.1)  # the mean is 3 times the stake
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_setting_is_passed_or_failed_before_a_rare_outcome_could_show(seed):
+    stakes = {"stake": [-1, 1]}
+    assert best(windfall, stakes, minimise="stake", where="value >= 0", min_runs=10, seed=seed).choice == {"stake": 1}
+
+
+def test_a_verdict_says_what_it_rules_out_and_too_few_runs_are_never_clear():
+    def steady(rng, cost=0):
+        return cost + rng.normal()
+
+    # 0.99 ** 299 is just under 5%.
+    found = best(steady, {"cost": [0, 1]}, minimise="value", runs=299)
+    assert found.verdict == "clear" and "299 runs would have met any outcome that comes once in 100 or" in str(found)
+    found = best(steady, {"cost": [0, 1]}, minimise="value", runs=298)
+    assert (found.choice, found.verdict) == ({"cost": 0}, "close") and "takes 299 runs" in str(found)
 
 
 def test_missing_values_are_left_out_and_said_to_be():
