@@ -44,23 +44,24 @@ def advised_margin(game: Promotion, cases: list[Result], risk: float, options: R
     return _by_trial(hardest, risk, 0 if game.processes else _round_up(needs[hardest[0]]), options)
 
 
-def with_enough_pieces(case: Result, risk: float, options: RunOptions) -> Result | None:
-    """The case played again with a pool of the same ratios that meets its demand. None if no such pool is found."""
-    game = case.model
+def with_enough_pieces(game: Promotion, case: Result, risk: float, options: RunOptions) -> tuple[int, Result] | None:
+    """The size of a pool of the same ratios that meets a case's demand, and the case played with it, if any."""
     copies_held, share_held = _kept_out(game)
     if share_held == 1:
         return None
-    size = max((case.values("pieces_wanted").max() + copies_held) / (1 - share_held), sum(game.print_order.values()))
+    size = max(
+        (case.values("pieces_wanted").max() + copies_held) / (1 - share_held), sum((game.print_order or {}).values())
+    )
     # Where pieces can be refused with others left, the demand is only a floor.
     for scale in (1,) if goes_by_demand(game) else (1, 1.25, 1.5, 2, 4):
-        tickets = math.ceil(size * scale / game.tickets.pieces) + 1
+        pieces = (math.ceil(size * scale / game.tickets.pieces) + 1) * game.tickets.pieces
         try:
-            larger = game.vary({"pool.size": tickets * game.tickets.pieces})
+            larger = case.model.vary({"pool.size": pieces})
             supplied = run_with(larger, case.count, case.seed, _for_a_trial(options)._replace(engine=case.engine))
         except InputError:  # The pool would be past a limit, or the engine refuses it.
             return None
         if supplied.summary().loc["stock_out", "mean"] <= risk:
-            return supplied
+            return pieces, supplied
     return None
 
 

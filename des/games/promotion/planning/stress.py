@@ -149,8 +149,8 @@ def _figures(game: Promotion, baseline: Result, result: Result, risk: float, opt
     add_change("day_change", result, "grand_prize_day")
     add("margin", *margin_by_demand(game, result, risk))
     figures |= {"runs_out": bool(figures["stock_out"] > risk), "enough_pieces": math.nan}
-    if figures["runs_out"] and (supplied := with_enough_pieces(result, risk, options)):
-        figures["enough_pieces"] = supplied.model.pool.size
+    if figures["runs_out"] and (enough := with_enough_pieces(game, result, risk, options)):
+        figures["enough_pieces"], supplied = enough
         add("cost_with_enough", *supplied.summary().loc["cost", ["mean", "low", "high"]])
         add_change("cost_change_with_enough", supplied, "cost")
     else:
