@@ -1,4 +1,4 @@
-"""What the bulk engine refuses, what it approximates, and when it plays every player."""
+"""What the bulk engine refuses, and when it plays every player."""
 
 from collections import Counter
 from functools import lru_cache
@@ -7,7 +7,7 @@ import numpy as np
 
 from des.core.errors import InputError
 from des.core.mechanics import Scope
-from des.games.promotion.engines.bulk import by_total, following, supply
+from des.games.promotion.engines.bulk import following, supply
 from des.games.promotion.engines.bulk.earners import Earners, mean_turnout
 from des.games.promotion.engines.bulk.means import prizes_of
 from des.games.promotion.exact.hand_odds import LARGEST_HAND, TooLarge
@@ -33,10 +33,6 @@ _SMALL_GAME = 2_000_000  # players and pieces, which the compiled loop plays in 
 _MOST_RELEASED, _MOST_RELEASED_SHARE = 100_000, 0.05
 _MOST_HOLDERS_SHARE = 0.2
 _BUSY_MOMENTS = 0.25
-_BOUNDS = (
-    "the mean cost within 0.5%, its sd within 5%, its 99th percentile within 1%, the grand prize's chance by day "
-    "within 0.01, and the share who win nothing within 0.005"
-)
 
 
 def too_large_hands() -> InputError:
@@ -130,52 +126,6 @@ def _obstacle_to_counting(game: PromotionSpec) -> InputError | None:
 
     timed = [prize for prize in game.prizes if prize.moments]
     moments = sum(prize.moments.count for prize in timed if prize.moments)
-    if moments > _BUSY_MOMENTS * by_day.sum() / earners.ticket_size:
+    if moments > _BUSY_MOMENTS * min(by_day.sum(), released[-1]) / earners.ticket_size:
         return _cannot(f"it has moments for over {_BUSY_MOMENTS:.0%} of its tickets", f"prizes.{timed[0].name}.moments")
     return None
-
-
-def means_only(game: PromotionSpec) -> list[str]:
-    """The figures whose means are right, but not how they vary from run to run."""
-    if plays_everyone(game):
-        return []
-    metrics = {"winless_share", "winless_share_of_active", "pieces_bought", "spent_on_missing"}
-    columns = {
-        "days": "cost",
-        "prizes": "sold_out_day" * game.has_stock,
-        "players": "prize finished",
-        "segments": "active tickets prize all_prizes winless finished" * bool(game.segment_names),
-    }
-    return [name for name in game.metric_names if name in metrics] + _columns(columns)
-
-
-def _columns(by_table: dict[str, str]) -> list[str]:
-    return [f"{table}.{column}" for table, names in by_table.items() for column in names.split()]
-
-
-def caveats(game: PromotionSpec) -> tuple[list[str], list[str]]:
-    """The figures that are approximate, and sentences on them."""
-    if plays_everyone(game):
-        return [], ["This game is too small to count in bulk, so every player was played, and nothing is approximated."]
-    exact = {"players", "visits_lost", *game.measures, *(["print_cost"] if game.print_order else [])}
-    fixed = game.players.earning and game.forecast.intensity % 1 == 0
-    if fixed and not (game.boosts and game.players.pacing == "spread"):
-        exact |= {"stock_out", "pieces_wanted", "pieces_issued", "pieces_left", "tickets_issued", "active_players"}
-    columns = {
-        "days": "grand_prize_won cost pieces_issued",
-        "prizes": "wins claimed unclaimed cost" + " sold_out sold_out_day unpaid" * game.has_stock,
-        "players": "prize finished",
-        "segments": "prize all_prizes winless finished" * bool(game.segment_names),
-    }
-    approximate = [name for name in game.metric_names if name not in exact] + _columns(columns)
-    means = "the share who win nothing" + " and the pieces bought" * game.has_buyers
-    notes = [
-        "The bulk engine plays heavy players and the holders of rare pieces one by one, and counts everyone else, so "
-        f"costs, wins and days are approximate. It keeps {_BOUNDS}. The intervals cover sampling alone.",
-        f"It gives no sd or percentiles for {means}.",
-    ]
-    if game.measures:
-        notes.append("top_tenth_share is not given, because it needs every player's winnings.")
-    if game.segment_names and not by_total.is_affordable(Earners(game)):
-        notes.append("The players table gives no prizes or finishers: with boosts, these hands are too large to sum.")
-    return approximate, notes

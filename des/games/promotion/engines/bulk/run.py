@@ -90,10 +90,8 @@ class Engine:
         level = triangular(guess.low, guess.likely, guess.high, uniform(branch(key, TURNOUT), 0))
         turnout = Turnout(earners.turn_out(level, rng[_CROWD]), rng[_RARE].integers(2**63, dtype=np.uint64))
         counted = turnout._replace(players=turnout.players * ~commons.is_heavy)
-        asked, heavy = (
-            self._demand.draw(counted.players, level, rng[_CROWD]),
-            heavy_players(seat, turnout, commons.is_heavy),
-        )
+        asked = self._demand.draw(counted.players, level, rng[_CROWD])
+        heavy = heavy_players(seat, turnout, commons.is_heavy)
         pieces_a_ticket = earners.boosts * earners.ticket_size
         heavy_visits = heavy.time, heavy.tickets * pieces_a_ticket[heavy.time.astype(np.int64)]
         flow = supply.flow(asked.tickets * pieces_a_ticket, asked.visits, heavy_visits, self._released, rng[_CROWD])
@@ -114,9 +112,8 @@ class Engine:
 
         winners = _NO_WINNERS
         if self._moments:
-            winners = self._moments.play(
-                counted, asked.visits, self._known_visits(heavy, run), flow.dry_at, key, ledger
-            )
+            known = self._known_visits(heavy, run)
+            winners = self._moments.play(counted, asked.visits, known, flow.dry_at, key, ledger)
         ledger.counts[entry.VISITS] = asked.visits.sum() + len(heavy.time)
         ledger.counts[entry.ACTIVE] = asked.active + np.count_nonzero(np.bincount(heavy.player))
         self._people.count(run, cents, winners, ledger, rng[_PEOPLE])
@@ -139,8 +136,8 @@ class Engine:
     def _count_pieces(self, flow: supply.Flow, ledger: Ledger, rng: np.random.Generator) -> None:
         earners, issued = self._earners, ledger.issued.sum()
         ledger.day_issued[:] = in_whole_numbers(flow.issued + 1e-200, issued, rng.random())
-        tickets = -(-flow.issued // earners.ticket_size)
+        tickets = np.ceil(flow.issued / earners.ticket_size)
         ledger.counts[entry.TICKETS] = tickets.sum()
-        ledger.counts[entry.TICKETS_SOLD] = (-(-tickets // earners.boosts)).sum()
+        ledger.counts[entry.TICKETS_SOLD] = np.ceil(tickets / earners.boosts).sum()
         ledger.counts[entry.WANTED] = issued + flow.wanted.sum() - flow.issued.sum()
         ledger.counts[entry.LEFT] = self._pool - issued if self._pool else 0
