@@ -168,7 +168,7 @@ class FunctionModel:
     def _play(self, seed: int, run: int, rng: np.random.Generator, parameters: Parameters, events: Events) -> Figures:
         figures, (function, given) = Figures(), parameters.for_run(seed, run)
         if not self.timed:
-            self._add_outcome(figures, function(rng, **given), _code(self.function))
+            self._add_outcome(figures, function(rng, **given))
             return self._completed(figures, events)
         log: Events = None if events is None else []
         env = Environment(log, seed=seed, run=run)
@@ -186,9 +186,9 @@ class FunctionModel:
                 events.extend(log or ())
             return self._completed(figures, events)
 
-    def _add_outcome(self, figures: Figures, outcome: Any, code: CodeType | None) -> None:
+    def _add_outcome(self, figures: Figures, outcome: Any, code: CodeType | None = None) -> None:
         # None is a run with no value, unless the function has no way to give one.
-        if outcome is not None or not (code and returns_nothing(code)):
+        if outcome is not None or not ((code := code or _code(self.function)) and returns_nothing(code)):
             figures.add_returned(outcome)
 
     def _completed(self, figures: Figures, events: Events) -> Figures:

@@ -6,7 +6,7 @@ from functools import reduce
 from des.core.wording import shortened
 from des.experiments.precision import Spread
 from des.experiments.result import Result
-from des.measure.findings import incident_warnings, queue_warnings, unfinished_warnings
+from des.measure.findings import queue_warnings, unfinished_warnings
 from des.measure.readings import others
 
 _FEW_TELLING_RUNS, _HEAVY_TAIL = 10, 80  # an exponential's kurtosis is 9, and a 1-in-N prize's about N
@@ -14,7 +14,6 @@ _FEW_TELLING_RUNS, _HEAVY_TAIL = 10, 80  # an exponential's kurtosis is 9, and a
 
 def function_warnings(name: str, result: Result) -> Iterator[str]:
     means, returned = {metric: result.estimates.metric(metric) for metric in result.metrics}, others(result.metrics)
-    yield from incident_warnings(result.estimates.remarks, result.seed, result.count)
     if "value" in means and not means["value"]["runs"]:
         yield (
             f"{name} returned nothing in any run, so `value` is empty. It may lack a `return`, or have been cut off "

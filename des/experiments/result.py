@@ -17,6 +17,7 @@ from des.experiments.chunks import spans
 from des.experiments.precision import whole
 from des.experiments.repeats import difference
 from des.experiments.user_globals import has_own_code
+from des.measure.findings import incident_warnings
 from des.measure.readings import MEASURED_EARLIER, others
 from des.measure.waits_text import wait_sentences
 from des.metrics.estimates import Estimates, possibilities_of
@@ -243,7 +244,8 @@ class Result:
     def _warnings(self) -> list[str]:
         own = getattr(self.model, "warnings", None)
         hook = own if callable(own) else view(self.model, "warnings", lambda result: list[str]())
-        return list(dict.fromkeys([*filter(None, [self.outdated]), *self._shortfall, *self._doubts, *hook(self)]))
+        first = [*incident_warnings(self.estimates.remarks, self.seed, self.count), *filter(None, [self.outdated])]
+        return list(dict.fromkeys([*first, *self._shortfall, *self._doubts, *hook(self)]))
 
     @cached_property
     def estimates(self) -> Estimates:

@@ -20,6 +20,7 @@ from des.core.wording import shortened
 from des.experiments.chunks import Chunk
 from des.experiments.points import MAX_POINTS, Point, label, model_at, title_without
 from des.experiments.result import Result
+from des.measure.entities import IF_NONE_CAME
 
 MOST_SAMPLES, MOST_KEYS = 2**16, 50
 
@@ -164,11 +165,17 @@ class Design:
             ]
         except ModelError as error:
             raise ModelError(f"at {label(point)}: {error}") from error.__cause__
-        values = np.concatenate([pick("metric", self.metric, chunk.metrics) for chunk in chunks]).astype(float)
+        values = np.concatenate([self._values(chunk) for chunk in chunks]).astype(float)
         if np.isnan(values).any():
             problem = f"{self.metric} has no value in some runs at {label(point)}, so it has no variance to share out."
             raise InputError(f"{problem} Choose a metric that every run has.", "metric")
         return values
+
+    def _values(self, chunk: Chunk) -> np.ndarray:
+        """These runs may not have met the entity whose metric it is."""
+        if chunk.tally.measurements and self.metric not in chunk.metrics:
+            return np.full(len(chunk.span), IF_NONE_CAME.get(self.metric.rpartition(".")[2]), float)
+        return pick("metric", self.metric, chunk.metrics)
 
     def replay(self, seed: int, run: int) -> NoReturn:
         raise InputError("a sample of a sensitivity study is many runs, and cannot be replayed.")

@@ -23,7 +23,7 @@ _HEADINGS = {
     "p99": "99% at most",
     "on_time": "On time",
 }
-_MOST_KINDS_IN_WORDS = 4
+_MOST_RESOURCES_IN_WORDS, _MOST_KINDS_IN_WORDS = 3, 4
 
 
 def marked(text: str, figure: str, at_least: Sequence[str]) -> str:
@@ -75,9 +75,9 @@ def _with_unit(row: Any, column: str, unit: str) -> str:
 
 
 def wait_sentences(estimates: Estimates) -> Iterator[str]:
-    """The waits for each resource, from the bottleneck on, and then which that is."""
+    """The waits for the resources with the longest queues, and then which is the bottleneck."""
     unit, resources = Clock(estimates.remarks.unit).in_units, by_waiting(estimates)
-    for name in resources:
+    for name in resources[:_MOST_RESOURCES_IN_WORDS]:
         rows = pooled_rows(estimates, name)
         if not rows:
             continue

@@ -168,7 +168,7 @@ def _tail_reach(level: float, margin: float, runs: int) -> float:
     intervals of queues hold about 95% of the time. `benchmarks/pooled.py` checks that on other seeds and queues.
     """
     relative_margin, depth = margin / (1 - level), -math.log(1 - level)
-    return (relative_margin + relative_margin**2 / 3) * (1 + (depth / 3) ** 3 / math.sqrt(runs))
+    return (relative_margin + relative_margin**2 / 3) * (1 + depth**3 / (30 * math.sqrt(runs)))
 
 
 def figure_name(name: str, kind: str, column: str) -> str:

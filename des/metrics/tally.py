@@ -193,7 +193,9 @@ class Tally:
             return estimate(cells, np.array([column in self.chances]))
         kind, per, rows = self.tables[table]["kinds"][column], self.tables[table]["per"], len(self.rows(table))
         if column in per:
-            return _ratio(cells[:, :rows], cells[:, rows:], self.blocks[table, per[column]], kind == "share")
+            whole = self.blocks[table, per[column]]
+            runs = _effective_runs(whole) if "period" in self.tables[table] else cells[0, :rows]
+            return _ratio(cells[:, :rows], cells[:, rows:], whole, runs, kind == "share")
         return estimate(cells, (kind == "chance") | (kind == "share") & _is_yes_or_no(cells))
 
 
@@ -222,13 +224,22 @@ def estimate(cells: np.ndarray, chance: np.ndarray) -> dict[str, np.ndarray]:
     return {"mean": mean, "low": low, "high": high, "sd": sd, "runs": count.astype(int), "chance": chance}
 
 
-def _ratio(part: np.ndarray, both: np.ndarray, whole: np.ndarray, share: bool) -> dict[str, np.ndarray]:
-    """The ratio of two totals over all runs, with the delta method's interval."""
+def _effective_runs(whole: np.ndarray) -> np.ndarray:
+    """Kish's effective number of runs. In a quiet period, only a few runs may have had any request."""
+    count, mean, squares = whole
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.ceil((count * mean) ** 2 / (squares + count * mean**2) - 1e-6)
+
+
+def _ratio(
+    part: np.ndarray, both: np.ndarray, whole: np.ndarray, runs: np.ndarray, share: bool
+) -> dict[str, np.ndarray]:
+    """The ratio of two totals over all runs, with the delta method's interval. `runs` tell of its spread."""
     count = part[0]
     with np.errstate(divide="ignore", invalid="ignore"):
         ratio = np.where(count > 0, part[1] / whole[1], np.nan)
         residual = part[2] - ratio * (both[2] - part[2] - whole[2]) + ratio**2 * whole[2]
-        low, high = student(ratio, np.sqrt(np.maximum(residual, 0) / (count - 1)) / whole[1], count)
+        low, high = student(ratio, np.sqrt(np.maximum(residual, 0) / (runs - 1)) / whole[1] * (runs / count), runs)
     if share:  # a share that was never seen is not known to be zero
         floor, ceiling = wilson(np.clip(ratio, 0, 1), count * whole[1])
         low, high = np.clip(np.fmin(low, floor), 0, 1), np.clip(np.fmax(high, ceiling), 0, 1)

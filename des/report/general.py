@@ -12,6 +12,7 @@ from des.experiments.result import Result
 from des.measure.readings import FINISHED, others
 from des.measure.text import closing_sentences, sentences, table_grid
 from des.measure.waits_text import wait_sentences
+from des.metrics.remarks import DEADLOCK
 from des.plots.measured import main_metrics, spread
 from des.report import measured
 from des.report.blocks import Section, Story, chart, grid
@@ -31,6 +32,8 @@ def story(result: Result, options: RunOptions) -> Story:
     closing = list(closing_sentences(result.estimates))
     returned = [metric for metric in returned if metric != FINISHED or not closing]
     answer = [f"The mean of {metric} is {estimate(means[metric])}." for metric in shown if metric in returned]
+    # The page puts the warnings after its first sentence, and a deadlock must come before any figure.
+    deadlock = ["The model can deadlock."] if result.estimates.remarks.runs_with(DEADLOCK) else []
     columns: Columns = {
         "metric": ("Metric", str),
         "mean": ("Mean", number),
@@ -38,7 +41,13 @@ def story(result: Result, options: RunOptions) -> Story:
         "p95": ("95th percentile over runs", number),
     }
     return Story(
-        answer=[*wait_sentences(result.estimates), *closing, *answer[:3], *islice(sentences(result.estimates), 4)],
+        answer=[
+            *deadlock,
+            *wait_sentences(result.estimates),
+            *closing,
+            *answer[:3],
+            *islice(sentences(result.estimates), 4),
+        ],
         sections=[
             *measured.sections(result),
             Section(

@@ -33,7 +33,7 @@ def test_those_who_wait_at_a_store_are_seen():
     assert "The queue for beds is still growing" in result.warnings[0]
 
 
-def test_a_deadlock_is_named_first():
+def test_a_deadlock_is_named_first(tmp_path):
     result = run(pitfalls.deadlock, 12)
     stuck = np.flatnonzero(result.values("crane.waiting") + result.values("bay.waiting") == 2)
     events = result.replay(stuck[0]).events
@@ -42,6 +42,8 @@ def test_a_deadlock_is_named_first():
         assert words in result.warnings[0]
     assert len(stuck) >= 10
     assert events.query("event == 'deadlock'")["time"].tolist() == [began]
+    page = des.write_report(result, tmp_path / "page.html").read_text(encoding="utf-8")
+    assert page.index("There is a deadlock") < page.index("of waits for")
 
 
 def test_an_urgent_request_replaces_one_of_those_who_stay_on():

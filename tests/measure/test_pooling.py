@@ -66,6 +66,19 @@ def test_runs_may_differ_in_who_came_and_when_they_ended(result, tmp_path):
         pd.testing.assert_frame_equal(saved.table(name), result.table(name))
 
 
+def test_a_period_in_which_one_run_had_a_request_has_no_interval():
+    def model(env, rng):
+        env.measure(until=2, every=1)
+        desk = env.resource("desk", [0, 1], period=0.75)
+        env.process(visit(env, desk, rng.uniform(0, 0.5), 0.1))
+        if env._seed_and_run[1] == 3:
+            env.process(visit(env, desk, 1.75, 0.1))
+
+    table = run(model, 10).table("time")
+    assert table["desk.wait"][1] == 0.5
+    assert table["desk.wait_high"].isna().tolist() == [False, True]
+
+
 def test_a_precision_can_aim_at_a_percentile():
     aimed = des.run(day, seed=1, workers=1, precision={"pooled.doctors.p90": "30%"}, min_runs=30)
     row = aimed.table("pooled").iloc[0]
