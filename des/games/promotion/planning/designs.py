@@ -12,6 +12,7 @@ from des.games.promotion.game import Promotion
 from des.games.promotion.planning.aims import EARLY, Aim, Estimate
 
 LEAST_CHANGE, WITH_A_RELEASE = "Least change", "With a release"
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,6 +155,8 @@ def _new_releases(before: Promotion, after: Promotion) -> str:
         held = after.held_back.get(name, 0)
         newly_whole = held == printed[name] and before.held_back.get(name) != (before.print_order or {})[name]
         if newly_whole or set(new.get(piece, ())) != set(old.get(piece, ())):
-            on = ", ".join(str(after.date_of(day) or f"day {day}") for day in dict.fromkeys(new.get(piece, [1])))
+            on = " and ".join(str(after.date_of(day) or f"day {day}") for day in dict.fromkeys(new.get(piece, [1])))
             words.append(f"releases {name} on {on} ({held:,} of {printed[name]:,} held back)")
+    if len(words) > _MOST_NAMED:
+        words[_MOST_NAMED:] = [f"changes the releases of {len(words) - _MOST_NAMED:,} more kinds"]
     return ", and ".join(words)

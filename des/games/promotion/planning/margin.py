@@ -14,14 +14,16 @@ from des.metrics.intervals import wilson
 from des.metrics.quantiles import quantiles
 
 MOST_MARGIN = 10
-_FEW_HELD_BACK = 0.02  # of the forecast
+_FEW_HELD_BACK = 0.02  # of the forecast, and of the pool
 
 
 def goes_by_demand(game: Promotion) -> bool:
     """Whether a pool refuses a draw only when the pieces wanted outnumber it, give or take a few held back."""
     distinct = game.tickets.distinct and game.tickets.pieces > 1
-    plain = not (distinct or game.processes or sum(game.held_back.values()) > _FEW_HELD_BACK * game.forecast_pieces)
-    return plain or not game.print_order
+    if not game.print_order:
+        return True
+    few = _FEW_HELD_BACK * min(game.forecast_pieces, sum(game.print_order.values()))
+    return not (distinct or game.processes or sum(game.held_back.values()) > few)
 
 
 def margin_by_demand(game: Promotion, case: Result, risk: float) -> np.ndarray:
