@@ -87,7 +87,7 @@ def design(
     solver = Solver(levers, aims, (first_day or 1) - 1, count, first_seed, options)
     best, conflict = solver.best(levers, move_releases=not keep_releases)
     released = None
-    may_add_release = first_day is not None and game.print_order and not (held or keep_releases)
+    may_add_release = game.print_order and not (held or keep_releases) and solver.can_be_won_early
     if may_add_release and (conflict or solver.harm(best) > _SLIGHT_HARM):
         attempt, still_in_conflict = _with_release(solver, levers)
         if not still_in_conflict:

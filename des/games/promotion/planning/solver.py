@@ -93,6 +93,11 @@ class Solver:
             return nearest, conflict or [*in_the_way, *missed]
         return nearest._replace(design=replace(nearest.design, name=LEAST_CHANGE)), []
 
+    @property
+    def can_be_won_early(self) -> bool:
+        """Whether the user's game can. If not, holding pieces back until the first safe day gains nothing."""
+        return self.before.figures[EARLY]["high"] > 0
+
     def harm(self, found: Found) -> float:
         """The change in the pieces' shares, with any rise in the winless share or unasked fall in a winner's chance."""
         before, after = (each.figures for each in (self.before, found.design))
@@ -203,7 +208,7 @@ class Solver:
             return max(search.shortfall(position), TOLERANCE), levers.change(position)
 
         tried = [others[0], self._best_timed(others)]
-        if self.early_day:
+        if self.can_be_won_early:
             staging = others[0].staging
             early = [piece for piece in staging.movable if staging.first_day(piece) <= self.early_day]
             tried += [others[0].staged(staging.starting(early, self.early_day + 1))] if early else []

@@ -60,7 +60,7 @@ def _verdict(found: Designs) -> Text:
             yield "The nearest design turns players away from an empty pool. A larger print order would make room."
         elif aim.needs_proof and aim.name in found.before.missed:
             yield (
-                f"{found.runs:,} runs cannot show that a risk is at most {percent(aim.most)}, "
+                f"{found.runs:,} runs cannot show that a risk is as small as {percent(aim.most)}, "
                 "so only a game in which an early win is impossible meets that aim."
             )
     if found.notes:

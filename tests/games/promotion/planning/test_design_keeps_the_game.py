@@ -48,7 +48,7 @@ def test_a_risk_of_zero_that_is_met_already_costs_nothing():
     found = des.design(game, budget=245_000, not_before=4, early_risk=0, **QUICK)
     assert found.before.missed == ("cost_p95",)
     assert found.before.figures["early_risk"] == {"mean": 0, "low": 0, "high": 0}
-    assert not found.best.game.releases
+    assert not any(design.game.releases for design in found.shown)
     assert all(copies > game.print_order[piece] / 3 for piece, copies in found.best.game.print_order.items())
 
 
