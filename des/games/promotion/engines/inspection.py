@@ -19,9 +19,8 @@ _GUESSES_AT_THE_PAST = 15
 
 def _play_the_past(setup: Setup, seed: int, runs: int = 1) -> Ledger:
     """The actuals and no more. The hands are left as the last run had them."""
-    game, books = setup.game, setup.ledgers(runs)
+    game, books, setup = setup.game, setup.ledgers(runs), setup.for_run(seed, 0)
     stopped = setup.state._replace(habits=setup.state.habits._replace(days_gone=game.days))
-    setup.prepare(seed, 0)
     (compiled if game.compiles else processes).loop_of(game)(replace(setup, state=stopped), books, seed, range(runs))
     return books
 

@@ -39,12 +39,17 @@ class Setup:
     most_drawn: int
     """A bound on one player's pieces."""
     outlook: Outlook | None
+    turned_away: int = 0
+    """In a reforecast's run: the pieces that an empty pool refused in the past, which the actuals do not show."""
 
-    def prepare(self, seed: int, run: int) -> None:
-        """Draw the players of a reforecast's run."""
-        if self.outlook:
-            rows, given = self.outlook.draw_rows(seed, run), self.state.crowd.given
-            given[: len(rows)], given[len(rows) :] = rows, -1
+    def for_run(self, seed: int, run: int) -> "Setup":
+        """In a reforecast, with the players that are drawn for this run. It shares this setup's arrays."""
+        if not self.outlook:
+            return self
+        players, given = self.outlook.draw(seed, run), self.state.crowd.given
+        given[: len(players.rows)], given[len(players.rows) :] = players.rows, -1
+        turned_away = self.outlook.evidence.pieces_turned_away(players.earned_while_dry)
+        return replace(self, state=self.state._replace(habits=players.habits), turned_away=turned_away)
 
     def ledgers(self, runs: int) -> Ledger:
         game = self.game
@@ -85,7 +90,7 @@ def set_up(game: PromotionSpec, seed: int) -> Setup:
     check_size(game)
     players, visits = int(most.sum()), int(most @ rows.most_visits())
     if outlook := infer_outlook(game, rows, seed) if game.so_far else None:
-        rows, players = outlook.rows, outlook.most_players
+        rows, players = outlook.busiest, outlook.most_players
         visits = players * int(rows.most_visits().max())
         _check_crowd(game, players, 0)
     script, prizes = _script(game, rows.habits.hours), new_prizes(game)

@@ -4,34 +4,42 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from des.experiments.options import RunOptions
-from des.experiments.run import run_with
+from des.core.errors import InputError
+from des.games.promotion.engines.pace.evidence import Evidence
 from des.games.promotion.game import Promotion
-from des.games.promotion.spec.so_far import Visits
+from des.games.promotion.rules.calendar import EARLY, LATE, SPREAD
+from des.games.promotion.spec.promotion import PromotionSpec
+
+_PACINGS = {SPREAD: "spread", EARLY: "early", LATE: "late"}
+_MOST_SPANS = 4
 
 
-def calendar_doubts(game: Promotion, rows_left_out: int, seed: int) -> Iterator[str]:
-    """For a game under way."""
-    assert game.so_far
-    day, visits = game.so_far.day, game.so_far.visits(game.tickets.pieces, game.boost_by_day)
-    by_day = np.bincount(visits.day - 1, visits.pieces, day).astype(np.int64)
+def refuse_missing_days(evidence: Evidence, last_in_file: int) -> None:
+    """Days that the file lacks would pass for days on which nobody played, and slow the pace."""
+    game, days = evidence.game, np.arange(1, evidence.game.days + 1)
+    is_empty = evidence.stocked & (evidence.by_day(evidence.visits.earned) == 0)
+    if (past_the_end := is_empty & (days > last_in_file)).any():
+        raise InputError(
+            f"the actuals end on {_named(game, last_in_file)}, and have no piece for {_listed(game, past_the_end)}. "
+            f"If the file stops there, reforecast from day {last_in_file}. If nobody played, confirm that with "
+            "--nobody-played.",
+            "day",
+        )
+    if (gaps := is_empty & (_beyond_chance(evidence) > 0)).any():
+        raise InputError(
+            f"there is no piece for {_listed(game, gaps)}, though the other days are busy. If rows are missing, add "
+            "them. If nobody played, confirm that with --nobody-played.",
+            "actuals",
+        )
+
+
+def calendar_doubts(evidence: Evidence, rows_left_out: int) -> Iterator[str]:
+    game = evidence.game
     if rows_left_out:
-        yield f"{rows_left_out:,} pieces are dated after {_named(game, day)}, and were left out."
-    if (last := int(visits.day.max())) < day:
-        yield (
-            f"The actuals have no piece after {_named(game, last)}, so day {last + 1} to day {day} count as having had "
-            f"none. If the file stops at day {last}, this forecast is too low: run it for that day."
-        )
-    released = game.released_by_day
-    dry = np.zeros(day, bool) if released is None else by_day.cumsum() >= released[:day].sum(axis=1)
-    if released is not None and dry.any() and by_day.sum() < released[-1].sum():
-        yield (
-            f"The pool was empty by the end of {_named(game, dry.argmax() + 1)}. The actuals do not show the players "
-            "who were turned away, so the pace, and this forecast, may be too low."
-        )
-    yield from _ticket_doubts(game, visits, dry)
-    if 1 < day < game.days:
-        yield from _pacing_doubts(game, by_day, visits, seed)
+        yield f"{rows_left_out:,} pieces are dated after {_named(game, evidence.so_far.day)}, and were left out."
+    yield from _ticket_doubts(evidence)
+    if evidence.to_come.any():
+        yield from _pacing_doubts(evidence)
 
 
 def left_to_chance(game: Promotion) -> list[str]:
@@ -46,19 +54,32 @@ def left_to_chance(game: Promotion) -> list[str]:
     return [what for what, applies in unknown.items() if applies]
 
 
-def _named(game: Promotion, day: int | np.integer) -> str:
+def dry_days_in_words(evidence: Evidence) -> str:
+    return _listed(evidence.game, evidence.dry)
+
+
+def _named(game: PromotionSpec, day: int | np.integer) -> str:
     return f"day {day}" + (f" ({game.date_of(int(day))})" if game.start else "")
 
 
-def _ticket_doubts(game: Promotion, visits: Visits, dry: np.ndarray) -> Iterator[str]:
-    unit = "tickets" if game.tickets.pieces > 1 else "pieces"
-    if (limit := game.players.daily_limit) and visits.earned.max() > limit:
-        yield (
-            f"A player has {visits.earned.max():,} {unit} in one day{', before boosts' * bool(game.boosts)}, but the "
-            f"daily limit is {limit}. The rest is forecast within the limit, so it may be too low."
-        )
+def _listed(game: PromotionSpec, days: np.ndarray) -> str:
+    """A mask of days, like "day 3, day 6 to day 9"."""
+    spans = np.flatnonzero(np.diff(days, prepend=False, append=False)).reshape(-1, 2)
+    named = [" to ".join(dict.fromkeys([_named(game, before + 1), _named(game, last)])) for before, last in spans]
+    return ", ".join(named[:_MOST_SPANS]) + (" and others" if len(named) > _MOST_SPANS else "")
+
+
+def _ticket_doubts(evidence: Evidence) -> Iterator[str]:
+    game, visits = evidence.game, evidence.visits
+    if (limit := game.players.daily_limit) and (most := visits.earned.max(initial=0)) > limit:
+        unit = "tickets" if game.tickets.pieces > 1 else "pieces"
+        before_boosts = ", before boosts" if game.boosts else ""
+        follows = "Few do, so the rest is forecast within it."
+        if evidence.daily_limit > limit:
+            follows = f"The rest is forecast with a limit of {evidence.daily_limit:,}, as the actuals have it."
+        yield f"A player has {most:,} {unit} in one day{before_boosts}, but the daily limit is {limit}. {follows}"
     step = np.array(game.boost_by_day)[visits.day - 1] * game.tickets.pieces
-    if len(broken := np.flatnonzero((visits.pieces % step > 0) & ~dry[visits.day - 1])):
+    if len(broken := np.flatnonzero(visits.pieces % step)):
         one = broken[0]
         yield (
             f"{len(broken):,} of {len(step):,} visits do not fit the game's tickets and boosts: one on "
@@ -67,18 +88,25 @@ def _ticket_doubts(game: Promotion, visits: Visits, dry: np.ndarray) -> Iterator
         )
 
 
-def _pacing_doubts(game: Promotion, by_day: np.ndarray, visits: Visits, seed: int) -> Iterator[str]:
-    """The plan is played with nobody quitting, so it is set only against the days before anyone did."""
-    assert game.so_far
-    by_day = by_day[: None if game.so_far.gone_at is None else max(1, int(game.so_far.gone_at))]
-    plan = game.vary(dict.fromkeys(["so_far", "prizes", "grand_prize", "trading"]))
-    planned = run_with(plan, 20, seed, RunOptions(workers=1)).table("days")["pieces_issued"].to_numpy()[: len(by_day)]
-    due = np.diff(planned, prepend=0) * by_day.sum() / max(planned[-1], 1e-9)
-    # Wide enough that luck, with several pieces to a visit, does not set it off.
-    gap = abs(by_day - due) - np.maximum(0.2 * due, 5 * np.sqrt(visits.pieces.max() * (due + 1)))
-    if gap.max() > 0:
-        worst = gap.argmax()
+def _pacing_doubts(evidence: Evidence) -> Iterator[str]:
+    game = evidence.game
+    if (followed := _PACINGS.get(evidence.source, game.players.pacing)) != game.players.pacing:
         yield (
-            f"{_named(game, worst + 1).capitalize()} has {by_day[worst]:,} pieces, where the game's pacing would give "
-            f"about {due[worst]:,.0f}. The rest is forecast at that pacing, so check it, and that no rows are missing."
+            f'The players do not keep to the game\'s pacing, "{game.players.pacing}". The rest is forecast with '
+            f'"{followed}", which is nearer to what they did.'
         )
+    if (gaps := _beyond_chance(evidence)).max() > 0:
+        worst = gaps.argmax()
+        due = evidence.tickets_due[worst] * game.boost_by_day[worst] * game.tickets.pieces
+        yield (
+            f"{_named(game, worst + 1).capitalize()} has {evidence.by_day(evidence.visits.pieces)[worst]:,.0f} pieces, "
+            f"where the game's pacing would give about {due:,.0f}. Check that no rows are missing. The rest is "
+            "forecast at the mean pace so far, and the intervals allow for days as uneven as these."
+        )
+
+
+def _beyond_chance(evidence: Evidence) -> np.ndarray:
+    """By day: how far its tickets are from those due, beyond a fifth of them and beyond five standard errors."""
+    due = evidence.tickets_due
+    allowed = np.maximum(0.2 * due, 5 * np.sqrt(evidence.variance_per_ticket * (due + 1)))
+    return np.nan_to_num(abs(evidence.by_day(evidence.visits.earned) - due) - allowed)

@@ -13,14 +13,17 @@ from des.experiments.options import Place, Precision, Progress, RunOptions
 from des.experiments.result import Result
 from des.experiments.run import run_with
 from des.games.promotion.engines.inspection import each_alone, grand_prizes_gone, one_piece_away
+from des.games.promotion.engines.pace.evidence import Evidence
 from des.games.promotion.engines.setup import set_up
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.checks import first_date, promotion
-from des.games.promotion.planning.doubts import calendar_doubts, left_to_chance
+from des.games.promotion.planning.doubts import calendar_doubts, left_to_chance, refuse_missing_days
 from des.games.promotion.planning.mix import check_mix
+from des.games.promotion.planning.pace_summary import pace_summary
+from des.games.promotion.rules.rows import rows_of
 from des.games.promotion.spec.history import Actuals
 from des.games.promotion.spec.readers import read_actuals
-from des.games.promotion.spec.so_far import SCOPE
+from des.games.promotion.spec.so_far import PACE_METHOD, SCOPE
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +77,7 @@ def reforecast(
     seed: int | None = None,
     *,
     start: date | str | None = None,
+    nobody_played: bool = False,
     engine: str = "auto",
     workers: int | None = None,
     scheduler: str | None = None,
@@ -87,6 +91,7 @@ def reforecast(
 
     actuals: a file or DataFrame of player, date and piece, or what `des.read_actuals` returns.
     start: the date of day 1. By default the game's `start`, or else the actuals' first date.
+    nobody_played: confirms that nobody played on the days for which the actuals have no piece.
     From `engine` on, the options are those of `des.run`.
     """
     options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
@@ -96,18 +101,17 @@ def reforecast(
     day = (game if is_number or game.start or not start else game.vary({"start": start})).day_number(day, "day")
     record = actuals if isinstance(actuals, Actuals) else read_actuals(actuals, list(game.pieces), start=start)
     known = _up_to(record, day)
-    under_way, warnings = _with_quitting(game.vary({"so_far": {"day": day, "actuals": known}}))
+    so_far = {"day": day, "actuals": known, "pace_method": PACE_METHOD}
+    under_way, warnings = _with_quitting(game.vary({"so_far": so_far}))
+    evidence = Evidence(under_way, rows_of(under_way))
+    if not nobody_played:
+        refuse_missing_days(evidence, int(record.day.max()))
     result = run_with(under_way, runs, seed, options)
     setup, (mix, misfits) = set_up(each_alone(under_way), result.seed), check_mix(under_way, result.seed)
     assert setup.outlook
-    warnings += [*misfits, *calendar_doubts(under_way, len(record.day) - len(known.day), result.seed), *result.warnings]
-    pace = f"{len(known.ids):,} players have earned {len(known.day):,} pieces"
-    pace += f", on {setup.state.script.tickets:,} tickets." if game.tickets.pieces > 1 else "."
-    if day < game.days and setup.outlook.fits_forecast:
-        pace += " Their pace fits the forecast's mix of players, so only the turnout was estimated again."
-    elif day < game.days:
-        pace += " Their pace does not fit the forecast's mix of players, so the mix was estimated again from it."
+    warnings += [*misfits, *calendar_doubts(evidence, len(record.day) - len(known.day)), *result.warnings]
     warn(warnings)
+    pace = pace_summary(setup.outlook, setup.state.script.tickets)
     return Reforecast(day, result, one_piece_away(setup, result.seed), mix, pace, tuple(warnings))
 
 

@@ -8,11 +8,13 @@ from pydantic import Field, PlainValidator
 
 from des.core.errors import InputError
 from des.core.mechanics import Scope, keys
-from des.core.spec import Number, Spec, Whole
+from des.core.spec import ADDED, Number, Spec, Whole
 from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.history import Actuals
 from des.games.promotion.spec.limits import MAX_DAYS
 
+PACE_METHOD = 2
+"""Raise this whenever a change to how the pace is inferred gives other runs for the same seed."""
 _WINDOW = keys("prizes.moments.window")
 SCOPE = Scope(
     "A reforecast",
@@ -44,6 +46,8 @@ class SoFar(Spec):
     actuals: Annotated[Actuals, PlainValidator(Actuals.of)]
     gone_at: Annotated[Number, Field(ge=0, le=MAX_DAYS)] | None = None
     """When the last grand prize was won, in days from the opening. From then on the pace shows who has quit."""
+    pace_method: Annotated[Whole, ADDED] = 1
+    """The `PACE_METHOD` of the release that made it. A saved reforecast replays only under the same one."""
 
     def visits(self, ticket_size: int, boosts: Sequence[int]) -> Visits:
         """Part of a ticket counts as one."""
@@ -53,6 +57,13 @@ class SoFar(Spec):
         return Visits(
             visits // days, visits % days + 1, pieces, tickets, -(-tickets // np.array(boosts)[visits % days])
         )
+
+    def dry_days(self, days: int, available: np.ndarray | None) -> np.ndarray:
+        """By day of the game: whether it is past, and ended with an empty pool. `available` is as for `check`."""
+        if available is None:
+            return np.zeros(days, bool)
+        issued = np.bincount(self.actuals.day - 1, minlength=days).cumsum()
+        return (issued >= available.sum(axis=1)) & (np.arange(days) < self.day)
 
     def check(self, days: int, pieces: list[str], available: np.ndarray | None) -> None:
         """`available[day - 1, piece]` is the copies that have joined a printed pool by that day."""

@@ -1,0 +1,150 @@
+"""How often a reforecast's 90% interval holds the final cost, when the players are not as forecast.
+
+Each world has a random pace, from 0.6 to 1.5 times the forecast's. It is played here in plain NumPy, apart from the
+engines, and reforecast from part way through. The script exits with 1 if a case is outside 85 to 95%.
+
+    python benchmarks/reforecast_coverage.py [WORLDS] [CASE...]
+"""
+
+import sys
+import warnings
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import des
+from des.games.promotion.spec.history import Actuals
+
+SEED, RUNS, WORLDS, DAYS = 1, 200, 400, 21
+SLOWEST, FASTEST = 0.6, 1.5
+RATIOS = {"A": 5, "B": 3, "C": 2}
+PRIZES = [{"name": "Instant", "needs": ["C"], "value": 1}, {"name": "Set", "needs": ["A", "B", "C"], "value": 3}]
+TABLE = {"daily_limit": 4, "earning": {2: 200, 5: 120, 12: 60, 25: 30, 40: 10}}
+ONE_SEGMENT = {"segments": [{"count": 300, "visit_chance": 0.45, "pieces_per_visit": 5}]}
+TIERS = {
+    "segments": [
+        {"count": 600, "visit_chance": 0.06, "pieces_per_visit": 1},
+        {"count": 120, "visit_chance": [0.1, 0.1, 0.1, 0.2, 0.3, 0.4, 0.3], "pieces_per_visit": 2.5},
+        {"count": 20, "visit_chance": 0.45, "pieces_per_visit": 5},
+    ]
+}
+FIRST_POOL, REFILL, REFILL_DAY = 700, 10_000, 8
+
+
+class Case(NamedTuple):
+    players: dict[str, Any]
+    differences: str
+    """How the world differs from the forecast: words that `tickets_earned` looks for."""
+    day: int = 7
+    runs_dry: bool = False
+    """Whether most of the pool is held back until REFILL_DAY."""
+    from_history: bool = False
+    """Whether the plan has a past run of these players, in place of their forecast."""
+
+
+CASES = {
+    "table": Case(TABLE, "pieces"),
+    "table, from day 2": Case(TABLE, "pieces", day=2),
+    "table, early pacing": Case(TABLE | {"pacing": "early"}, "pieces", day=4),
+    "table, late pacing": Case(TABLE | {"pacing": "late"}, "pieces", day=17),
+    "table, another mix": Case(TABLE, "pieces mix"),
+    "table, a dry pool": Case(TABLE, "pieces", day=9, runs_dry=True),
+    "one segment, visits": Case(ONE_SEGMENT, "visits"),
+    "one segment, pieces a visit": Case(ONE_SEGMENT, "pieces"),
+    "tiers, visits": Case(TIERS, "visits"),
+    "tiers, visits, pieces and turnout": Case(TIERS, "visits pieces turnout"),
+    "tiers, each at its own pace": Case(TIERS, "visits apart"),
+    "tiers, uneven visits": Case(TIERS, "visits uneven"),
+    "tiers, a dry pool": Case(TIERS, "visits", day=9, runs_dry=True),
+    "a history of tiers": Case(TIERS, "visits", from_history=True),
+}
+
+
+def tickets_earned(players: dict[str, Any], differences: str, rng: np.random.Generator) -> np.ndarray:
+    """[player, day]."""
+    rows = players.get("segments") or [{"count": count} for count in players["earning"].values()]
+
+    def factor(word: str, apart: bool = False) -> np.ndarray:
+        """By row. With `apart`, each has its own."""
+        drawn = rng.uniform(SLOWEST, FASTEST, len(rows) if apart else 1)
+        return np.resize(drawn if word in differences else 1.0, len(rows))
+
+    def rounded(amounts: np.ndarray) -> np.ndarray:
+        return (amounts + rng.random(amounts.shape)).astype(int)
+
+    counts = rounded([row["count"] for row in rows] * factor("turnout") * factor("mix", apart=True))
+    if "earning" in players:
+        totals, limit = rounded(np.repeat(list(players["earning"]) * factor("pieces"), counts)), players["daily_limit"]
+        slots = np.arange(DAYS * limit) < totals[:, None]
+        in_order = {"early": slots, "late": slots[:, ::-1], "spread": rng.permuted(slots, axis=1)}
+        return in_order[players.get("pacing", "spread")].reshape(-1, DAYS, limit).sum(axis=2)
+    chance = np.array([np.resize(row["visit_chance"], DAYS) for row in rows])
+    chance = np.repeat(chance * factor("visits", "apart" in differences)[:, None], counts, axis=0)
+    size = np.repeat([row["pieces_per_visit"] for row in rows] * factor("pieces"), counts)[:, None] + 0 * chance
+    return (rng.random(chance.shape) < chance) * (rng.geometric(1 / size) if "uneven" in differences else rounded(size))
+
+
+def handed_out(tickets: np.ndarray, runs_dry: bool, rng: np.random.Generator) -> Actuals:
+    day, player = (np.repeat(each, tickets.T[tickets.T > 0]) for each in np.nonzero(tickets.T))
+    order = np.lexsort((rng.random(tickets.shape)[player, day], day))
+    player, day = player[order], day[order] + 1
+    if runs_dry:
+        served = (np.arange(len(day)) < FIRST_POOL) | (day >= REFILL_DAY)
+        player, day = player[served], day[served]
+        first, refill = (np.repeat(range(3), list(copies_in(size).values())) for size in (FIRST_POOL, REFILL))
+        early, first = np.count_nonzero(day < REFILL_DAY), rng.permutation(first)
+        piece = np.append(first[:early], rng.permutation(np.append(first[early:], refill)))[: len(day)]
+    else:
+        piece = rng.choice(3, len(day), p=np.array(list(RATIOS.values())) / 10)
+    return Actuals(np.arange(len(tickets)).astype(str), player, day, piece)
+
+
+def copies_in(size: int) -> dict[str, int]:
+    return {name: size * ratio // 10 for name, ratio in RATIOS.items()}
+
+
+def cost_of(draws: Actuals) -> int:
+    hands = np.bincount(draws.player * 3 + draws.piece, minlength=3 * len(draws.ids)).reshape(-1, 3)
+    return int(hands[:, 2].sum() + 3 * hands.min(axis=1).sum())
+
+
+def plan_of(case: Case, rng: np.random.Generator) -> des.Promotion:
+    plan = des.Promotion(days=DAYS, pieces=RATIOS, pool={"unlimited": True}, players=case.players, prizes=PRIZES)
+    if case.runs_dry:
+        releases = [{"piece": name, "copies": copies, "on": REFILL_DAY} for name, copies in copies_in(REFILL).items()]
+        return plan.vary({"pool.size": FIRST_POOL + REFILL, "releases": releases})
+    if case.from_history:
+        past = tickets_earned(case.players, "", rng)
+        past = past[past.any(axis=1)]
+        (player, day), ids = np.nonzero(past), np.arange(len(past)).astype(str)
+        return plan.vary({"players.history": {"ids": ids, "player": player, "day": day + 1, "pieces": past[past > 0]}})
+    return plan
+
+
+def reforecast_of(case: Case, world: int, runs: int = RUNS) -> tuple[des.Result, int]:
+    """One world's reforecast, and its true final cost."""
+    rng = np.random.default_rng([SEED, world])
+    draws = handed_out(tickets_earned(case.players, case.differences, rng), case.runs_dry, rng)
+    with warnings.catch_warnings(action="ignore", category=des.ResultWarning):
+        return des.reforecast(plan_of(case, rng), draws, case.day, runs, world, workers=1).result, cost_of(draws)
+
+
+def is_held(case: Case, world: int, runs: int = RUNS) -> bool:
+    result, cost = reforecast_of(case, world, runs)
+    low, high = result.summary().loc["cost", ["p05", "p95"]]
+    return bool(low <= cost <= high)
+
+
+def main() -> None:
+    worlds, names = int(sys.argv[1]) if len(sys.argv) > 1 else WORLDS, sys.argv[2:] or CASES
+    print(f"{worlds} worlds a case, {RUNS} runs each, seed {SEED}; 95% intervals")
+    missed = False
+    for name in names:
+        held, low, high = des.mean_interval([is_held(CASES[name], world) for world in range(worlds)])
+        print(f"{name:36} {held:.1%} ({low:.1%} to {high:.1%})", flush=True)
+        missed |= not 0.85 <= held <= 0.95
+    sys.exit(int(missed))
+
+
+if __name__ == "__main__":
+    main()

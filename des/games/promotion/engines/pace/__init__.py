@@ -1,0 +1,39 @@
+"""How the players of a promotion under way will go on, inferred from their pace so far.
+
+`evidence` says what the actuals show. With an earning table (`totals`) or `segments`, each player is of an unknown
+type, and `inference` learns how many there are of each. The players of a `history` are matched with those seen.
+A pace is in tickets earned before boosts.
+"""
+
+from des.core.errors import InputError
+from des.games.promotion.engines.pace.evidence import Evidence
+from des.games.promotion.engines.pace.history import HistoryOutlook
+from des.games.promotion.engines.pace.inference import learn_types
+from des.games.promotion.engines.pace.outlook import Outlook
+from des.games.promotion.engines.pace.segments import SegmentTypes
+from des.games.promotion.engines.pace.totals import TotalTypes
+from des.games.promotion.rules.calendar import HISTORY, SEGMENTS
+from des.games.promotion.rules.rows import Rows
+from des.games.promotion.spec.promotion import PromotionSpec
+from des.games.promotion.spec.so_far import PACE_METHOD, SCOPE
+
+__all__ = ["Outlook", "infer_outlook"]
+
+
+def infer_outlook(game: PromotionSpec, rows: Rows, seed: int) -> Outlook:
+    assert game.so_far
+    SCOPE.check(game)
+    if game.so_far.pace_method != PACE_METHOD:
+        raise InputError(
+            "this reforecast was made by a release that did not learn the players' pace, so its runs no longer repeat. "
+            "Its saved figures still open. For new runs, reforecast from the actuals again."
+        )
+    turnout = game.forecast.turnout
+    forecast = Rows(rows.expected * (turnout.low + turnout.likely + turnout.high) / 3, rows.habits)
+    if not (forecast.expected.any() and rows.habits.intensity):
+        raise InputError("the forecast has no players who earn, but the actuals have.", "forecast")
+    evidence = Evidence(game, forecast)
+    if rows.habits.source == HISTORY:
+        return HistoryOutlook(evidence, forecast)
+    family = SegmentTypes if rows.habits.source == SEGMENTS else TotalTypes
+    return learn_types(family(evidence, forecast), seed)

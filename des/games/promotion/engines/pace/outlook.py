@@ -1,0 +1,72 @@
+"""What a reforecast has learnt of its players, whatever their source."""
+
+from abc import ABC, abstractmethod
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from des.core.streams import generator
+from des.games.promotion.engines.pace.evidence import Evidence
+from des.games.promotion.rules.calendar import Habits
+from des.games.promotion.rules.rows import Rows
+
+TURNOUT_DOUBT = 0.25
+"""The forecast's turnout is taken as good to this share."""
+MIX_STREAM, RUN_STREAM = 1, 2
+_WIDEST_SURGE = 3  # standard deviations
+
+
+class Fit(Enum):
+    """How far the players seen are like the forecast's."""
+
+    AS_FORECAST = auto()
+    OTHER_PACE = auto()
+    OTHER_MIX = auto()
+    MATCHED = auto()
+    """With the players of a history, which is never tested."""
+
+
+class Players(NamedTuple):
+    """One run's players: those seen so far, and then those yet to come."""
+
+    habits: Habits
+    rows: np.ndarray
+    earned_while_dry: float
+    """The tickets that they earned on days when the pool ran empty, whether or not they got them."""
+
+
+class Outlook(ABC):
+    evidence: Evidence
+    fit: Fit
+    busiest: Rows
+    """No player of any run earns or visits more than the busiest of these rows."""
+    most_players: int
+    """Room that a run exceeds too seldom to matter."""
+    tickets_forecast: float
+    """On the stocked days so far."""
+    visits_forecast: float | None = None
+    """Likewise, where the forecast speaks of visits."""
+
+    def draw(self, seed: int, run: int) -> Players:
+        rng = generator(seed, run, RUN_STREAM)
+        return self._draw(rng, _surge(self.evidence, np.clip(rng.normal(), -_WIDEST_SURGE, _WIDEST_SURGE)))
+
+    @abstractmethod
+    def _draw(self, rng: np.random.Generator, surge: float) -> Players:
+        """`surge` scales all that is still to come, for days that are busy or quiet as a whole."""
+
+
+def largest_surge(evidence: Evidence) -> float:
+    return max(1.0, _surge(evidence, _WIDEST_SURGE))
+
+
+def room_for(mean: float) -> int:
+    """A Poisson count with this mean is all but never larger."""
+    return int(mean + 10 * np.sqrt(mean) + 20)
+
+
+def _surge(evidence: Evidence, deviate: float) -> float:
+    """Lognormal, with a mean of 1."""
+    variance = np.log1p(evidence.day_effects**2)
+    return float(np.exp(deviate * np.sqrt(variance) - variance / 2))
