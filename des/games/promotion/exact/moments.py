@@ -43,12 +43,9 @@ def _timed(game: PromotionSpec, prize: Prize) -> _Timed:
     return _Timed(prize, prize.moments.count, first - 1, last, min(seconds / _SECONDS_A_DAY, game.days - first + 1))
 
 
-def most_a_ticket(game: PromotionSpec, prize: Prize) -> float:
-    """Bounds the share of the forecast's tickets that win: there are only so many moments, and each waits so long."""
-    timed, tickets = (
-        _timed(game, prize),
-        min(game.forecast_pieces / game.tickets.pieces, game.tickets_printed or np.inf),
-    )
+def most_a_ticket(game: PromotionSpec, prize: Prize, tickets: float) -> float:
+    """Bounds the share of so many tickets that win: there are only so many moments, and each waits so long."""
+    timed = _timed(game, prize)
     return min(1.0, timed.stock / max(tickets, 1), timed.rate * timed.window)
 
 

@@ -1,148 +1,189 @@
-"""The chance of at least one win of each prize: for a piece, a ticket or a player, and between releases."""
+"""The chance of at least one win of each prize, at the forecast's play: for a piece, a ticket or a player."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from des.games.promotion.exact.hand_odds import HandOdds, TooLarge
 from des.games.promotion.exact.moments import most_a_ticket
-from des.games.promotion.exact.ticket_odds import TicketOdds, is_plain_sample
+from des.games.promotion.exact.ticket_odds import most_sets
 from des.games.promotion.game import Promotion
-from des.games.promotion.spec.parts import Pool, Prize, Tickets
-from des.games.promotion.spec.promotion import Needs
+from des.games.promotion.planning.chance import SURE, UNKNOWN, Chance, about, simulated_share
+from des.games.promotion.planning.demand import calendar_of, tickets_by_day
+from des.games.promotion.planning.holding import Ways, any_of, from_pool, repeats_a_scarce_piece, ways_to_win
+from des.games.promotion.planning.issued_tickets import IssuedTickets, odds_drift
+from des.games.promotion.planning.pool_flow import by_period, period_starts
+from des.games.promotion.planning.stock import Play, Stock
+from des.games.promotion.spec.parts import GrandPrize, Prize, Tickets
+from des.games.promotion.spec.promotion import GRAND_PRIZE, LATER_FINISHERS
 
-ANY_PRIZE = "Any prize"
-_UNFELT = 1e-4  # the share of a pool that a hand may take without changing the odds as they are printed
-Ways = Sequence[Needs] | None
-"""None where pieces do not decide a prize, or not all of several."""
+ANY_PRIZE, FINISHING = "Any prize", "Finishing the board"
+_AS_GOOD_AS_EQUAL = 1.001
 
 
-def prize_chances(game: Promotion, tickets: int) -> pd.DataFrame:
-    """A row a prize, and one for any: the chance for a `piece`, `ticket` and `player`. NaN is unknown.
+class Goal(NamedTuple):
+    """Something to win: a prize, or the board's first prize."""
 
-    For winning moments, `at_best` bounds the chance for a ticket.
+    name: str
+    prize: Prize | GrandPrize
+    ways: Ways
+    stock: Stock
+
+
+Holding = Callable[[Sequence[Goal]], Chance]
+"""The chance of holding what any of some goals needs."""
+
+
+def goals_of(play: Play) -> list[Goal]:
+    game, goals = play.game, []
+    for row, prize in enumerate([*game.prizes, *filter(None, [game.grand_prize])]):
+        name, ways = prize.name if isinstance(prize, Prize) else GRAND_PRIZE, ways_to_win(game, prize)
+        # Where pieces decide nothing, or can win nothing, there is no stock to race for.
+        goals.append(Goal(name, prize, ways, Stock(play, row, prize, most_sets(game, prize) if ways else 0)))
+    return goals
+
+
+def prize_chances(play: Play, goals: Sequence[Goal], issued: IssuedTickets) -> dict[str, list[Chance]]:
+    """For a `piece`, a `ticket` and a `player`: the chance of each of `row_names`.
+
+    Where distinct tickets drift from the odds of the `full_pool`, those are given too.
     """
-    ways, weights = _ways(game), np.array(list((game.print_order or game.pieces).values()), float)
-    one_piece = game.model_copy(update={"tickets": Tickets()})
-    chances = pd.DataFrame(
-        {"piece": _of_a_ticket(one_piece, weights, ways), "ticket": _of_a_ticket(game, weights, ways)}
-    )
-    if tickets == 1:
-        chances["player"] = chances["ticket"]
-    elif game.print_order and not is_plain_sample(game):
-        odds = TicketOdds(_with_pool(game, weights), tickets)
-        unfelt = (
-            each if each is None or _is_unfelt(each, weights, tickets * game.tickets.pieces) else None for each in ways
-        )
-        chances["player"] = [_any_win(odds, each) for each in unfelt]
-    else:
-        odds = TicketOdds(game, tickets)
-        chances["player"] = [_any_win(odds, each) for each in ways]
-    chances["at_best"] = np.nan
-    if timed := [row for row, prize in enumerate(game.prizes) if prize.moments]:
-        exact = game.exact()
-        chances.loc[timed, "ticket"] = exact.table("prizes")["wins"][timed] / (
-            exact.metrics["tickets_issued"] or np.nan
-        )
-        chances.loc[timed, "at_best"] = [most_a_ticket(game, game.prizes[row]) for row in timed]
-        if len(timed) == len(game.prize_names):  # a ticket wins at most one moment
-            chances.loc[len(timed), ["ticket", "at_best"]] = (
-                chances.loc[timed, ["ticket", "at_best"]].sum(skipna=False).clip(0, 1)
-            )
-        chances["piece"] = chances["ticket"] if game.tickets.pieces == 1 else chances["piece"]
-        chances["player"] = chances["ticket"] if tickets == 1 else chances["player"]
-    return chances
+    game, pool, others = play.game, _whole_pool(play.game), {}
+    ticket = piece = _for_a_ticket(game, goals, _holding(game, pool, 1))
+    if game.tickets.pieces > 1:
+        one_piece = game.model_copy(update={"tickets": Tickets()})
+        piece = _for_a_ticket(one_piece, goals, _holding(one_piece, pool, 1))
+    if odds_drift(play):
+        others["full_pool"] = ticket
+        ticket = _for_a_ticket(game, goals, partial(_as_issued, issued))
+    _add_moments(game, ticket)
+    player = ticket if play.tickets == 1 else _for_a_player(play, goals)
+    return {"piece": piece, "ticket": ticket, "player": player, **others}
 
 
-def period_chances(game: Promotion) -> pd.DataFrame:
-    """One ticket's chance, in each period between releases, of each prize that it can win and each released piece."""
-    size, pieces, rows = game.tickets.pieces, list(game.pieces), []
-    lines = [
-        ({"prize": name, "piece": None}, ways)
-        for name, ways in zip([*game.prize_names, ANY_PRIZE], _ways(game), strict=True)
-        if ways
-        and any(sum(way.values()) <= size for way in ways)
-        and name not in game.prize_names[len(game.prizes) + 1 :]
-    ]
-    released = sorted({piece for _, piece, _ in game.release_schedule})
-    lines += [({"prize": None, "piece": pieces[piece]}, [{piece: 1}]) for piece in released]
-    for first, last, left in _periods(game):
-        days: dict[str, object] = {"first_day": first, "last_day": last}
-        if game.start:
-            days |= {"first_date": str(game.date_of(first)), "last_date": str(game.date_of(last))}
-        for (names, _), chance in zip(lines, _of_a_ticket(game, left, [ways for _, ways in lines]), strict=True):
-            rows.append(days | names | {"ticket_chance": chance, "ticket_one_in": 1 / chance if chance else np.nan})
-    return pd.DataFrame(rows)
+def row_names(game: Promotion) -> list[str]:
+    board = [GRAND_PRIZE, LATER_FINISHERS, FINISHING] if game.grand_prize else []
+    return [*(prize.name for prize in game.prizes), *board, ANY_PRIZE]
 
 
-def _periods(game: Promotion) -> Iterator[tuple[int, int, np.ndarray]]:
-    """The first and last day of each, and the mean copies in the pool as it begins, if the forecast holds."""
-    if not game.releases or (released := game.released_by_day) is None:
-        return
-    boosts, starts = game.boost_by_day, sorted({1, *(day for day, _, _ in game.release_schedule)})
-    issued = np.zeros(len(game.pieces))
-    for first, following in pairwise([*starts, game.days + 1]):
-        yield first, following - 1, (left := np.maximum(released[first - 1] - issued, 0))
-        during = [times * (first <= day < following) for day, times in enumerate(boosts, 1)]
-        wanted = float(game.players.forecast_tickets(during)) * game.tickets.pieces
-        issued = released[first - 1] if wanted >= left.sum() else issued + left * wanted / left.sum()
+def of_winning(game: Promotion, goals: Sequence[Goal], holding: Holding, in_stock: Sequence[Chance]) -> list[Chance]:
+    """By `row_names`, for one ticket. `in_stock` is by goal."""
+    chances = _but_for_any(game, goals, holding, in_stock)
+    # Stocks only run down, so whenever one prize is there, so are those that last longer.
+    shares = _of_some_prize(game, in_stock)
+    known = [(goal, share) for goal, share in zip(goals, shares, strict=True) if share.value > 0]
+    if any(np.isnan(share.value) for share in shares):
+        return [*chances, holding(goals).times(UNKNOWN)]
+    levels = sorted({share.value for _, share in known}, reverse=True)
+    if levels in ([], [1]):
+        return [*chances, holding([goal for goal, _ in known])]
+    total = np.zeros(3)
+    for level, lower in zip(levels, [*levels[1:], 0], strict=True):
+        there = holding([goal for goal, share in known if share.value >= level])
+        total += (level - lower) * np.array([there.value, *np.nan_to_num([there.low, there.high], nan=there.value)])
+    doubt = max((share.high - share.low) / share.value / 2 if share.low >= 0 else 0 for _, share in known)
+    low, high = total[1] * max(0, 1 - doubt), min(1, total[2] * (1 + doubt))
+    return [*chances, Chance(total[0], False, low, high) if low < high else about(total[0])]
 
 
-def _ways(game: Promotion) -> list[Ways]:
-    """By row of the prizes table, and then for any prize. Those that cannot be won are left out."""
-    printed, rows = list((game.print_order or {}).values()), list[Ways]()
-    for prize in [*game.prizes, *[game.grand_prize] * 2]:
-        if isinstance(prize, Prize) and (prize.limit == 0 or prize.rule or prize.moments):
-            rows.append([] if prize.limit == 0 else None)
-        elif prize:
-            rows.append([way for way in game.ways(prize) if all(way[p] <= printed[p] for p in way if printed)])
-    return [*rows, None if None in rows else [way for ways in rows for way in ways or ()]]
+def _but_for_any(game: Promotion, goals: Sequence[Goal], holding: Holding, in_stock: Sequence[Chance]) -> list[Chance]:
+    held = [holding([goal]) for goal in goals]
+    chances = [chance.times(share) for chance, share in zip(held, in_stock, strict=True)]
+    return [*chances, held[-1].times(in_stock[-1].opposite()), held[-1]] if game.grand_prize else chances
 
 
-def _of_a_ticket(game: Promotion, weights: np.ndarray, rows: Sequence[Ways]) -> list[float]:
-    """From a pool of these copies, or ratios."""
+def _of_some_prize(game: Promotion, in_stock: Sequence[Chance]) -> list[Chance]:
+    """Where later finishers are paid, the board always has a prize."""
+    return [*in_stock[:-1], SURE] if game.grand_prize and game.grand_prize.later_value else list(in_stock)
+
+
+def _holding(game: Promotion, weights: np.ndarray, tickets: int) -> Holding:
+    def holding(some: Sequence[Goal]) -> Chance:
+        (chance,) = from_pool(game, weights, [any_of([goal.ways for goal in some])], tickets)
+        return UNKNOWN if np.isnan(chance) else Chance(chance)
+
+    return holding
+
+
+def _whole_pool(game: Promotion) -> np.ndarray:
+    return np.array(list((game.print_order or game.pieces).values()), float)
+
+
+def _as_issued(issued: IssuedTickets, some: Sequence[Goal]) -> Chance:
+    ways = any_of([goal.ways for goal in some])
+    return UNKNOWN if ways is None else issued.in_all(ways)
+
+
+def _for_a_ticket(game: Promotion, goals: Sequence[Goal], holding: Holding) -> list[Chance]:
     size = game.tickets.pieces
-    present = [ways and [way for way in ways if weights[list(way)].all()] for ways in rows]
-    if not weights.any():
-        return [np.nan if ways is None else 0.0 for ways in rows]
-    odds = TicketOdds(_with_pool(game, weights), 1)
-    if not is_plain_sample(game):
-        return [_any_win(odds, ways) for ways in present]
-    hand = HandOdds(weights, size, finite=game.print_order is not None)  # unlike a game, it takes mean copies
-
-    def chance(ways: Ways) -> float:
-        if ways is not None:
-            with suppress(TooLarge, ValueError):
-                fitting = [way for way in ways if sum(way.values()) <= size]
-                return hand.share(fitting) if size == 1 else float(hand.any_win(fitting)[-1])
-        return _any_win(odds, ways)
-
-    return list(map(chance, present))
+    in_stock = [goal.stock.for_ticket(size) if fits_on(goal.ways, size) else SURE for goal in goals]
+    return of_winning(game, goals, holding, in_stock)
 
 
-def _with_pool(game: Promotion, weights: np.ndarray) -> Promotion:
-    """The game with these copies, or ratios. A distinct ticket is drawn alike from both, and short if kinds run out."""
-    size = min(game.tickets.pieces, int(np.count_nonzero(weights))) if game.tickets.distinct else game.tickets.pieces
-    is_printed = game.print_order and is_plain_sample(game) and not (weights % 1).any()
-    return game.model_copy(
-        update={
-            "pieces": dict(zip(game.pieces, weights.tolist(), strict=True)),
-            "pool": None if is_printed else Pool(unlimited=True),
-            "tickets": game.tickets.model_copy(update={"pieces": size}),
-        }
-    )
+def fits_on(ways: Ways, pieces: int) -> bool:
+    """Whether so many pieces are enough to win."""
+    return any(sum(way.values()) <= pieces for way in ways or ())
 
 
-def _is_unfelt(ways: Sequence[Needs], printed: np.ndarray, hand: int) -> bool:
-    """Whether it makes no difference that a player's own draws run the pool down."""
-    repeats = max(((copies - 1) * copies / printed[piece] for way in ways for piece, copies in way.items()), default=0)
-    return not ways or max(hand / (printed.sum() - printed.max() or 1), repeats) < _UNFELT
+def _for_a_player(play: Play, goals: Sequence[Goal]) -> list[Chance]:
+    game, hand = play.game, play.tickets * play.game.tickets.pieces
+    is_steady = len(period_starts(game)) == 1 and not odds_drift(play)
+    holding = _holding(game, _whole_pool(game), play.tickets) if is_steady else _as_released(play)
+    in_stock = [goal.stock.for_player() if fits_on(goal.ways, hand) else SURE for goal in goals]
+    lasting = [goal for goal, share in zip(goals, _of_some_prize(game, in_stock), strict=True) if share is SURE]
+    any_prize = holding(goals)
+    if len(lasting) < len(goals) and not np.isnan(any_prize.value):
+        if any_prize.value < holding(lasting).value * _AS_GOOD_AS_EQUAL:
+            any_prize = about(holding(lasting).value)
+        else:
+            any_prize = any_prize.times(_share_who_win_something(play, _of_some_prize(game, in_stock)))
+    return [*_but_for_any(game, goals, holding, in_stock), any_prize]
 
 
-def _any_win(odds: TicketOdds, ways: Ways) -> float:
-    with suppress(TooLarge):
-        return np.nan if ways is None else float(odds.any_win(ways)[-1])
-    return np.nan
+def _share_who_win_something(play: Play, in_stock: Sequence[Chance]) -> Chance:
+    """Of the players who hold what some prize needs."""
+    watched = simulated_share(play.race.won[:, -1], play.race.earned[:, -1]) if play.race else UNKNOWN
+    if np.isnan(watched.value) and all(share is SURE or share.high == 1 for share in in_stock):
+        return min(in_stock, key=lambda share: np.fmin(share.value, share.low))
+    return watched
+
+
+def _as_released(play: Play) -> Holding:
+    """A player meets each period's pool for as many of their tickets as their calendar puts in it."""
+    game, flow, hand = play.game, play.flow, play.tickets * play.game.tickets.pieces
+    if flow is None or odds_drift(play):
+        return lambda some: Chance(0.0) if any_of([goal.ways for goal in some]) == [] else UNKNOWN
+    # Each copy issued in a period is as likely to be this player's as their share of the pieces asked for in it.
+    share = by_period(game, calendar_of(game, play.tickets)) / np.maximum(by_period(game, play.wanted), 1e-100)
+    mix = share @ flow.issued.mean(axis=0)
+    copies = mix * max(flow.pieces_issued.sum(), hand) / max(mix.sum(), 1e-100)
+    at_random = _holding(game, copies, play.tickets)
+
+    def holding(some: Sequence[Goal]) -> Chance:
+        if not mix.any():
+            return UNKNOWN
+        plain = [goal for goal in some if not repeats_a_scarce_piece(goal.ways, copies, hand)]
+        chance = at_random(some).value
+        if len(plain) < len(some) and not chance < at_random(plain).value * _AS_GOOD_AS_EQUAL:
+            return UNKNOWN
+        return about(chance)
+
+    return holding
+
+
+def _add_moments(game: Promotion, ticket: list[Chance]) -> None:
+    """Put the odds of winning moments in their rows: an average where the exact engine has one, and a bound."""
+    if not (timed := [row for row, prize in enumerate(game.prizes) if prize.moments]):
+        return
+    exact = game.exact()
+    wins, issued = exact.table("prizes")["wins"], exact.metrics["tickets_issued"] or np.nan
+    fewest = tickets_by_day(game, stayers_only=bool(game.grand_prize)).sum() * game.forecast.turnout.low
+    if (released := game.released_by_day) is not None:
+        # A pool that is held back turns players away, so only the tickets in it on day 1 are sure to be had.
+        fewest = min(fewest, released[0].sum() / game.tickets.pieces)
+    for row in timed:
+        ticket[row] = Chance(wins[row] / issued, False, at_best=most_a_ticket(game, game.prizes[row], fewest))
+    if len(timed) == len(game.prize_names):  # a ticket wins at most one moment
+        value, at_best = np.minimum(np.sum([(ticket[row].value, ticket[row].at_best) for row in timed], axis=0), 1)
+        ticket[-1] = Chance(value, False, at_best=at_best)

@@ -14,14 +14,18 @@ from des.core.records import html_summary, json_rows
 from des.core.table_outputs import Headings, check_table_paths
 from des.core.views import own_view
 from des.experiments.options import Place, Precision, Progress, RunOptions
-from des.experiments.precision import whole
+from des.experiments.precision import MAX_RUNS, whole
 from des.games.promotion.exact.ticket_odds import is_plain_sample
 from des.games.promotion.game import Promotion
-from des.games.promotion.planning.chances import ANY_PRIZE, period_chances, prize_chances
+from des.games.promotion.planning.chance import Chance
+from des.games.promotion.planning.chances import FINISHING, fits_on, goals_of, prize_chances, row_names
 from des.games.promotion.planning.checks import promotion, within
+from des.games.promotion.planning.demand import most_earned
 from des.games.promotion.planning.excess import excess_over
+from des.games.promotion.planning.issued_tickets import IssuedTickets, odds_drift
 from des.games.promotion.planning.liability import ceiling_of, cost_of, most_wins
-from des.games.promotion.rules.rows import rows_of
+from des.games.promotion.planning.periods import period_chances
+from des.games.promotion.planning.stock import Play
 from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.limits import MAX_EARNED
 from des.tables.export import write_tables
@@ -44,6 +48,7 @@ CSV_HEADINGS = {
     ),
     "Notes": Headings(["note", "value"]),
 }
+_SEED = 1  # odds go into official rules, so by default the simulated ones are the same every time
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,13 +67,16 @@ class Odds:
     """With releases: one ticket's odds, from each release to the next, of each `prize` and released `piece`."""
     warnings: tuple[str, ...] = ()
     """What the excess should be read with."""
+    simulation: dict[str, int] | None = None
+    """The `runs` and `seed` behind the odds that have an interval, if any were simulated."""
 
     @property
     def tickets(self) -> int:
         return self.pieces // self.game.tickets.pieces
 
     def to_json(self) -> dict[str, Any]:
-        scalars = {name: getattr(self, name) for name in ("pieces", "tickets", "ceiling", "excess", "convention")}
+        names = "pieces", "tickets", "ceiling", "excess", "simulation", "convention"
+        scalars = {name: getattr(self, name) for name in names}
         if self.excess:
             scalars["excess"] = json_rows(pd.DataFrame([self.excess]))[0]
         tables = {"prizes": self.prizes, "pieces": self.print_order, "periods": self.periods}
@@ -122,26 +130,21 @@ def odds(
     """Odds for one piece, one ticket and a player with so many `pieces` or `tickets`; and the maximum liability.
 
     By default the player has the most that anyone is forecast to earn.
-    With a `budget`, the excess over it is simulated. From `engine` on, the options are those of `des.run`.
+    Odds that depend on the other players may be simulated, as is the excess over a `budget`.
+    From `engine` on, the options are those of `des.run`.
     """
     options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
     SCOPE.check(promotion(game, SCOPE.tool))
     printed, opened, most = game.print_order, _tickets(game, pieces, tickets), most_wins(game)
-    chances, ceiling = prize_chances(game, opened), ceiling_of(game, most)
-    table = pd.DataFrame(
-        {
-            "prize": [*game.prize_names, ANY_PRIZE],
-            "value": [*game.prize_values, np.nan],
-            "most_wins": [*most, np.nan],
-            "most_cost": [*map(cost_of, most, game.prize_costs), ceiling],
-            **{f"{whose}_chance": chances[whose] for whose in ("piece", "player")},
-            **{f"{whose}_one_in": 1 / chances[whose] for whose in ("piece", "player")},
-            "cost": [*game.prize_costs, np.nan],
-            "ticket_chance": chances["ticket"],
-            "ticket_one_in": 1 / chances["ticket"],
-            "ticket_chance_at_best": chances["at_best"],
-        }
-    ).replace(np.inf, np.nan)
+    if runs is not None:
+        runs = whole("runs", runs, 1, MAX_RUNS)
+    planned = game.vary({"so_far": None}) if game.so_far else game
+    play = Play(planned, opened, runs, _SEED if seed is None else seed, progress)
+    goals, ceiling = goals_of(play), ceiling_of(game, most)
+    one_ticket_wins = sum(fits_on(goal.ways, game.tickets.pieces) for goal in goals)
+    issued = IssuedTickets(play, questions=one_ticket_wins + 1 + len({piece for _, piece, _ in game.release_schedule}))
+    table = _prize_table(play, prize_chances(play, goals, issued), most, ceiling)
+    periods = period_chances(play, goals, issued)
     weights = np.array(list((printed or game.pieces).values()), float)
     order = {
         "piece": list(game.pieces),
@@ -153,14 +156,29 @@ def odds(
     return Odds(
         game,
         opened * game.tickets.pieces,
-        table.astype({"most_wins": "Int64"}),
+        table,
         pd.DataFrame(order),
         float(ceiling) if np.isfinite(ceiling) else None,
         excess,
-        _convention(game, opened),
-        period_chances(game),
+        _convention(play),
+        periods,
         warnings,
+        {"runs": play.runs_played, "seed": play.seed} if play.runs_played else None,
     )
+
+
+def _prize_table(play: Play, chances: dict[str, list[Chance]], most: list[float], ceiling: float) -> pd.DataFrame:
+    game = play.game
+    table = pd.DataFrame({"prize": row_names(game)})
+    table["value"], table["most_wins"] = pd.Series(game.prize_values, dtype=float), pd.Series(most, dtype=float)
+    table["most_cost"] = pd.Series(list(map(cost_of, most, game.prize_costs)), dtype=float)
+    table.loc[len(table) - 1, "most_cost"] = ceiling
+    table["cost"] = pd.Series(game.prize_costs, dtype=float)
+    for whose, by_row in chances.items():
+        table = table.join(pd.DataFrame([chance.cells(whose) for chance in by_row]))
+    if game.grand_prize and not (most[-1] and (game.prize_values[-1] or game.prize_costs[-1])):
+        table = table.drop(index=len(most) - 1).reset_index(drop=True)  # no later finisher gets a prize
+    return table.replace(np.inf, np.nan).astype({"most_wins": "Int64"})
 
 
 def _tickets(game: Promotion, pieces: int | None, tickets: int | None) -> int:
@@ -173,27 +191,42 @@ def _tickets(game: Promotion, pieces: int | None, tickets: int | None) -> int:
         return int(pieces) // size
     if tickets is not None:
         return whole("tickets", tickets, 1, most)
-    boost = game.forecast_pieces / size / float(game.players.forecast_tickets([1] * game.days) or 1)
-    return min(max(1, round(rows_of(game).mean_pieces().max() * boost)), most)
+    return min(max(1, most_earned(game)), most)
 
 
-def _convention(game: Promotion, tickets: int) -> str:
+def _convention(play: Play) -> str:
+    game = play.game
     size, printed = game.tickets.pieces, game.print_order
     one = "piece" if size == 1 else f"ticket of {size}{' different' * game.tickets.distinct} pieces"
     source = "an unlimited pool" if not printed else "the whole print run" if is_plain_sample(game) else "the full pool"
+    if odds_drift(play):
+        source = "those that the forecast issues"
+    player = ""
+    if play.tickets > 1:
+        player = (
+            f", or for a player with {play.tickets:,}{' earned over the game' * bool(game.releases)} and no trading"
+        )
     sentences = {
-        f'"1 in N" means a chance of 1/N of winning at least once, for one {one} or for a player with {tickets:,}, '
-        f"drawn at random from {source} with no trading, while a prize's stock lasts.": game.has_pieces,
+        f'"1 in N" means a chance of 1/N of winning at least once, for one {one} drawn at random from {source}'
+        f"{player}.": game.has_pieces,
         '"1 in N" means a chance of 1/N that one play wins.': not game.has_pieces,
-        "For the grand prize and later finishers it is the chance of finishing the board, first or "
-        "not.": game.grand_prize,
+        "The odds of a prize that can run out allow for the other players, who are taken to play as "
+        "forecast.": game.has_pieces and (game.has_stock or game.grand_prize),
+        f'"{FINISHING}" is the chance of holding all that it needs, first or not.': game.grand_prize,
+        "A drawing at the close is not counted.": game.grand_prize and game.grand_prize.guaranteed,
+        "The odds of one ticket are for a holder who is under any cap per player.": any(
+            prize.per_player and not prize.moments for prize in game.prizes
+        ),
+        "Tickets of different pieces use up the scarcer kinds first, so only the first tickets have the odds of the "
+        "full pool.": odds_drift(play),
         "The odds are for a player who has surrendered no pieces.": any(prize.surrender for prize in game.prizes),
         "They are for a player who buys no missing pieces.": game.has_buyers,
         "Pity is counted from a player's first draw.": game.pity,
         "The odds of a winning moment depend on the number and the times of plays. They are an average over the plays "
         "forecast.": any(prize.moments for prize in game.prizes),
-        "Releases change the odds from one period to the next. Those after the first period assume that pieces are "
-        "issued as forecast.": game.releases,
+        "Releases change the odds from one period to the next. Those by period are an average over the pieces that "
+        "the forecast issues in it.": game.releases,
+        f"Brackets hold 95% intervals, from up to {play.runs_played:,} runs under seed {play.seed}.": play.runs_played,
         "The most that can be won assumes that every piece is issued, traded freely and claimed"
         + ", and that winners buy all the pieces they may" * game.has_buyers
         + ".": game.has_pieces,

@@ -8,12 +8,13 @@ import pandas as pd
 
 from des.core.blocks import Facts, Grid, Line, Text, caveats
 from des.core.wording import estimate, is_missing, number, percent, shortened
+from des.games.promotion.planning.chances import FINISHING
 from des.games.promotion.planning.odds import Odds
 from des.games.promotion.views.units import Units
 
 Rows = list[list[str]]
 """The headings, then the rows."""
-_WIDTH, _GAP, _SHORTEST_NAME = 80, 3, 14
+_WIDTH, _GAP, _SHORTEST_NAME = 80, 3, len(FINISHING)
 _MOST_ROWS, _FEW_KINDS = 20, 20
 _STEADY = 1.01
 
@@ -75,13 +76,12 @@ def odds_table(odds: Odds) -> Rows:
 
 def _chances(odds: Odds) -> dict[str, list[str]]:
     """The columns of odds, by heading."""
-    earned, prizes = Units(odds.game).earned, odds.prizes
-    pairs = zip(prizes["ticket_chance"], prizes["ticket_chance_at_best"], strict=True)
-    a_ticket = [_one_in(chance) if is_missing(best) else _by_the_clock(chance, best) for chance, best in pairs]
-    columns = {f"One {earned[:-1]}": a_ticket}
+    earned, rows = Units(odds.game).earned, odds.prizes.to_dict("records")
+    columns = {f"One {earned[:-1]}": [_in_words(row, "ticket") for row in rows]}
+    if "full_pool_chance" in odds.prizes:
+        columns["From the full pool"] = [_in_words(row, "full_pool") for row in rows]
     if odds.tickets > 1 and odds.game.has_pieces:
-        # A chance that has rounded to 1 is no certainty.
-        columns[f"With {odds.tickets:,} {earned}"] = list(map(_one_in, prizes["player_chance"].clip(0, 1 - 1e-9)))
+        columns[f"With {odds.tickets:,} {earned}"] = [_in_words(row, "player") for row in rows]
     return columns
 
 
@@ -105,8 +105,8 @@ def _won_or_drawn(row: dict[Any, Any]) -> str:
 
 
 def _in_period(row: dict[Any, Any]) -> str:
-    chance = row["ticket_chance"]
-    return "none in the pool" if not chance else "about " * (row["first_day"] > 1 and chance > 0) + _one_in(chance)
+    is_absent = pd.isna(row["prize"]) and not row["ticket_chance"]
+    return "none in the pool" if is_absent else _in_words(row, "ticket")
 
 
 def print_order_table(odds: Odds) -> Rows:
@@ -133,10 +133,23 @@ def _one_in(chance: float) -> str:
     return "better than 1 in 1.001" if 1 + 1e-12 < 1 / chance < 1.001 else f"1 in {number(1 / chance)}"
 
 
-def _by_the_clock(chance: float, best: float) -> str:
+def _in_words(row: dict[Any, Any], whose: str) -> str:
+    """The odds of a `ticket` or a `player`, with how well they are known."""
+    chance, low, high, best = (row[f"{whose}_chance{ending}"] for ending in ("", "_low", "_high", "_at_best"))
     if is_missing(chance):
+        if not best < 1 / _STEADY:  # there is no bound, or none that says anything
+            return "not known"
         return f"at best 1 in {number(1 / best)}" if best else _one_in(0)
-    return "about " * bool(chance) + _one_in(chance)
+    is_exact = row[f"{whose}_chance_exact"]
+    if whose == "player" or not is_exact:
+        chance = min(chance, 1 - 1e-9)  # a chance that has rounded to 1 is no certainty
+    if high > _STEADY * low > 0:
+        return f"1 in {_roughly(1 / chance)} ({_roughly(1 / high)} to {_roughly(1 / low)})"
+    return _one_in(chance) if is_exact or not 0 < chance < 1 / 1.001 else f"about {_one_in(chance)}"
+
+
+def _roughly(one_in: float) -> str:
+    return number(float(f"{one_in:.3g}"))
 
 
 def odds_sheets(odds: Odds) -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
@@ -172,14 +185,15 @@ def odds_sheets(odds: Odds) -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
             sheets["Print order"].loc[len(order)] = ["Total", sum(game.print_order.values()), None]
         if held_back := Units(game).held_back():
             sheets["Print order"]["Release"] = sheets["Print order"]["Piece"].map(held_back)
-    sheets["Liability"] = pd.DataFrame(
+    liability = pd.DataFrame(
         {
-            "Prize": [*game.prize_names, "Maximum liability"],
+            "Prize": [*prizes["prize"][:-1], "Maximum liability"],
             "Cost of each" if has_costs else "Value": prizes["cost"],
             "Most wins": most.mask(unbounded, "no limit"),
             "Most cost": prizes["most_cost"].astype(object).fillna("no limit"),
         }
     )
+    sheets["Liability"] = liability.drop(index=len(prizes) - 2) if game.grand_prize else liability  # the finishing row
     sheets["Notes"] = pd.DataFrame(_notes(odds), columns=["Note", "Detail"])
     before, _, after = units.in_currency("0").replace('"', "").rpartition("0")
     whole_units = all(float(amount).is_integer() for amount in (*game.prize_values, *game.prize_costs))

@@ -1,0 +1,65 @@
+"""A chance, with how well it is known."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from des.metrics.intervals import wilson
+
+_FEWEST_SEEN = 10  # simulated events; fewer give no figure
+
+
+class Chance(NamedTuple):
+    """NaN is unknown."""
+
+    value: float
+    is_exact: bool = True
+    low: float = np.nan
+    high: float = np.nan
+    """The 95% interval, if the value was simulated."""
+    at_best: float = np.nan
+    """A bound, for a value that may be unknown."""
+
+    def times(self, share: "Chance") -> "Chance":
+        """The chance of this, and then of something that has the chance `share`."""
+        if self.value == 0 or share.value == 0:
+            return Chance(0.0, (self if self.value == 0 else share).is_exact)
+        value = self.value * share.value
+        if np.isnan(value):
+            return Chance(value, False, at_best=np.fmax(self.value, self.at_best))
+        if np.isnan(self.low) and np.isnan(share.low):
+            return Chance(value, self.is_exact and share.is_exact)
+        low = np.fmin(self.value, self.low) * np.fmin(share.value, share.low)
+        return Chance(value, False, low, np.fmax(self.value, self.high) * np.fmax(share.value, share.high))
+
+    def opposite(self) -> "Chance":
+        return Chance(1 - self.value, self.is_exact, 1 - self.high, 1 - self.low)
+
+    def cells(self, whose: str) -> dict[str, float]:
+        """For a row of a table."""
+        return {
+            f"{whose}_chance": self.value,
+            f"{whose}_one_in": 1 / self.value if self.value else np.nan,
+            f"{whose}_chance_low": self.low,
+            f"{whose}_chance_high": self.high,
+            f"{whose}_chance_at_best": self.at_best,
+            f"{whose}_chance_exact": self.is_exact,
+        }
+
+
+SURE, UNKNOWN = Chance(1.0), Chance(np.nan, is_exact=False)
+
+
+def about(value: float) -> Chance:
+    return Chance(float(value), is_exact=False)
+
+
+def simulated_share(some: np.ndarray, among: np.ndarray) -> Chance:
+    """From counts by run. Those of one run hang together, so they count as fewer independent trials."""
+    if some.sum() < _FEWEST_SEEN:
+        return UNKNOWN
+    share = some.sum() / among.sum()
+    variance = np.sum((some - share * among) ** 2) / among.sum() ** 2
+    trials = min(among.sum(), share * (1 - share) / variance) if variance > 1e-30 else np.count_nonzero(among)
+    low, high = wilson(share, trials)
+    return Chance(float(share), False, float(low), float(high))
