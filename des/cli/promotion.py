@@ -190,6 +190,9 @@ def reforecast(
     start: Annotated[
         str | None, Option(metavar="DATE", help="The date of day 1. By default the game's start, or the file's first.")
     ] = None,
+    nobody_played: Annotated[
+        bool, Option("--nobody-played", help="Confirm that nobody played on the days for which the file has no piece.")
+    ] = False,
     runs: o.Runs = None,
     seed: o.Seed = None,
     settings: o.Settings = None,
@@ -215,7 +218,17 @@ def reforecast(
     saving.check_table(export, headings, force)
     with o.progress_bar() as progress:
         outlook = des.reforecast(
-            planned, record, day, runs, seed, start=start, engine=engine, workers=workers, out=out, progress=progress
+            planned,
+            record,
+            day,
+            runs,
+            seed,
+            start=start,
+            nobody_played=nobody_played,
+            engine=engine,
+            workers=workers,
+            out=out,
+            progress=progress,
         )
     print_json(outlook.to_json()) if json else show(own_view(planned, "reforecast_text")(outlook, whole))
     saving.save_table(outlook.one_piece_away, export, headings, force, json)

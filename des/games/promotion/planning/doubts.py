@@ -10,6 +10,7 @@ from des.games.promotion.game import Promotion
 from des.games.promotion.rules.calendar import EARLY, LATE, SPREAD
 from des.games.promotion.spec.promotion import PromotionSpec
 
+HOW_TO_CONFIRM = "confirm that with --nobody-played (nobody_played=True in Python)"
 _PACINGS = {SPREAD: "spread", EARLY: "early", LATE: "late"}
 _MOST_SPANS = 4
 
@@ -21,14 +22,13 @@ def refuse_missing_days(evidence: Evidence, last_in_file: int) -> None:
     if (past_the_end := is_empty & (days > last_in_file)).any():
         raise InputError(
             f"the actuals end on {_named(game, last_in_file)}, and have no piece for {_listed(game, past_the_end)}. "
-            f"If the file stops there, reforecast from day {last_in_file}. If nobody played, confirm that with "
-            "--nobody-played.",
+            f"If the file stops there, reforecast from day {last_in_file}. If nobody played, {HOW_TO_CONFIRM}.",
             "day",
         )
     if (gaps := is_empty & (_beyond_chance(evidence) > 0)).any():
         raise InputError(
             f"there is no piece for {_listed(game, gaps)}, though the other days are busy. If rows are missing, add "
-            "them. If nobody played, confirm that with --nobody-played.",
+            f"them. If nobody played, {HOW_TO_CONFIRM}.",
             "actuals",
         )
 

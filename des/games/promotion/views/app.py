@@ -12,6 +12,7 @@ from des.experiments.result import replay_on
 from des.games.promotion.planning.checks import first_date
 from des.games.promotion.planning.collect import collection
 from des.games.promotion.planning.design import design
+from des.games.promotion.planning.doubts import HOW_TO_CONFIRM
 from des.games.promotion.planning.odds import odds
 from des.games.promotion.planning.reforecast import reforecast
 from des.games.promotion.planning.stress import stress
@@ -25,6 +26,8 @@ from des.games.promotion.views.plan_text import reforecast_text, stress_text
 from des.report.forms import Field, Page, Tool
 from des.report.screens import Ask, Download, Offer, Plots, Screen, without_flags
 from des.tables.export import write_tables
+
+_NOBODY_PLAYED = "Nobody played on the empty days"
 
 
 def _odds(ask: Ask) -> Screen:
@@ -89,7 +92,11 @@ def _reforecast(ask: Ask) -> Screen:
             raise InputError("is missing. Add it.", key)
     start = first_date(game, given["start"])
     actuals = read_actuals(given["actuals"], list(game.pieces), start=start, **ask.reading("actuals"))
-    outlook = reforecast(game, actuals, given["day"], given["runs"], start=start, **ask.options)
+    confirmed = {"start": start, "nobody_played": bool(given["nobody_played"])}
+    try:
+        outlook = reforecast(game, actuals, given["day"], given["runs"], **confirmed, **ask.options)
+    except InputError as error:
+        raise InputError(error.problem.replace(HOW_TO_CONFIRM, f'switch on "{_NOBODY_PLAYED}"'), error.key) from None
     text = list(without_flags(reforecast_text(outlook)))
     first = next(place for place, block in enumerate(text, 1) if isinstance(block, Facts))
     pictures = [plots.cost_tail, *[plots.chance_by_day] * bool(game.grand_prize)]
@@ -179,6 +186,7 @@ _TOOLS = [
             Field("actuals", "Pieces handed out", "A spreadsheet of player, date and piece.", "file"),
             Field("day", "Last full day in it", "A day's number, or a date.", "value"),
             Field("start", "Date of day 1", "By default the game's first day, or the file's.", "date"),
+            Field("nobody_played", _NOBODY_PLAYED, "Otherwise a day without a piece stops the reforecast.", "switch"),
             Field("runs", "Runs of the rest", "10,000 unless the game is very large."),
         ],
         button="Reforecast",

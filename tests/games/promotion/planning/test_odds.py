@@ -98,7 +98,8 @@ def test_odds_for_a_ticket_of_several_pieces():
 def test_a_distinct_ticket_is_likelier_to_hold_a_rare_piece():
     game = tickets(1, 2, pieces={"Win": 1, "A": 6, "B": 3}, tickets={"pieces": 2, "distinct": True})
     win = row(des.odds(game, tickets=3), "Win")
-    assert win["ticket_chance"] == pytest.approx(0.1 + 0.6 / 4 + 0.3 / 7)
+    assert win["full_pool_chance"] == pytest.approx(0.1 + 0.6 / 4 + 0.3 / 7)
+    assert 1 / 7 < win["ticket_chance"] < 1 / 6  # the six copies of A take six tickets, and the rest now and then one
     assert pd.isna(win["player_chance"])  # three tickets would run this pool down
 
 

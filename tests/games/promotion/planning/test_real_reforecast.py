@@ -62,11 +62,11 @@ def test_the_engines_agree(changes):
 
 def test_day_1_is_the_games_start_whatever_the_first_date():
     game, actuals = small(start="2027-03-01"), rows(("a", "Red"))
-    assert des.reforecast(game, actuals, "2027-03-04", 2, 1).result.table("days")["pieces_issued"][1:3].tolist() == [
+    assert des.reforecast(game, actuals, "2027-03-03", 2, 1).result.table("days")["pieces_issued"][1:3].tolist() == [
         0,
         1,
     ]
-    assert des.reforecast(small(), actuals, "2027-03-04", 2, 1, start="2027-03-01").day == 4
+    assert des.reforecast(small(), actuals, "2027-03-03", 2, 1, start="2027-03-01").day == 3
     with pytest.raises(des.InputError, match="the game starts on 2027-03-01"):
         des.reforecast(game, actuals, 3, start="2027-03-03")
     with pytest.raises(des.InputError, match="day: 2027-04-01 is outside the game"):

@@ -61,7 +61,7 @@ def test_the_engines_agree_and_the_past_is_fixed(source):
     game = game if source in players else game.vary({"players.pacing": source})
     replay = des.replay(game, seed=3)
     both = [
-        des.reforecast(game, actuals_of(replay), 3, 4, 1, engine=engine, start="2026-03-01")
+        des.reforecast(game, actuals_of(replay), 3, 4, 1, engine=engine, start="2026-03-01", nobody_played=True)
         for engine in ("simpy", "compiled")
     ]
     pd.testing.assert_frame_equal(both[0].result.runs, both[1].result.runs)
@@ -84,7 +84,7 @@ def rows(*draws):
 
 def test_who_is_one_piece_away():
     actuals = rows(("a", "Red"), ("a", "Green"), ("a", "Blue"), ("007", "Red"), ("007", "Blue"), ("c", "Gold"))
-    near = des.reforecast(small(), actuals, day=2, runs=5, seed=1).one_piece_away
+    near = des.reforecast(small(), actuals, day=1, runs=5, seed=1).one_piece_away
     assert near.to_numpy().tolist() == [["a", "Grand prize", "Gold", 3], ["007", "Colours", "Green", 57]]
 
 
@@ -99,17 +99,12 @@ def test_a_misprint_draws_a_warning_and_an_honest_pool_seldom_does():
 
     def warnings(pieces):
         actuals = rows(*((str(i // 2), piece) for i, piece in enumerate(pieces)))
-        return [text for text in des.reforecast(game, actuals, day=7, runs=1, seed=1).warnings if "misprint" in text]
+        outlook = des.reforecast(game, actuals, day=7, runs=1, seed=1, nobody_played=True)
+        return [text for text in outlook.warnings if "misprint" in text]
 
     assert sum(bool(warnings(rng.permutation(pool)[:600])) for _ in range(15)) <= 2
     (warning,) = warnings([*rng.permutation(pool)[:560], *["Rodeo Drive"] * 40])
     assert warning.startswith('"Rodeo Drive"')
-
-
-@pytest.mark.parametrize("day", [2, 6])
-def test_days_past_the_end_of_the_file_draw_a_warning(day):
-    warnings = des.reforecast(small(), rows(("a", "Red")), day, runs=5, seed=1).warnings
-    assert any("no piece after day 1" in warning for warning in warnings)
 
 
 def test_a_game_under_way_has_a_report_but_no_stress_test(tmp_path):
