@@ -156,16 +156,15 @@ def _runs(game: des.Promotion, work: float) -> int:
     return int(np.clip(work / game.forecast_pieces, 5, 2_000)) if "compiled" in game.engines else int(work / 1e6)
 
 
-def checks_of(preset: str, work: float = WORK, runs: int | None = None) -> Iterator[Check]:
-    """`runs` are those of the odds' own simulation."""
-    game = des.load(preset)
+def checks_of(game: des.Promotion, hands: list[int], work: float = WORK, runs: int | None = None) -> Iterator[Check]:
+    """`hands` are tried as well as the default player's, and `runs` are those of the odds' own simulation."""
     with warnings.catch_warnings(action="ignore", category=des.ResultWarning):
         odds = des.odds(game, runs=runs)
         yield from ticket_checks(odds, work)
         yield from period_checks(odds, work)
         if "compiled" not in game.engines:
             odds = des.odds(game := in_miniature(game), runs=runs)
-        for each in [odds, *(des.odds(game, runs=runs, tickets=hand) for hand in PRESETS[preset])]:
+        for each in [odds, *(des.odds(game, runs=runs, tickets=hand) for hand in hands)]:
             yield from player_checks(each, work) if game.has_pieces else ()
 
 
@@ -173,7 +172,7 @@ def main() -> None:
     checks = 0
     disagreements = 0
     for preset in sys.argv[1:] or PRESETS:
-        for check in checks_of(preset):
+        for check in checks_of(des.load(preset), PRESETS[preset]):
             least, most = check.claim
             verdict = "" if check.agrees else "DIFFERS"
             seen = f"{check.events / max(check.trials, 1):.4g} ({check.events:,.0f} of {check.trials:,.0f})"

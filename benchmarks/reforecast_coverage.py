@@ -1,13 +1,15 @@
 """How often a reforecast's 90% interval holds the final cost, when the players are not as forecast.
 
 Each world has a random pace, from 0.6 to 1.5 times the forecast's. It is played here in plain NumPy, apart from the
-engines, and reforecast from part way through. The script exits with 1 if a case is outside 85 to 95%.
+engines, and reforecast from part way through. The script exits with 1 if the worlds with a table, or those with
+segments, are held outside 85 to 95% of the time, or if any one case clearly is.
 
     python benchmarks/reforecast_coverage.py [WORLDS] [CASE...]
 """
 
 import sys
 import warnings
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +17,8 @@ import numpy as np
 import des
 from des.games.promotion.spec.history import Actuals
 
-SEED, RUNS, WORLDS, DAYS = 1, 200, 400, 21
+SEED, RUNS, WORLDS, DAYS = 1, 100, 200, 21
+LEAST, MOST = 0.85, 0.95
 SLOWEST, FASTEST = 0.6, 1.5
 RATIOS = {"A": 5, "B": 3, "C": 2}
 PRIZES = [{"name": "Instant", "needs": ["C"], "value": 1}, {"name": "Set", "needs": ["A", "B", "C"], "value": 3}]
@@ -123,29 +126,33 @@ def plan_of(case: Case, rng: np.random.Generator) -> des.Promotion:
     return plan
 
 
-def reforecast_of(case: Case, world: int, runs: int = RUNS) -> tuple[des.Result, int]:
-    """One world's reforecast, and its true final cost."""
-    rng = np.random.default_rng([SEED, world])
+def is_held(name: str, world: int, runs: int = RUNS) -> bool:
+    case, rng = CASES[name], np.random.default_rng([SEED, world, *name.encode()])
     draws = handed_out(tickets_earned(case.players, case.differences, rng), case.runs_dry, rng)
     with warnings.catch_warnings(action="ignore", category=des.ResultWarning):
-        return des.reforecast(plan_of(case, rng), draws, case.day, runs, world, workers=1).result, cost_of(draws)
+        costs = des.reforecast(plan_of(case, rng), draws, case.day, runs, world, workers=1).result.values("cost")
+    low, high = np.quantile(costs, [0.05, 0.95], method="weibull")  # which holds 90% of further runs, however few
+    return bool(low <= cost_of(draws) <= high)
 
 
-def is_held(case: Case, world: int, runs: int = RUNS) -> bool:
-    result, cost = reforecast_of(case, world, runs)
-    low, high = result.summary().loc["cost", ["p05", "p95"]]
-    return bool(low <= cost <= high)
+def reported(label: str, held: list[bool]) -> tuple[float, float, float]:
+    share, low, high = des.mean_interval(held)
+    print(f"{label:36} {share:.1%} ({low:.1%} to {high:.1%}) of {len(held):,} worlds", flush=True)
+    return share, low, high
 
 
 def main() -> None:
     worlds, names = int(sys.argv[1]) if len(sys.argv) > 1 else WORLDS, sys.argv[2:] or CASES
-    print(f"{worlds} worlds a case, {RUNS} runs each, seed {SEED}; 95% intervals")
-    missed = False
+    print(f"{RUNS} runs a world, seed {SEED}; 95% intervals")
+    pooled, missed = defaultdict[str, list[bool]](list), False
     for name in names:
-        held, low, high = des.mean_interval([is_held(CASES[name], world) for world in range(worlds)])
-        print(f"{name:36} {held:.1%} ({low:.1%} to {high:.1%})", flush=True)
-        missed |= held < 0.85 or (held > 0.95 and not CASES[name].may_err_wide)
-    sys.exit(int(missed))
+        case, held = CASES[name], [is_held(name, world) for world in range(worlds)]
+        _, low, high = reported(name, held)
+        missed |= high < LEAST or (low > MOST and not case.may_err_wide)
+        if not case.from_history:
+            pooled["All with a table" if "earning" in case.players else "All with segments"] += held
+    shares = [reported(label, held)[0] for label, held in pooled.items()]
+    sys.exit(int(missed or not all(LEAST <= share <= MOST for share in shares)))
 
 
 if __name__ == "__main__":

@@ -223,7 +223,7 @@ def reforecast(
             day,
             runs,
             seed,
-            start=start,
+            start=record.start or start,
             nobody_played=nobody_played,
             engine=engine,
             workers=workers,

@@ -24,6 +24,7 @@ class Race(NamedTuple):
     sold_out_at: np.ndarray
     """By prize: the time in days, or infinity."""
     day_issued: np.ndarray
+    pieces_wanted: np.ndarray
     earned: np.ndarray
     """The players watched who held what a prize needs."""
     won: np.ndarray
@@ -38,6 +39,7 @@ def race_for_stock(game: PromotionSpec, tickets: int, runs: int, seed: int, prog
     roster, hands, terms, grand = setup.state.roster, setup.state.hands, setup.state.prizes.terms, len(game.prizes)
     limited = [row for row, prize in enumerate(game.prizes) if prize.limit]
     sold_out_at, day_issued = np.zeros((runs, len(terms))), np.zeros((runs, game.days))
+    pieces_wanted = np.zeros(runs)
     earned, won = np.zeros((2, runs, len(terms) + 1))
     for run in range(runs):
         # A tally counts the wins that came too late as well. So in each run one prize alone has a value, in turn, and
@@ -47,6 +49,7 @@ def race_for_stock(game: PromotionSpec, tickets: int, runs: int, seed: int, prog
         terms["value"][valued], terms["claim_rate"][valued] = 1, 1
         loop(setup, books := setup.ledgers(1), seed, range(run, run + 1))
         sold_out_at[run], day_issued[run] = books.sold_out_at[0], books.day_issued[0]
+        pieces_wanted[run] = books.counts[0, entry.WANTED]
         if progress:
             progress(run + 1, runs)
         if game.trading.happens or game.has_buyers:
@@ -63,7 +66,7 @@ def race_for_stock(game: PromotionSpec, tickets: int, runs: int, seed: int, prog
             if not board.later_value:
                 wins = wins - ((finishers > 0) & (finishers != WON_GRAND_PRIZE))
         earned[run, -1], won[run, -1] = np.count_nonzero(tallies.any(axis=1)), np.count_nonzero(wins)
-    return Race(sold_out_at, day_issued, earned, won)
+    return Race(sold_out_at, day_issued, pieces_wanted, earned, won)
 
 
 def winning_tickets(

@@ -17,7 +17,8 @@ def pace_summary(outlook: Outlook, tickets_issued: int) -> str:
     evidence = outlook.evidence
     game, pieces = evidence.game, len(evidence.so_far.actuals.day)
     on_tickets = f", on {tickets_issued:,} tickets" if game.tickets.pieces > 1 else ""
-    sentences = [f"{evidence.players:,} players have earned {pieces:,} pieces{on_tickets}."]
+    sentences = [f"Day 1 is {game.start}."] if game.start else []
+    sentences.append(f"{evidence.players:,} players have earned {pieces:,} pieces{on_tickets}.")
     if evidence.dry.any():
         sentences.append(
             f"The pool was empty by the end of {dry_days_in_words(evidence)}. Such days are left out of the pace, and "

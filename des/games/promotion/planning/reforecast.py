@@ -1,6 +1,6 @@
 """What a promotion that is under way will cost from here."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
@@ -43,6 +43,11 @@ class Reforecast:
         return promotion(self.result.model, SCOPE.tool)
 
     @property
+    def start(self) -> date | None:
+        """The date that was taken as day 1. None if neither the game nor the actuals have dates."""
+        return self.game.start
+
+    @property
     def cost_so_far(self) -> float:
         """A mean only, if anything is `unknown`."""
         return float(self.result.table("days")["cost"].iloc[self.day - 1])
@@ -55,6 +60,7 @@ class Reforecast:
     def to_json(self) -> dict[str, Any]:
         return self.result.to_json() | {
             "day": self.day,
+            "start": self.start and self.start.isoformat(),
             "cost_so_far": self.cost_so_far,
             "one_piece_away": json_rows(self.one_piece_away),
             "mix": json_rows(self.mix),
@@ -97,9 +103,11 @@ def reforecast(
     options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
     SCOPE.check(promotion(game, SCOPE.tool))
     start = first_date(game, start)
-    is_number = isinstance(day, int) or str(day).strip().isdecimal()
-    day = (game if is_number or game.start or not start else game.vary({"start": start})).day_number(day, "day")
-    record = actuals if isinstance(actuals, Actuals) else read_actuals(actuals, list(game.pieces), start=start)
+    if not isinstance(actuals, Actuals):
+        actuals = read_actuals(actuals, list(game.pieces), start=start)
+        start = actuals.start or start  # which may be written as the file writes its dates
+    game, record = _on_one_calendar(game, actuals, start)
+    day = game.day_number(day, "day")
     known = _up_to(record, day)
     so_far = {"day": day, "actuals": known, "pace_method": PACE_METHOD}
     under_way, warnings = _with_quitting(game.vary({"so_far": so_far}))
@@ -113,6 +121,18 @@ def reforecast(
     warn(warnings)
     pace = pace_summary(setup.outlook, setup.state.script.tickets)
     return Reforecast(day, result, one_piece_away(setup, result.seed), mix, pace, tuple(warnings))
+
+
+def _on_one_calendar(game: Promotion, actuals: Actuals, start: date | str | None) -> tuple[Promotion, Actuals]:
+    """The game with the date of day 1, if anything gives it, and the actuals with their days counted from that."""
+    if not game.start and (start := start or actuals.start):
+        game = game.vary({"start": start})
+    if not (game.start and actuals.start) or game.start == actuals.start:
+        return game, actuals
+    day = actuals.day + (actuals.start - game.start).days
+    if day.min() < 1:
+        raise InputError(f"they begin before the start, {game.start}. Correct one of them.", "actuals")
+    return game, replace(actuals, day=day, start=game.start)
 
 
 def _with_quitting(game: Promotion) -> tuple[Promotion, list[str]]:

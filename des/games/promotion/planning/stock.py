@@ -144,7 +144,14 @@ class Stock:
             return None
         share_of_day = np.clip(race.sold_out_at[:, self._row, None] - np.arange(self._game.days), 0, 1)
         hours = np.cumsum([0, *(self._game.players.hours or [1] * 24)])
-        return race.day_issued * np.interp(share_of_day, np.linspace(0, 1, 25), hours / hours[-1])
+        share_of_trade = np.interp(share_of_day, np.linspace(0, 1, 25), hours / hours[-1])
+        wanted = race.day_issued
+        if (released := self._game.released_by_day) is not None:
+            # On a day when the pool runs empty, its pieces all go in the first part of the day.
+            is_dry = race.day_issued.cumsum(axis=1) >= released.sum(axis=1)
+            as_forecast = np.outer(race.pieces_wanted, self._play.wanted / self._play.wanted.sum())
+            wanted = np.where(is_dry, np.maximum(as_forecast, wanted), wanted)
+        return np.minimum(wanted * share_of_trade, race.day_issued)
 
     def _if_seldom_gone(self) -> Chance:
         """Nobody can miss the prize more often than it runs out."""

@@ -1,6 +1,7 @@
 """Records of real players: their visits, and the pieces handed to them."""
 
 from dataclasses import dataclass, field, fields
+from datetime import date
 from typing import Any, Self
 
 import numpy as np
@@ -85,6 +86,8 @@ class Actuals(_Rows):
 
     piece: np.ndarray
     """For each row, the piece's position in the game's `pieces`."""
+    start: date | None = field(default=None, kw_only=True)
+    """The date of day 1, if the rows were read with dates."""
 
     def visits(self) -> tuple[np.ndarray, np.ndarray]:
         """Each visit's player and pieces: a player's rows on one day are one visit."""

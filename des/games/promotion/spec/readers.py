@@ -157,7 +157,7 @@ def read_actuals(
     ids, player = _ids(table["player"])
     positions = _positions(table["piece"], list(pieces))
     table.tell(f"{_players_and_pieces(len(ids), len(order))}, {visits.span}")
-    return Actuals(ids, player[order], visits.day[order], positions[order])
+    return Actuals(ids, player[order], visits.day[order], positions[order], start=visits.first_date)
 
 
 def _players_and_pieces(players: int, pieces: int) -> str:

@@ -49,6 +49,11 @@ class SoFar(Spec):
     pace_method: Annotated[Whole, ADDED] = 1
     """The `PACE_METHOD` of the release that made it. A saved reforecast replays only under the same one."""
 
+    @property
+    def repeats(self) -> bool:
+        """Whether this release gives the runs that the release which made it gave."""
+        return self.pace_method == PACE_METHOD
+
     def visits(self, ticket_size: int, boosts: Sequence[int]) -> Visits:
         """Part of a ticket counts as one."""
         days = len(boosts)

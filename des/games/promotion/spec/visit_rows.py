@@ -23,6 +23,8 @@ _UNKNOWN_PLAYER = (
 )
 _NEGATIVE = r"\p{Sc}? ?[-\x{2212}].*[1-9].*|\(\p{Sc}?[\d.,]+\)|[\d.,]+-"
 _DAY_NUMBER = r"\d{1,4}(\.0+)?"
+_MOST_STRAYS = 5  # visits
+_DUE_FOR_A_STRAY = 20  # the first days are doubted if the next ones' pace would give so many visits for each of theirs
 
 
 class Visits(NamedTuple):
@@ -64,6 +66,7 @@ def visits_in(table: Table, role: str, start: date | str | None = None) -> Visit
     kept = np.flatnonzero(inside)[~faulty]
     if start is None and table.options.since is None and not numbered:
         first = int(days[kept].min())
+        _question_stray_start(table, days[kept])
     counts = table.counts(role, MAX_EARNED) if role in table else np.ones(len(kept), np.int64)
     question_stand_in(table, counts)
     first_date = None if numbered else date.fromordinal(first)
@@ -74,6 +77,25 @@ def visits_in(table: Table, role: str, start: date | str | None = None) -> Visit
         visits.day > MAX_DAYS, f"is past the limit of {MAX_DAYS:,} days: the file has {visits.span}. {window}"
     )
     return visits
+
+
+def _question_stray_start(table: Table, days: np.ndarray) -> None:
+    """A test purchase or a mistyped date before all the rest would become day 1, and shift every other day."""
+    visits = np.unique(np.column_stack([days, table["player"].codes]) @ [len(table["player"].texts), 1])
+    dates, players = np.unique(visits // len(table["player"].texts), return_counts=True)
+    for early in range(1, min(len(dates), _MOST_STRAYS + 1)):
+        strays, usual = players[:early].sum(), np.median(players[early : early + 7])
+        due = usual * (dates[early] - dates[0])
+        # With no empty day between, a quiet opening is likelier, so only a lone visit is doubted.
+        is_apart = dates[early] - dates[early - 1] > 1 or strays == 1
+        if is_apart and strays <= _MOST_STRAYS and due >= _DUE_FOR_A_STRAY * strays and usual > strays:
+            row, opening = int(days.argmin()), date.fromordinal(int(dates[early]))
+            raise table["date"].error(
+                row,
+                f"{table['date'].quote(row)} would be day 1, but nearly every row is from {opening} on. If it is a "
+                f"stray, delete it, or {settle('since', str(opening))}. If the game did open then, set since, or a "
+                f"reforecast's start, to {date.fromordinal(int(dates[0]))}.",
+            )
 
 
 def _day_numbers(table: Table) -> tuple[np.ndarray, np.ndarray]:

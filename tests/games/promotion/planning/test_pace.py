@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import des
-from benchmarks.reforecast_coverage import CASES, DAYS, TABLE, TIERS, Case, handed_out, is_held, plan_of, tickets_earned
+from benchmarks.reforecast_coverage import DAYS, TABLE, TIERS, Case, handed_out, is_held, plan_of, tickets_earned
 
 pytestmark = pytest.mark.filterwarnings("ignore::des.ResultWarning")
 
@@ -77,7 +77,7 @@ def test_a_history_is_scaled_to_the_pace():
 @pytest.mark.parametrize("name", ["table", "tiers, visits, pieces and turnout"])
 def test_the_90_percent_interval_holds_the_final_cost_at_any_pace(name):
     worlds = 30
-    held = sum(is_held(CASES[name], world, runs=60) for world in range(worlds))
+    held = sum(is_held(name, world, runs=60) for world in range(worlds))
     assert held >= 0.9 * worlds - 3 * np.sqrt(worlds * 0.9 * 0.1)
 
 

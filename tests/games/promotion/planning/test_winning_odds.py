@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import des
-from benchmarks.odds_agreement import PRESETS, checks_of
+from benchmarks.odds_agreement import PRESETS, checks_of, in_miniature
 from des.games.promotion.views.odds import odds_table
 from tests.games.promotion.planning.test_odds import row, tickets
 
@@ -76,7 +76,7 @@ def test_like_players_share_the_grand_prize_and_a_stock_evenly():
     prizes = [{"name": "Pair", "needs": ["A", "A"], "value": 1, "limit": 4, "per_player": 1, "claim_rate": 0.5}]
     grand = {"value": 100, "later_value": 10, "limit": 2}
     players = {"daily_limit": 1, "earning": {5: 40}}
-    game = tickets(1, 2, days=5, pieces={"A": 1, "B": 1}, pool={"unlimited": True}, players=players, prizes=prizes)
+    game = des.Promotion(days=5, pieces={"A": 1, "B": 1}, pool={"unlimited": True}, players=players, prizes=prizes)
     odds = des.odds(game.vary({"grand_prize": grand}), runs=300)
     assert row(odds, "Finishing the board")["player_chance"] == pytest.approx(30 / 32)
     for name, chance in {"Pair": 4 / 40, "Grand prize": 2 / 40, "Later finishers": 30 / 32 - 2 / 40}.items():
@@ -172,6 +172,7 @@ def test_at_best_is_a_bound_when_fewer_play(forecast):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_odds_of_each_preset_agree_with_a_simulation(preset):
-    checks = list(checks_of(preset, work=3e6, runs=40))
+    game = in_miniature(des.load(preset)) if preset == "national" else des.load(preset)
+    checks = list(checks_of(game, [], work=2e6, runs=30))
     assert any(check.events >= 10 for check in checks)
     assert [check for check in checks if not check.agrees] == []

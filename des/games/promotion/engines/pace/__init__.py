@@ -15,7 +15,7 @@ from des.games.promotion.engines.pace.totals import TotalTypes
 from des.games.promotion.rules.calendar import HISTORY, SEGMENTS
 from des.games.promotion.rules.rows import Rows
 from des.games.promotion.spec.promotion import PromotionSpec
-from des.games.promotion.spec.so_far import PACE_METHOD, SCOPE
+from des.games.promotion.spec.so_far import SCOPE
 
 __all__ = ["Outlook", "infer_outlook"]
 
@@ -23,7 +23,7 @@ __all__ = ["Outlook", "infer_outlook"]
 def infer_outlook(game: PromotionSpec, rows: Rows, seed: int) -> Outlook:
     assert game.so_far
     SCOPE.check(game)
-    if game.so_far.pace_method != PACE_METHOD:
+    if not game.so_far.repeats:
         raise InputError(
             "this reforecast was made by a release that did not learn the players' pace, so its runs no longer repeat. "
             "Its saved figures still open. For new runs, reforecast from the actuals again."
