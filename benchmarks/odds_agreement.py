@@ -1,6 +1,6 @@
 """Set every figure of `des odds`, for every preset, against a simulation of the event that its label names.
 
-    python benchmarks/odds_agreement.py [PRESET...]
+    python benchmarks/odds_agreement.py [--quick] [PRESET...]
 
 It prints each figure with the share simulated, and exits with 1 if any two differ by more than chance allows.
 """
@@ -169,10 +169,9 @@ def checks_of(game: des.Promotion, hands: list[int], work: float = WORK, runs: i
 
 
 def main() -> None:
-    checks = 0
-    disagreements = 0
-    for preset in sys.argv[1:] or PRESETS:
-        for check in checks_of(des.load(preset), PRESETS[preset]):
+    work, checks, disagreements = WORK / 10 if "--quick" in sys.argv else WORK, 0, 0
+    for preset in [name for name in sys.argv[1:] if name != "--quick"] or PRESETS:
+        for check in checks_of(des.load(preset), PRESETS[preset], work):
             least, most = check.claim
             verdict = "" if check.agrees else "DIFFERS"
             seen = f"{check.events / max(check.trials, 1):.4g} ({check.events:,.0f} of {check.trials:,.0f})"

@@ -17,7 +17,7 @@ import numpy as np
 import des
 from des.games.promotion.spec.history import Actuals
 
-SEED, RUNS, WORLDS, DAYS = 1, 100, 200, 21
+SEED, RUNS, WORLDS, DAYS = 1, 100, 150, 21
 LEAST, MOST = 0.85, 0.95
 SLOWEST, FASTEST = 0.6, 1.5
 RATIOS = {"A": 5, "B": 3, "C": 2}

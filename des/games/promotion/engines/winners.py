@@ -31,7 +31,7 @@ class Race(NamedTuple):
     """Those of them who got it."""
 
 
-def race_for_stock(game: PromotionSpec, tickets: int, runs: int, seed: int, progress: Progress | None) -> Race:
+def race_for_stock(game: PromotionSpec, tickets: int, seed: int, progress: Progress | None, runs: int) -> Race:
     """Play the game, and watch the players who end with about so many tickets, and neither trade nor buy."""
     # A hand keeps a tally of each prize that has a cap, so every prize is given one.
     game = game.vary({f"prizes.{quoted(prize.name)}.per_player": prize.per_player or MAX_POOL for prize in game.prizes})
@@ -70,7 +70,7 @@ def race_for_stock(game: PromotionSpec, tickets: int, runs: int, seed: int, prog
 
 
 def winning_tickets(
-    game: PromotionSpec, tickets: np.ndarray, starts: list[int], wins: list[dict[str, Any]], runs: int, seed: int
+    game: PromotionSpec, tickets: np.ndarray, starts: list[int], wins: list[dict[str, Any]], seed: int, runs: int
 ) -> np.ndarray:
     """[run, period]: the tickets that hold one of `wins` by themselves.
 

@@ -33,6 +33,8 @@ class Chance(NamedTuple):
         return Chance(value, False, low, np.fmax(self.value, self.high) * np.fmax(share.value, share.high))
 
     def opposite(self) -> "Chance":
+        if self.high == 1:  # the simulation cannot tell the opposite from never
+            return UNKNOWN
         return Chance(1 - self.value, self.is_exact, 1 - self.high, 1 - self.low)
 
     def cells(self, whose: str) -> dict[str, float]:

@@ -12,6 +12,8 @@ from des.games.promotion.spec.promotion import PromotionSpec
 
 HOW_TO_CONFIRM = "confirm that with --nobody-played (nobody_played=True in Python)"
 _PACINGS = {SPREAD: "spread", EARLY: "early", LATE: "late"}
+_CHECK_THE_ROWS = "Check that the file has a row for every piece, and that the dates and the game's boosts are right."
+_FEW_MISFITS, _SHARE_OF_MISFITS = 10, 0.1  # visits with part of a ticket are refused from so many, and this share
 _MOST_SPANS = 4
 
 
@@ -78,14 +80,34 @@ def _ticket_doubts(evidence: Evidence) -> Iterator[str]:
         if evidence.daily_limit > limit:
             follows = f"The rest is forecast with a limit of {evidence.daily_limit:,}, as the actuals have it."
         yield f"A player has {most:,} {unit} in one day{before_boosts}, but the daily limit is {limit}. {follows}"
-    step = np.array(game.boost_by_day)[visits.day - 1] * game.tickets.pieces
-    if len(broken := np.flatnonzero(visits.pieces % step)):
-        one = broken[0]
-        yield (
-            f"{len(broken):,} of {len(step):,} visits do not fit the game's tickets and boosts: one on "
-            f"{_named(game, visits.day[one])} has {visits.pieces[one]:,} pieces, where they come {step[one]:,} at a "
-            "time. Each was rounded up. Check that the file has a row for every piece, and that the dates are right."
-        )
+    if misfits := _part_tickets(evidence):
+        yield f"{misfits} Each was rounded up. {_CHECK_THE_ROWS}"
+
+
+def refuse_part_tickets(evidence: Evidence) -> None:
+    """If they are common, the file has a row for each ticket, or the boosts or the dates are not the real ones."""
+    game, step = evidence.game, _pieces_at_a_time(evidence)
+    misfits = np.count_nonzero(evidence.visits.pieces % step)
+    may_be_short = game.tickets.distinct and game.print_order  # the pool may have had too few kinds for a ticket
+    if not may_be_short and misfits >= max(_FEW_MISFITS, _SHARE_OF_MISFITS * np.count_nonzero(step > 1)):
+        raise InputError(f"{_part_tickets(evidence)} {_CHECK_THE_ROWS}", "actuals")
+
+
+def _pieces_at_a_time(evidence: Evidence) -> np.ndarray:
+    """By visit."""
+    return np.array(evidence.game.boost_by_day)[evidence.visits.day - 1] * evidence.game.tickets.pieces
+
+
+def _part_tickets(evidence: Evidence) -> str:
+    visits, step = evidence.visits, _pieces_at_a_time(evidence)
+    if not len(broken := np.flatnonzero(visits.pieces % step)):
+        return ""
+    one = broken[0]
+    return (
+        f"{len(broken):,} of {len(step):,} visits do not fit the game's tickets and boosts: one on "
+        f"{_named(evidence.game, visits.day[one])} has {visits.pieces[one]:,} pieces, where they come {step[one]:,} "
+        "at a time."
+    )
 
 
 def _pacing_doubts(evidence: Evidence) -> Iterator[str]:

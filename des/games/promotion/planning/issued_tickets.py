@@ -1,11 +1,11 @@
 """What the tickets that are really issued hold, as the forecast's play runs a printed pool down."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from des.core.errors import InputError
 from des.games.promotion.engines.winners import winning_tickets
 from des.games.promotion.exact.ticket_odds import is_plain_sample
 from des.games.promotion.planning.chance import UNKNOWN, Chance, about, simulated_share
@@ -76,7 +76,7 @@ class IssuedTickets:
 
     def _play_tickets(self, ways: Sequence[Needs]) -> np.ndarray | None:
         play, game, names = self._play, self._game, list(self._game.pieces)
-        if not (runs := play.runs(_MOST_RUNS, self._questions + 1)) or play.flow is None:
+        if play.flow is None:
             return None
         pieces, turnout = by_period(game, play.wanted), game.forecast.turnout
         if play.has_quitters:
@@ -85,7 +85,5 @@ class IssuedTickets:
         wins: list[dict[str, Any]] = [{"copies": 1, "of": outright}] if outright else []
         sets = [way for way in ways if sum(way.values()) > 1]
         wins += [{"needs": [names[piece] for piece, copies in way.items() for _ in range(copies)]} for way in sets]
-        try:
-            return winning_tickets(game, pieces / game.tickets.pieces, self._starts, wins, runs, play.seed)
-        except InputError:  # with a player for each ticket, it is past a limit on players or prizes
-            return None
+        simulation = partial(winning_tickets, game, pieces / game.tickets.pieces, self._starts, wins, play.seed)
+        return play.simulate(simulation, _MOST_RUNS, self._questions + 1)

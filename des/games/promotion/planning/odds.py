@@ -49,6 +49,7 @@ CSV_HEADINGS = {
     "Notes": Headings(["note", "value"]),
 }
 _SEED = 1  # odds go into official rules, so by default the simulated ones are the same every time
+_MOST_RUNS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,15 +132,15 @@ def odds(
 
     By default the player has the most that anyone is forecast to earn.
     Odds that depend on the other players may be simulated, as is the excess over a `budget`.
+    `runs` are for the excess if there is a budget, and otherwise for the odds.
     From `engine` on, the options are those of `des.run`.
     """
     options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
     SCOPE.check(promotion(game, SCOPE.tool))
     printed, opened, most = game.print_order, _tickets(game, pieces, tickets), most_wins(game)
-    if runs is not None:
-        runs = whole("runs", runs, 1, MAX_RUNS)
+    runs_for_odds = None if runs is None or budget is not None else min(whole("runs", runs, 1, MAX_RUNS), _MOST_RUNS)
     planned = game.vary({"so_far": None}) if game.so_far else game
-    play = Play(planned, opened, runs, _SEED if seed is None else seed, progress)
+    play = Play(planned, opened, runs_for_odds, _SEED if seed is None else seed, progress)
     goals, ceiling = goals_of(play), ceiling_of(game, most)
     one_ticket_wins = sum(fits_on(goal.ways, game.tickets.pieces) for goal in goals)
     issued = IssuedTickets(play, questions=one_ticket_wins + 1 + len({piece for _, piece, _ in game.release_schedule}))
@@ -201,11 +202,8 @@ def _convention(play: Play) -> str:
     source = "an unlimited pool" if not printed else "the whole print run" if is_plain_sample(game) else "the full pool"
     if odds_drift(play):
         source = "those that the forecast issues"
-    player = ""
-    if play.tickets > 1:
-        player = (
-            f", or for a player with {play.tickets:,}{' earned over the game' * bool(game.releases)} and no trading"
-        )
+    earned = " earned over the game" if game.releases else ""
+    player = f", or for a player with {play.tickets:,}{earned} and no trading" if play.tickets > 1 else ""
     sentences = {
         f'"1 in N" means a chance of 1/N of winning at least once, for one {one} drawn at random from {source}'
         f"{player}.": game.has_pieces,
@@ -226,7 +224,8 @@ def _convention(play: Play) -> str:
         "forecast.": any(prize.moments for prize in game.prizes),
         "Releases change the odds from one period to the next. Those by period are an average over the pieces that "
         "the forecast issues in it.": game.releases,
-        f"Brackets hold 95% intervals, from up to {play.runs_played:,} runs under seed {play.seed}.": play.runs_played,
+        f"Some odds are simulated, with up to {play.runs_played:,} runs under seed {play.seed}, and any brackets hold "
+        "95% intervals.": play.runs_played,
         "The most that can be won assumes that every piece is issued, traded freely and claimed"
         + ", and that winners buy all the pieces they may" * game.has_buyers
         + ".": game.has_pieces,

@@ -17,7 +17,12 @@ from des.games.promotion.engines.pace.evidence import Evidence
 from des.games.promotion.engines.setup import set_up
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.checks import first_date, promotion
-from des.games.promotion.planning.doubts import calendar_doubts, left_to_chance, refuse_missing_days
+from des.games.promotion.planning.doubts import (
+    calendar_doubts,
+    left_to_chance,
+    refuse_missing_days,
+    refuse_part_tickets,
+)
 from des.games.promotion.planning.mix import check_mix
 from des.games.promotion.planning.pace_summary import pace_summary
 from des.games.promotion.rules.rows import rows_of
@@ -112,6 +117,7 @@ def reforecast(
     so_far = {"day": day, "actuals": known, "pace_method": PACE_METHOD}
     under_way, warnings = _with_quitting(game.vary({"so_far": so_far}))
     evidence = Evidence(under_way, rows_of(under_way))
+    refuse_part_tickets(evidence)
     if not nobody_played:
         refuse_missing_days(evidence, int(record.day.max()))
     result = run_with(under_way, runs, seed, options)

@@ -1,12 +1,13 @@
 """Whether a prize is still there for the ticket, or the player, that holds what it needs."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
 
 from des.core.errors import InputError
 from des.experiments.options import Progress
-from des.games.promotion.engines.setup import check_size
 from des.games.promotion.engines.winners import Race, race_for_stock
 from des.games.promotion.exact.ticket_odds import is_plain_sample
 from des.games.promotion.game import Promotion
@@ -21,6 +22,7 @@ _FEWEST_RUNS, _MOST_RUNS = 30, 2_000
 _SELDOM = 0.02  # a prize that runs out in so small a share of runs hardly changes the odds
 _PLENTIFUL = 50  # copies; one ticket's holding a scarcer piece makes it likelier that the stock is still there
 _CAP_UNFELT = 0.05  # of a cap per player: the mean wins of the busiest player under which it hardly ever binds
+T = TypeVar("T")
 
 
 class Play:
@@ -33,24 +35,29 @@ class Play:
         """The mean pieces asked for on each day, at a turnout of 1."""
         self.runs_played = 0
 
-    def runs(self, most: int, simulations: int = 1) -> int:
+    def _runs_allowed(self, most: int, simulations: int) -> int:
         """For each of so many simulations: the runs asked for, or else those that take a moment. 0 if too few do."""
         game = self.game
         work = (self.wanted.sum() + game.players.count * game.days / 8) * game.forecast.turnout.likely
         affordable = int(min(_WORK / simulations / (work + _WORK_OF_A_RUN), most))
+        return self._runs or (affordable if affordable >= _FEWEST_RUNS else 0)
+
+    def simulate(self, simulation: Callable[[int], T], most_runs: int, simulations: int = 1) -> T | None:
+        """What a simulation gives for the runs that it is allowed. None if the game is too large for it."""
+        if not (runs := self._runs_allowed(most_runs, simulations)):
+            return None
         try:
-            check_size(game)
-        except InputError:
-            return 0
-        runs = self._runs or (affordable if affordable >= _FEWEST_RUNS else 0)
+            found = simulation(runs)
+        except InputError:  # it is past a limit of the engine
+            return None
         self.runs_played = max(self.runs_played, runs)
-        return runs
+        return found
 
     @cached_property
     def race(self) -> Race | None:
-        if not self.game.compiles or not (runs := self.runs(_MOST_RUNS)):
+        if not self.game.compiles:
             return None
-        return race_for_stock(self.game, self.tickets, runs, self.seed, self._progress)
+        return self.simulate(partial(race_for_stock, self.game, self.tickets, self.seed, self._progress), _MOST_RUNS)
 
     @property
     def has_quitters(self) -> bool:

@@ -118,9 +118,11 @@ def test_who_is_one_piece_away_goes_by_own_hands_sure_buyers_and_prizes_left():
     ].tolist() == ["won"]
 
 
-def test_a_file_of_tickets_and_not_pieces_draws_a_warning():
+def test_a_file_of_tickets_and_not_pieces_is_questioned():
     outlook = des.reforecast(small().vary(CALENDAR), rows(("a", "Red"), ("b", "Blue")), 1, 5, 1)
     assert any("2 of 2 visits do not fit the game's tickets" in warning for warning in outlook.warnings)
+    with pytest.raises(des.InputError, match="actuals: 20 of 20 visits do not fit the game's tickets"):
+        des.reforecast(small().vary(CALENDAR), rows(*((str(player), "Red") for player in range(20))), 1)
 
 
 @pytest.mark.parametrize(

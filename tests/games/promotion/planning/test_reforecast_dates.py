@@ -74,17 +74,17 @@ def test_the_command_takes_a_date_and_asks_about_days_past_the_file(command):
     assert "after day 3 (Wed 3 Mar 2027)" in shown
     assert "Day 1 is 2027-03-01." in shown
     refused = command(f"{line} --day 5")
-    assert (refused.code, "--nobody-played" in refused.err) == (2, True)
-    assert command(f"{line} --day 5 --nobody-played").code == 0
+    assert (refused.status, "--nobody-played" in refused.err) == (2, True)
+    assert command(f"{line} --day 5 --nobody-played").status == 0
 
 
 def test_the_app_asks_in_its_own_words():
-    tool = next(tool for tool in app_page.tools if tool.key == "reforecast")
+    tool = next(tool for tool in app_page.tools if tool.name == "reforecast")
 
     def screen(**given):
         given = {"actuals": rows(BUSY), "day": date(2027, 3, 5), "start": None, "runs": 3} | given
         ask = SimpleNamespace(game=GAME, given=given, reading=lambda name: {}, options={"seed": 1, "workers": 1})
-        return list(tool.answer(ask))
+        return list(tool.show(ask))
 
     with pytest.raises(des.InputError, match='switch on "Nobody played on the empty days"'):
         screen(nobody_played=False)

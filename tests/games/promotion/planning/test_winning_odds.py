@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
 from scipy import stats
 
 import des
 from benchmarks.odds_agreement import PRESETS, checks_of, in_miniature
 from des.games.promotion.views.odds import odds_table
+from tests.games.promotion.games import promotions
 from tests.games.promotion.planning.test_odds import row, tickets
 
 pytestmark = pytest.mark.filterwarnings("ignore::des.ResultWarning")
@@ -176,3 +178,26 @@ def test_the_odds_of_each_preset_agree_with_a_simulation(preset):
     checks = list(checks_of(game, [], work=2e6, runs=30))
     assert any(check.events >= 10 for check in checks)
     assert [check for check in checks if not check.agrees] == []
+
+
+def test_later_finishers_are_not_called_impossible_because_no_run_had_one():
+    grand = {"value": 9, "later_value": 1, "needs": ["Win"] * 3}
+    odds = des.odds(tickets(10, 10_000, prizes=[], grand_prize=grand), tickets=3, runs=200)
+    finishing = row(odds, "Finishing the board")["player_chance"]
+    assert row(odds, "Grand prize")["player_chance"] == pytest.approx(finishing)
+    assert pd.isna(row(odds, "Later finishers")["player_chance"])
+
+
+@settings(max_examples=25)
+@given(promotions())
+def test_no_prize_is_likelier_than_any_prize_or_the_board_than_finishing_it(game):
+    odds = des.odds(game, runs=20)
+    assert all(len(line) == len(odds_table(odds)[0]) for line in odds_table(odds))
+    for whose in "piece", "ticket", "player":
+        table = odds.prizes.set_index("prize")
+        least = table[f"{whose}_chance_low"].fillna(table[f"{whose}_chance"])
+        most = table[f"{whose}_chance_high"].fillna(table[f"{whose}_chance"]).fillna(1)
+        assert not ((least < 0) | (least > 1 + 1e-9)).any()
+        assert not least.get("Grand prize", 0) > most.get("Finishing the board", 1) + 1e-9
+        prizes = least.drop(["Finishing the board", "Later finishers"], errors="ignore")
+        assert not (prizes > 1.02 * most["Any prize"] + 1e-9).any()
