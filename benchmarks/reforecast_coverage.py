@@ -77,7 +77,7 @@ def tickets_earned(players: dict[str, Any], differences: str, rng: np.random.Gen
     def rounded(amounts: np.ndarray) -> np.ndarray:
         return (amounts + rng.random(amounts.shape)).astype(int)
 
-    counts = rounded([row["count"] for row in rows] * factor("turnout") * factor("mix", apart=True))
+    counts = rounded(np.array([row["count"] for row in rows]) * factor("turnout") * factor("mix", apart=True))
     if "earning" in players:
         totals, limit = rounded(np.repeat(list(players["earning"]) * factor("pieces"), counts)), players["daily_limit"]
         slots = np.arange(DAYS * limit) < totals[:, None]

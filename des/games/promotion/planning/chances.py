@@ -37,7 +37,8 @@ Holding = Callable[[Sequence[Goal]], Chance]
 
 def goals_of(play: Play) -> list[Goal]:
     game, goals = play.game, []
-    for row, prize in enumerate([*game.prizes, *filter(None, [game.grand_prize])]):
+    prizes: list[Prize | GrandPrize] = [*game.prizes, game.grand_prize] if game.grand_prize else [*game.prizes]
+    for row, prize in enumerate(prizes):
         name, ways = prize.name if isinstance(prize, Prize) else GRAND_PRIZE, ways_to_win(game, prize)
         # Where pieces decide nothing, or can win nothing, there is no stock to race for.
         goals.append(Goal(name, prize, ways, Stock(play, row, prize, most_sets(game, prize) if ways else 0)))

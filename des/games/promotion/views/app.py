@@ -92,7 +92,7 @@ def _reforecast(ask: Ask) -> Screen:
             raise InputError("is missing. Add it.", key)
     start = first_date(game, given["start"])
     actuals = read_actuals(given["actuals"], list(game.pieces), start=start, **ask.reading("actuals"))
-    confirmed = {"start": actuals.start or start, "nobody_played": bool(given["nobody_played"])}
+    confirmed: dict[str, Any] = {"start": actuals.start or start, "nobody_played": bool(given["nobody_played"])}
     try:
         outlook = reforecast(game, actuals, given["day"], given["runs"], **confirmed, **ask.options)
     except InputError as error:
