@@ -12,7 +12,7 @@ from pydantic import model_validator
 from des.core.errors import InputError
 from des.core.model import Exact, Replay, Simulator
 from des.core.spec import Keys
-from des.games.promotion.engines import batches, bulk, compiled, processes
+from des.games.promotion.engines import batches, bulk, compiled, pace, processes
 from des.games.promotion.engines.possibilities import PromotionPossibilities
 from des.games.promotion.engines.setup import check_size
 from des.games.promotion.exact.solution import solve
@@ -119,6 +119,8 @@ class Promotion(CheckedSpec):
         return bulk.means_only(self) if engine == "bulk" else []
 
     def edition_of(self, engine: str) -> int:
+        if self.so_far:
+            return pace.EDITION
         return bulk.EDITION if engine == "bulk" else 1
 
     def chunk_runs_on(self, engine: str) -> int:

@@ -28,7 +28,7 @@ from des.games.promotion.planning.pace_summary import pace_summary
 from des.games.promotion.rules.rows import rows_of
 from des.games.promotion.spec.history import Actuals
 from des.games.promotion.spec.readers import read_actuals
-from des.games.promotion.spec.so_far import PACE_METHOD, SCOPE
+from des.games.promotion.spec.so_far import SCOPE
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,8 +114,7 @@ def reforecast(
     game, record = _on_one_calendar(game, actuals, start)
     day = game.day_number(day, "day")
     known = _up_to(record, day)
-    so_far = {"day": day, "actuals": known, "pace_method": PACE_METHOD}
-    under_way, warnings = _with_quitting(game.vary({"so_far": so_far}))
+    under_way, warnings = _with_quitting(game.vary({"so_far": {"day": day, "actuals": known}}))
     evidence = Evidence(under_way, rows_of(under_way))
     refuse_part_tickets(evidence)
     if not nobody_played:

@@ -40,7 +40,7 @@ BUYING = frozenset(
 )
 OWN_RULES = keys("prizes.rule")
 PROCESSES = keys("processes")
-UNDER_WAY = keys("so_far so_far.day so_far.actuals so_far.gone_at so_far.pace_method")
+UNDER_WAY = keys("so_far so_far.day so_far.actuals so_far.gone_at")
 
 
 def because(reason: str, *groups: frozenset[str]) -> dict[str, str]:

@@ -8,13 +8,11 @@ from pydantic import Field, PlainValidator
 
 from des.core.errors import InputError
 from des.core.mechanics import Scope, keys
-from des.core.spec import ADDED, Number, Spec, Whole
+from des.core.spec import Number, Spec, Whole
 from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.history import Actuals
 from des.games.promotion.spec.limits import MAX_DAYS
 
-PACE_METHOD = 2
-"""Raise this whenever a change to how the pace is inferred gives other runs for the same seed."""
 _WINDOW = keys("prizes.moments.window")
 SCOPE = Scope(
     "A reforecast",
@@ -46,13 +44,6 @@ class SoFar(Spec):
     actuals: Annotated[Actuals, PlainValidator(Actuals.of)]
     gone_at: Annotated[Number, Field(ge=0, le=MAX_DAYS)] | None = None
     """When the last grand prize was won, in days from the opening. From then on the pace shows who has quit."""
-    pace_method: Annotated[Whole, ADDED] = 1
-    """The `PACE_METHOD` of the release that made it. A saved reforecast replays only under the same one."""
-
-    @property
-    def repeats(self) -> bool:
-        """Whether this release gives the runs that the release which made it gave."""
-        return self.pace_method == PACE_METHOD
 
     def visits(self, ticket_size: int, boosts: Sequence[int]) -> Visits:
         """Part of a ticket counts as one."""

@@ -18,8 +18,6 @@ _MOST_PIECES_TO_REPLAY = 1_000_000  # SimPy would take minutes over more
 
 
 def typical_metrics(result: Result) -> list[str]:
-    if (so_far := game_of(result).so_far) and not so_far.repeats:
-        return []
     too_long = result.summary().loc["pieces_wanted", "mean"] > _MOST_PIECES_TO_REPLAY
     is_counted = bool(result.approximate)  # a run of the bulk engine is told by its rare pieces, however large it is
     return [] if result.outdated or (too_long and not is_counted) else ["cost", "grand_prize_time"]

@@ -41,7 +41,7 @@ def story(result: Result, options: RunOptions) -> Story:
     tested = _unless_refused(lambda: stress_with(game, further, result.seed, _STOCK_OUT_RISK, options))
     table = _unless_refused(lambda: odds(game))
     split = None
-    if result.engine != "bulk" and (game.so_far is None or game.so_far.repeats):
+    if result.engine != "bulk" and not result.outdated:
         split = run_with(game.vary({"measures": ["top_tenth_share"]}), further, result.seed, options)
     answer = [
         *_cost_answer(result, game, table),

@@ -150,9 +150,13 @@ def test_a_reforecast_saved_before_the_pace_was_learnt_opens_but_does_not_replay
     pd.testing.assert_frame_equal(result.runs, pd.read_parquet(folder), check_dtype=False)
     assert result.to_json()["tables"]["days"][-1]["cost"] == pytest.approx(result.runs["cost"].mean())
     assert "Corner shop" in des.write_report(result, tmp_path / "report.html").read_text(encoding="utf-8")
-    for repeat in (lambda: result.replay(0), lambda: result.rows("days"), lambda: des.run(result.model, 9)):
-        with pytest.raises(des.InputError, match="did not learn the players' pace, so its runs no longer repeat"):
+    for repeat in (lambda: result.replay(0), lambda: result.rows("days")):
+        with pytest.raises(des.InputError, match=r"cannot be played again. The compiled engine has been corrected"):
             repeat()
+    game = des.load(TESTS.parent / "examples" / "under-way.toml")
+    with pytest.raises(des.InputError, match=r"cannot be resumed|another experiment"):
+        des.reforecast(game, TESTS.parent / "examples" / "actuals.csv", 4, 9, out=folder)
+    assert des.open(folder).count == 6
 
 
 def test_a_new_reforecast_replays_once_saved(tmp_path):

@@ -74,10 +74,12 @@ def test_day_1_is_the_games_start_whatever_the_first_date():
 
 
 def test_pity_counts_the_actual_draws():
-    game = small(days=2, players={"daily_limit": 2, "pacing": "early", "earning": {3: 2}}, **PITY)
-    actuals = rows(("a", "Red"), ("a", "Red"), ("b", "Red"), ("b", "Green"))
-    issued = des.reforecast(game, actuals, 1, 50, 1).result.table("pieces").set_index("piece")["issued"]
-    assert (issued["Red"], issued["Gold"] + issued["Blue"]) == (3, pytest.approx(2))
+    """Each player has missed twice and can draw once more, so whatever they draw is a pity piece."""
+    game = small(days=3, players={"daily_limit": 1, "pacing": "early", "earning": {3: 2}}, **PITY)
+    actuals = pd.concat([rows(("a", "Red"), ("b", "Red")), rows(("a", "Red"), ("b", "Green"), date="2027-03-04")])
+    issued = des.reforecast(game, actuals, 2, 50, 1).result.table("pieces").set_index("piece")["issued"]
+    assert (issued["Red"], issued["Green"]) == (3, 1)
+    assert issued["Gold"] + issued["Blue"] > 1
 
 
 def test_past_moments_are_won_in_the_past():

@@ -17,17 +17,15 @@ from des.games.promotion.rules.rows import Rows
 from des.games.promotion.spec.promotion import PromotionSpec
 from des.games.promotion.spec.so_far import SCOPE
 
-__all__ = ["Outlook", "infer_outlook"]
+__all__ = ["EDITION", "Outlook", "infer_outlook"]
+
+EDITION = 2
+"""Raise this whenever a change to how the pace is inferred gives a reforecast other runs for the same seed."""
 
 
 def infer_outlook(game: PromotionSpec, rows: Rows, seed: int) -> Outlook:
     assert game.so_far
     SCOPE.check(game)
-    if not game.so_far.repeats:
-        raise InputError(
-            "this reforecast was made by a release that did not learn the players' pace, so its runs no longer repeat. "
-            "Its saved figures still open. For new runs, reforecast from the actuals again."
-        )
     turnout = game.forecast.turnout
     forecast = Rows(rows.expected * (turnout.low + turnout.likely + turnout.high) / 3, rows.habits)
     if not (forecast.expected.any() and rows.habits.intensity):

@@ -22,7 +22,7 @@ class HistoryOutlook(Outlook):
         self._by_then = forecast.by_player(tickets * evidence.stocked[day])
         self._while_dry = forecast.by_player(tickets * evidence.dry[day])
         self._in_order = np.argsort(evidence.tickets, kind="stable")
-        self._with_tickets = np.count_nonzero(evidence.tickets)
+        self._with_tickets = int(np.count_nonzero(evidence.tickets))
         self._earlier, self._later = np.flatnonzero(self._by_then), np.flatnonzero(self._by_then == 0)
         if self._with_tickets and not len(self._earlier):
             day = forecast.habits.days_gone
