@@ -23,14 +23,16 @@ _MOST_EVENTS = 200
 _SUMMARY = ["metric", "mean", "low", "high", "sd", "runs", "seed"]
 _OF_SOME_SWEEPS = ["precision_met", "error"]
 
-COMPARISON = Headings(["metric", "game", "baseline", "baseline_mean", "difference", "runs", "seed"], ["precision_met"])
-BEST = Headings([*_SUMMARY, "played", "status"], ["behind", "behind_low", "behind_high"])
+COMPARISON = Headings(
+    ["metric", "game", "baseline", "baseline_mean", "difference", "runs", "seed"], ["precision_met"], after_keys=True
+)
+BEST = Headings([*_SUMMARY, "played", "status"], ["behind", "behind_low", "behind_high"], after_keys=True)
 SENSITIVITY = Headings(["key", "first_order", "total", "range", "metric", "samples", "runs", "seed"])
 
 
 def sweep_headings(keys: Iterable[str], table: str | None) -> Headings:
     """A model's table has columns of its own, so there the varied keys must tell a sweep's file from others."""
-    return Headings(["runs", "seed", *keys] if table else _SUMMARY, _OF_SOME_SWEEPS)
+    return Headings(["runs", "seed", *keys] if table else _SUMMARY, _OF_SOME_SWEEPS, after_keys=True)
 
 
 def present(

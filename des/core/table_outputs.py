@@ -17,9 +17,11 @@ class Headings(NamedTuple):
     """How a command knows a CSV file for its own."""
 
     fixed: Sequence[str]
-    """Those that it always writes. Any that stand before the first of them, such as a sweep's keys, may differ."""
+    """Those that it always writes, beginning with its first."""
     occasional: Collection[str] = ()
     """Those that it writes only for some games or options."""
+    after_keys: bool = False
+    """Whether the varied keys or a table's labels come first, which differ from one study to the next."""
 
 
 def is_workbook(path: Path) -> bool:
@@ -74,9 +76,10 @@ def _is_ours(file: Path, headings: Headings, new_columns: Sequence[str] | None =
         found = _header([text.readline(_LONGEST_HEADER)])
     if not headings.fixed or not set(headings.fixed) <= set(found):
         return False
-    if new_columns is None:
-        return True
-    return set(found[found.index(headings.fixed[0]) :]) <= {*new_columns, *headings.occasional}
+    start = found.index(headings.fixed[0])
+    if start and not headings.after_keys:
+        return False
+    return new_columns is None or set(found[start:]) <= {*new_columns, *headings.occasional}
 
 
 def _header(lines: Iterable[str]) -> list[str]:

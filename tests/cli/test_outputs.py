@@ -127,6 +127,11 @@ def test_an_outdated_table_beside_it_goes_only_if_it_is_ours(command):
     assert Path("odds-periods.csv").read_text() == "mine\n"
 
 
+def test_a_file_with_columns_of_its_own_before_ours_is_kept(command):
+    Path("odds-notes.csv").write_text("date,author,note,value\n2026-03-01,A,Check the stock,1\n")
+    assert_refused(command, "odds game.toml --out odds.csv", "odds-notes.csv")
+
+
 def test_a_csv_file_is_known_by_the_columns_of_its_own_command(command):
     command("sweep model.py --vary size=1,2 --precision x=9 --export table.csv")
     assert command(line := "sweep model.py --vary shift=1,2 --runs 4 --export table.csv").status == 0
