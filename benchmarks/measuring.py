@@ -142,7 +142,7 @@ def main() -> None:
             print(f"{name:10} is not installed")
     (short, few), (long, many) = peak_and_kept(5 * UNTIL), peak_and_kept(50 * UNTIL)
     print(f"Ten times the length: {short / 1e6:.1f} MB to {long / 1e6:.1f} MB at the peak,", end=" ")
-    print(f"or {(long - short) / (many - few):.1f} bytes for each more value kept for quantiles (a value takes 8)")
+    print(f"or {(long - short) / (many - few):.1f} bytes for each further wait or tallied value")
 
 
 if __name__ == "__main__":

@@ -125,7 +125,10 @@ class Line(Gauge):
         """All since time 0 that were not withdrawn. Those still waiting have their wait so far."""
         self._keep_outcomes()
         unfinished = _as_records(_fields([*self._unsettled, *self._ongoing()], self._env.now))
-        return Requests(*map(np.concatenate, zip(*self._records, unfinished, strict=True)))
+        requests = Requests(*map(np.concatenate, zip(*self._records, unfinished, strict=True)))
+        finished = len(requests.came) - len(unfinished.came)
+        self._records = [Requests(*(column[:finished] for column in requests))]  # so that they are not held twice
+        return requests
 
     def read(self, window: Window, end: float) -> Reading:
         self._area.add(window, *drained(self._spells, 2))
@@ -152,7 +155,7 @@ class Line(Gauge):
         for kind, theirs in self._by_kind(requests.entity, counted):
             reading.pool(kind, requests.wait, theirs & stayed, unfinished, on_time=on_time, judged=theirs)
         if window.every:
-            totals = {"wait": requests.wait * stayed, **shares, "requests": np.ones(len(stayed)), "waits": stayed}
+            totals = {"wait": requests.wait * stayed, **shares, "requests": np.ones_like(stayed), "waits": stayed}
             reading.columns = window.totals(requests.came, totals, end)
             reading.per = {"wait": "waits"} | dict.fromkeys(shares, "requests")
         return reading
@@ -183,6 +186,12 @@ class Queue(list[Any]):
     def append(self, request: Any) -> None:
         self._add(request)
         self.line.join(request, getattr(request, "_is_time_off", False))
+
+    def insert(self, place: Any, request: Any) -> None:
+        """Plain SimPy models move a request up by taking it out and putting it back."""
+        super().insert(place, request)
+        if request._ticket.ended is not None:
+            self.line.join(request, request._ticket.away)
 
     def remove(self, request: Any) -> None:
         super().remove(request)

@@ -23,6 +23,7 @@ GROUPS = 64
 """Run `i` is in group `i % GROUPS`, so that two models' groups hold the same runs."""
 _BUCKETS_PER_LOG = 1 / np.log(1.01)
 _ABOVE_ANY_LOG = 750  # keeps the buckets of tiny values apart from that of 0
+_AT_A_TIME = 16_384  # values, to keep the working arrays of a long run small
 _NONE_UNFINISHED = Unfinished()
 
 
@@ -44,8 +45,9 @@ class Sample:
         cls, values: np.ndarray, on_time: np.ndarray | None = None, unfinished: Unfinished = _NONE_UNFINISHED
     ) -> Self:
         values = np.sort(values)
-        logs = np.log(np.abs(values), out=np.zeros(len(values)), where=values != 0)
-        buckets = (np.sign(values) * (logs + _ABOVE_ANY_LOG) * _BUCKETS_PER_LOG).astype(np.int32)
+        buckets = np.concatenate(
+            [_buckets(values[at : at + _AT_A_TIME]) for at in range(0, len(values) + 1, _AT_A_TIME)]
+        )
         is_edge = np.ones(len(values) + 1, bool)
         is_edge[1:-1] = buckets[1:] != buckets[:-1]
         edges = np.flatnonzero(is_edge)
@@ -141,6 +143,12 @@ class Pooled:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         return cls(np.array(data["runs"]), {(name, kind): Pool.from_json(pool) for name, kind, pool in data["pools"]})
+
+
+def _buckets(values: np.ndarray) -> np.ndarray:
+    """Their numbers rise with the values."""
+    logs = np.log(np.abs(values), out=np.zeros(len(values)), where=values != 0)
+    return (np.sign(values) * (logs + _ABOVE_ANY_LOG) * _BUCKETS_PER_LOG).astype(np.int32)
 
 
 def _packed(array: np.ndarray) -> list[Any]:

@@ -93,6 +93,20 @@ def test_whoever_asks_again_is_still_waiting(asks_first, is_store):
     assert_figures(model, "patient", gave_up=0, wait=5)
 
 
+def test_a_request_that_is_moved_to_the_front_by_hand_is_one_request():
+    def model(env, rng):
+        desk = env.resource("desk")
+        for _ in range(3):
+            env.process(visit(env, desk, 0, 2))
+        env.run(until=1)
+        last = desk.queue[-1]
+        desk.queue.remove(last)
+        desk.queue.insert(0, last)
+        env.run()
+
+    assert_figures(model, "desk", served=3, reneged=0, wait=2)
+
+
 def test_whoever_holds_one_thing_or_goes_elsewhere_has_still_given_up():
     def model(env, rng):
         bed, doctor, nurse = env.resource("bed"), env.resource("doctor", [0, 1], period=99), env.resource("nurse")
