@@ -99,10 +99,8 @@ def _metrics(result: Result, typed: Mapping[str, str]) -> Iterator[object]:
     if known := {name: name for name, row in summary.items() if row["runs"]}:
         field, metric = _choose("metric", "Metric to plot", known, typed)
         yield field
-        plots = (
-            [general.convergence] if math.isnan(summary[metric]["p50"]) else [general.histogram, general.convergence]
-        )
-        yield Plots([partial(plot, result, metric) for plot in plots])
+        spread = [] if math.isnan(summary[metric]["p50"]) else [partial(general.histogram, result, metric)]
+        yield Plots([*spread, partial(general.convergence, result, metric)])
     styles = view(result.model, "metric_styles", lambda model: dict[str, Style]())(result.model)
     rows = (
         [name, *(estimate(row, figure, styles.get(name, number)) for figure in ("mean", "p50", "p95"))]
