@@ -37,7 +37,11 @@ def _every_metric(result: Result, whole: bool) -> Text:
     if lead := " ".join([*wait_sentences(result.estimates), *closing_sentences(result.estimates)]):
         yield lead
     if pooled_rows(result.estimates):
-        yield pooled_grid(result.estimates) if whole else pooled_grid(result.estimates, ["mean", "p95", "on_time"])
+        yield (
+            pooled_grid(result.estimates)
+            if whole
+            else pooled_grid(result.estimates, ["mean", "p95", "on_time", "gave_up"])
+        )
     yield from grids(means, result.at_least)
     if rows := [(name, means[name]) for name in others(result.metrics)]:
         cells = (

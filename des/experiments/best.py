@@ -25,6 +25,7 @@ from des.experiments.precision import DEFAULT_FLOOR, MAX_RUNS_IN_MEMORY, PATIENC
 from des.experiments.race import Entrant, Race, rarest_met, runs_to_meet
 from des.experiments.series import series
 from des.experiments.sweep import Sheet, study_of
+from des.measure.findings import losses_behind
 from des.metrics.pooled_figures import is_pooled
 
 _GROWTH = 1.5
@@ -52,7 +53,7 @@ class Best:
     seed: int
     game: str = field(repr=False)
     metrics: list[str] = field(repr=False)
-    """Those that it was judged by."""
+    """Those that it was judged by, and the share who gave up if a wait or a stay leaves them out."""
     limits: list[tuple[str, float]] = field(repr=False)
     """The metric or key, and the number, of each condition."""
     answer: list[str] = field(repr=False)
@@ -182,7 +183,9 @@ def _conclusion(race: Race, base: Model, confidence: float, seed: int) -> Best:
         verdict = (
             "close" if race.rivals or race.is_leader_untried else "tied" if any(map(_is_tied, others)) else "clear"
         )
-    sheet = Sheet(title := title_without(base, entrants[0].point), base, None, race.goal.metrics)
+    losses = losses_behind(race.goal.metrics, leader.result.estimates) if leader else {}
+    shown = list(dict.fromkeys([*race.goal.metrics, *losses]))
+    sheet = Sheet(title := title_without(base, entrants[0].point), base, None, shown)
     for entrant in entrants:
         status = entrant.out or ("may qualify" if entrant.doubts else "as good" if _is_tied(entrant) else "close")
         status = "chosen" if entrant is leader else status
@@ -190,6 +193,7 @@ def _conclusion(race: Race, base: Model, confidence: float, seed: int) -> Best:
         sheet.add(entrant.point, entrant.result, played=entrant.result.count, status=status, **behind)
     in_words = f"{100 * confidence:.10g}% confidence"
     rows, answer = sheet.frame(), list(_answer(race, others, verdict, in_words))
+    answer[1:1] = losses.values()
     if verdict in ("close", "doubtful"):
         answer.append("More runs (--max-runs) may settle it.")
     elif tried := [entrant.result.count for entrant in entrants if 0 < race.enough <= entrant.result.count]:
@@ -205,10 +209,10 @@ def _conclusion(race: Race, base: Model, confidence: float, seed: int) -> Best:
         runs=sum(entrant.result.count for entrant in entrants),
         seed=seed,
         game=title,
-        metrics=race.goal.metrics,
+        metrics=shown,
         limits=[(condition.figure.name, condition.limit) for condition in race.goal.conditions],
         answer=answer,
-        warnings=[*_gaps_in(rows, race.goal.metrics), *rows.attrs["warnings"]],
+        warnings=[*losses.values(), *_gaps_in(rows, race.goal.metrics), *rows.attrs["warnings"]],
         _rows=rows,
     )
 

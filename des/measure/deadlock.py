@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import simpy
 from simpy.events import Condition
 
+from des.measure.people import person_of
 from des.measure.resources import Resource
 
 
@@ -24,7 +25,7 @@ def find_deadlock(resources: Sequence[Resource]) -> Deadlock | None:
     """
     jammed = [resource for resource in resources if resource.queue and resource.count >= resource.most_servers]
     while True:
-        blocks = {resource: [_blocked_by(user.proc, jammed) for user in resource.users] for resource in jammed}
+        blocks = {resource: [_blocked_by(_holder(user), jammed) for user in resource.users] for resource in jammed}
         still_jammed = [resource for resource in jammed if sum(map(bool, blocks[resource])) >= resource.most_servers]
         if len(still_jammed) == len(jammed):
             break
@@ -38,6 +39,15 @@ def find_deadlock(resources: Sequence[Resource]) -> Deadlock | None:
         times += [user.usage_since for resource in circle for user in resource.users]
         return Deadlock(max(times), sorted(resource.name for resource in circle))
     return None
+
+
+def _holder(request: Any) -> simpy.Process | None:
+    """The process that made it. If that was a helper which has ended, it is the process that started the helper."""
+    process = request.proc
+    while process is not None and not process.is_alive:
+        parent = person_of(process).parent
+        process = parent() if parent else None
+    return process
 
 
 def _blocked_by(event: Any, jammed: Sequence[Resource], seen: tuple[Any, ...] = ()) -> list[Any]:

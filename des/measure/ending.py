@@ -46,6 +46,7 @@ class Doors:
 
     def __init__(self, closes: float, register: Register, resources: Sequence[Resource]) -> None:
         self.closes, self._env, self._register, self._resources = closes, register.env, register, resources
+        self._entering = register.entering = set[object]()
         self._started_later: dict[simpy.Process, None] = {}
         self.finished: float | None = None
         """When everyone was done, if they were at the last look."""
@@ -87,6 +88,8 @@ class Doors:
         person = person_of(process)
         if person.entity in self._register.inside:
             return True
+        if not person.has_entered and getattr(process._generator, "gi_code", False) in self._entering:
+            return True  # it is yet to come, as a booked patient who is late is
         if any(ticket.ended is None and not ticket.away for ticket in person.tickets):
             return True
         return person.is_visitor and not self._register.groups

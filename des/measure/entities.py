@@ -37,14 +37,17 @@ class Population(Gauge):
             reading.metrics[key] = ratio(times[stayed].sum(), others)
             reading.note_unfinished([key], times, stayed, inside)
         for kind, theirs in self._by_kind(np.arange(len(came)), counted):
-            reading.pool(kind, stays, theirs & stayed, inside)
+            reading.pool(kind, stays, theirs, stayed, inside, gave_up)
         return reading
 
     def _totals(self) -> tuple[np.ndarray, np.ndarray]:
         """For every entity of any name: its total wait, and whether it gave up any request."""
         places = len(self._register.came) + 1  # the last is for the requests of no entity
         waits, gave_up = np.zeros(places), np.zeros(places, bool)
+        gave_up[self._register.gave_up] = True
         for line in self._lines:
+            for entity, wait in line.head_starts():
+                waits[entity] += wait
             requests = line.requests()
             waits += np.bincount(requests.entity % places, requests.wait, places)
             gave_up[requests.entity[requests.having(GAVE_UP)]] = True

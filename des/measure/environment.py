@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeVar
-from weakref import WeakSet
+from weakref import WeakSet, ref
 
 import numpy as np
 import simpy
@@ -19,7 +19,7 @@ from des.measure.ending import Doors, can_go_on
 from des.measure.entities import Population
 from des.measure.gauges import Gauge, Level, Tally
 from des.measure.lines import Line
-from des.measure.people import NOBODY, Entity, Person, Register
+from des.measure.people import Entity, Person, Register
 from des.measure.window import Events, MeasuringError, Window
 
 G = TypeVar("G", bound=Gauge)
@@ -79,7 +79,7 @@ class Environment(simpy.Environment):
         """As in SimPy. A process that is started inside an entity's block belongs to that entity."""
         started: Any = simpy.Process(self, generator)
         parent = getattr(self._active_proc, "_person", None)
-        started._person = Person(NOBODY if parent is None else parent.entity)
+        started._person = Person() if parent is None else Person(parent.entity, ref(self._active_proc))
         if self._doors:
             self._doors.admit(started)
         return started

@@ -1,16 +1,22 @@
 """What measured runs found that their figures should be read with."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from des.core.wording import estimate, number, percent
 from des.measure.clock import Clock
 from des.measure.readings import FINISHED, MEASURED_EARLIER, Means, names
+from des.measure.waits_text import by_waiting
 from des.metrics.estimates import Estimates
 from des.metrics.intervals import wilson
-from des.metrics.remarks import DEADLOCK, LATECOMERS, Remarks
+from des.metrics.pooled import ALL
+from des.metrics.pooled_figures import TIMES, figure_name
+from des.metrics.remarks import DEADLOCK, LATECOMERS, ROTA_RESTARTS, Remarks
 
 _FAST_GROWTH = 0.1  # of the mean queue
+_FEW_LOST = 0.01
+_LEAVE_OUT_GIVING_UP = {"wait", "wait_p95", "waited", "stay", *TIMES}
+_COUNT_GIVING_UP = {"on_time", "gave_up", "reneged", "reneged_share"}
 
 
 def incident_warnings(remarks: Remarks, seed: int, runs: int) -> Iterator[str]:
@@ -24,6 +30,12 @@ def incident_warnings(remarks: Remarks, seed: int, runs: int) -> Iterator[str]:
             f"{clock.moment(deadlock.time)}, in a circle through {' and '.join(deadlock.names)}. To see it: "
             f"des replay MODEL --seed {seed} --run {deadlock.first_run}"
         )
+    if restart := remarks.incidents.get(ROTA_RESTARTS):
+        yield (
+            f"The rota of {restart.names[0]} starts again after closing time, while people are waiting. In "
+            f"{restart.runs:,} of {runs:,} runs its first shift comes on to serve them, as at "
+            f"{clock.moment(restart.time)} in run {restart.first_run}. If other staff stay on, add periods for them."
+        )
     if late := remarks.incidents.get(LATECOMERS):
         yield (
             f"Processes still start after closing time. In run {late.first_run} one did at {clock.moment(late.time)}. "
@@ -32,7 +44,7 @@ def incident_warnings(remarks: Remarks, seed: int, runs: int) -> Iterator[str]:
 
 
 def unfinished_warnings(estimates: Estimates) -> Iterator[str]:
-    """A store has none, since its idle workers are always waiting. Its figure is still marked."""
+    """A store that workers take jobs from has none, since idle ones are always waiting. Its figure is still marked."""
     metrics, unfinished = estimates.tally.metrics, estimates.remarks.unfinished
     for name in names("resource", metrics) if not estimates.tally.measurements else ():
         if (waiting := estimates.metric(f"{name}.waiting")["mean"]) > 0:
@@ -40,8 +52,9 @@ def unfinished_warnings(estimates: Estimates) -> Iterator[str]:
                 f"On average {number(waiting)} requests for {name} were still waiting at the end. Their waits are "
                 f"missing from {name}.wait, since {MEASURED_EARLIER}. Run it again to count them."
             )
-    for kind, key, state in ("resource", "wait", "waits for {} were"), ("entity", "stay", "stays of {} were"):
-        for name in names(kind, metrics):
+    lines, entities = by_waiting(estimates), names("entity", metrics)
+    for some, key, state in (lines, "wait", "waits for {} were"), (entities, "stay", "stays of {} were"):
+        for name in some:
             if (metric := f"{name}.{key}") in estimates.at_least:
                 share = percent(unfinished[metric].number / unfinished[metric].out_of)
                 yield (
@@ -50,6 +63,27 @@ def unfinished_warnings(estimates: Estimates) -> Iterator[str]:
                 )
     if FINISHED in estimates.at_least:
         yield f"In some runs not everyone could finish, so `{FINISHED}` is at least the figure given."
+
+
+def losses_behind(figures: Collection[str], estimates: Estimates) -> dict[str, str]:
+    """A wait is short where all who would wait long give up. For each such figure, the share who did, and a sentence.
+
+    It is left out where `figures` already has one that counts giving up for the same thing.
+    """
+    subjects: dict[str, tuple[str, str, str]] = {}
+    for figure in figures:
+        name, _, key = figure.rpartition(".")
+        subjects[figure] = estimates.pooled_names.get(figure, (name, ALL, key))
+    covered = {(name, kind) for name, kind, key in subjects.values() if key in _COUNT_GIVING_UP}
+    losses = {}
+    for figure, (name, kind, key) in subjects.items():
+        lost = estimates.pooled_row(share := figure_name(name, kind, "gave_up"))
+        if key in _LEAVE_OUT_GIVING_UP and (name, kind) not in covered and lost["mean"] > _FEW_LOST:
+            losses[share] = (
+                f"{figure} leaves out those who give up, and with this choice {estimate(lost, style=percent)} do. To "
+                f'limit that, add a condition such as "{share} <= 5%".'
+            )
+    return losses
 
 
 def queue_warnings(means: Means) -> Iterator[str]:

@@ -14,9 +14,10 @@ from des.measure.ending import waiting_on
 from des.measure.entities import IF_NONE_CAME, Population
 from des.measure.environment import Environment
 from des.measure.gauges import SHARE, Gauge, Limits, Reading
+from des.measure.stores import Stock
 from des.measure.window import MeasuringError, Window
 from des.metrics.pooled import Sample
-from des.metrics.remarks import CUT_OFF, DEADLOCK, LATECOMERS, NO_FIGURES, Incident, Remarks, Unfinished
+from des.metrics.remarks import CUT_OFF, DEADLOCK, LATECOMERS, NO_FIGURES, ROTA_RESTARTS, Incident, Remarks, Unfinished
 
 _LOGGED_IN_COOL_DOWN = {"request", "grant", "renege", "withdraw", "preempt", "release", "capacity", "arrive", "leave"}
 
@@ -190,11 +191,15 @@ def _remarks(env: Environment, readings: dict[Gauge, Reading], deadlock: Deadloc
     for line in env._lines:
         if line.target is not None:
             remarks.targets[line.name] = float(line.target)
+        if isinstance(line, Stock):
+            remarks.gets_by_people[line.name] = line.gets_by_people
     if deadlock:
         remarks.incidents[DEADLOCK] = Incident(1, run, float(deadlock.time), deadlock.resources)
     if doors:
         finished = np.array([env._closing_metrics()["finished"]])
         remarks.unfinished["finished"] = Unfinished.of(finished, np.array([doors.has_anyone_inside()]))
+        if restarted := [resource for resource in env._resources if resource.last_restart >= doors.closes]:
+            remarks.incidents[ROTA_RESTARTS] = Incident(1, run, float(restarted[0].last_restart), [restarted[0].name])
         if doors.first_latecomer is not None and not env._has_arrivals:
             remarks.incidents[LATECOMERS] = Incident(1, run, float(doors.first_latecomer), [])
     return remarks

@@ -47,15 +47,16 @@ class Reading:
         self,
         kind: str,
         times: np.ndarray,
-        counted: np.ndarray,
+        everyone: np.ndarray,
+        stayed: np.ndarray,
         cut: np.ndarray,
+        gave_up: np.ndarray,
         on_time: np.ndarray | None = None,
-        judged: np.ndarray | None = None,
     ) -> None:
-        """As for `note_unfinished`. With a target, `judged` marks those whom it applies to."""
-        values = times[counted]
-        verdicts = None if on_time is None else on_time[judged]
-        self.samples[kind] = Sample.of(values, verdicts, Unfinished.of(values, cut[counted]))
+        """Of `everyone` of that kind, pool the times of those who `stayed`. Those marked `cut` are times so far."""
+        counted = everyone & stayed
+        values, verdicts = times[counted], None if on_time is None else on_time[everyone]
+        self.samples[kind] = Sample.of(values, verdicts, Unfinished.of(values, cut[counted]), gave_up[everyone])
 
 
 class Gauge:
@@ -151,7 +152,12 @@ class Level(Gauge):
 
     def add(self, change: float) -> None:
         try:
-            self.set(self._value + change)
+            value = self._value + change
+            if self._events is None and isfinite(value):  # the usual case, without a second call
+                self._value = value
+                self._jotted += self._env._now, value
+            else:
+                self.set(value)
         except TypeError:
             raise self._refusal(change) from None
 

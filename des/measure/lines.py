@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from des.measure.gauges import NEVER_NEGATIVE, SHARE, Gauge, Reading, drained, spread
-from des.measure.people import Register, person_of
+from des.measure.people import NOBODY, Register, person_of
 from des.measure.tickets import GAVE_UP, GRANTED, WAITING, WITHDRAWN, Ticket
 from des.measure.window import ROUNDING, Area, Window, ratio
+from des.metrics.remarks import Unfinished
 
 
 class Requests(NamedTuple):
@@ -36,12 +37,15 @@ class Line(Gauge):
         self._spells: list[float] = []
         self._area, self._records = Area(), list[Requests]()
         self._unsettled: list[Ticket] = []
+        self._head_starts: list[tuple[int, float]] = []
         self._numbers = count()
         self.limits = dict.fromkeys(["queue", "wait", "wait_p95", "waiting", "requests", "waits"], NEVER_NEGATIVE)
         self.limits |= dict.fromkeys(["waited", "reneged_share", "on_time"], SHARE)
 
     def join(self, request: Any, away: bool) -> None:
         person = person_of(request.proc)
+        if person.entity != NOBODY and person.entity not in self._register.inside:
+            person.entity = self._register.owner(person.entity)
         request._ticket = ticket = Ticket(self, person, self._env._now, away)
         person.tickets[ticket] = request
         person.is_visitor = not away
@@ -79,6 +83,7 @@ class Line(Gauge):
     def settle(self) -> None:
         """Jot down the outcomes of the tickets that have ended."""
         self._jotted += _fields(self._unsettled, self._env.now)
+        self._head_starts += _head_starts(self._unsettled)
         for ticket in self._unsettled:
             del ticket.person.tickets[ticket]
             is_logged_as_giving_up = self._events is not None and ticket.granted is None
@@ -86,6 +91,10 @@ class Line(Gauge):
                 ticket.log_entry["event"] = "withdraw"
             ticket.rivals = ()
         self._unsettled.clear()
+
+    def head_starts(self) -> list[tuple[int, float]]:
+        """The time that entities waited here before they turned to something else, which then served them."""
+        return self._head_starts + _head_starts(self._unsettled)
 
     def _log_request(self, event: str, request: Any, **details: Any) -> dict[str, Any]:
         ticket = request._ticket
@@ -149,11 +158,13 @@ class Line(Gauge):
         if self.target is not None:
             in_time = requests.wait <= self.target + ROUNDING / 100 * (requests.came + requests.wait)
             shares["on_time"] = on_time = in_time & (requests.outcome == GRANTED)
+            may_yet_be = int(np.count_nonzero(counted & in_time & requests.having(WAITING)))
+            reading.unfinished["on_time"] = Unfinished(may_yet_be, int(everyone))
         reading.metrics |= {key: ratio(np.count_nonzero(counted & which), everyone) for key, which in shares.items()}
         unfinished = requests.having(WAITING)
         reading.note_unfinished(("wait", "wait_p95"), requests.wait, counted & stayed, unfinished)
         for kind, theirs in self._by_kind(requests.entity, counted):
-            reading.pool(kind, requests.wait, theirs & stayed, unfinished, on_time=on_time, judged=theirs)
+            reading.pool(kind, requests.wait, theirs, stayed, unfinished, gave_up, on_time)
         if window.every:
             totals = {"wait": requests.wait * stayed, **shares, "requests": np.ones_like(stayed), "waits": stayed}
             reading.columns = window.totals(requests.came, totals, end)
@@ -168,6 +179,10 @@ def _fields(tickets: Iterable[Ticket], now: float) -> list[float]:
         if not (ticket.away or ticket.carried_on) and (outcome := ticket.outcome()) != WITHDRAWN:
             fields += ticket.came, ticket.wait(now), ticket.entity, outcome
     return fields
+
+
+def _head_starts(tickets: Iterable[Ticket]) -> list[tuple[int, float]]:
+    return [(ticket.entity, ticket.head_start()) for ticket in tickets if ticket.rivals and ticket.entity != NOBODY]
 
 
 def _as_records(fields: list[float]) -> Requests:

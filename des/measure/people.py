@@ -19,10 +19,15 @@ NOBODY = -1
 class Person:
     """What is known of one process."""
 
-    __slots__ = "dropped", "entity", "is_visitor", "round", "tickets"
+    __slots__ = "dropped", "entity", "has_entered", "is_visitor", "last_store", "parent", "round", "tickets"
 
-    def __init__(self, entity: int = NOBODY) -> None:
+    def __init__(self, entity: int = NOBODY, parent: Any = None) -> None:
         self.entity = entity
+        self.parent = parent
+        """A weak reference to the process that started it."""
+        self.has_entered = False
+        """Whether it has begun an entity's block."""
+        self.last_store: object = None
         self.tickets: dict[Any, Any] = {}
         """Its requests whose outcome is still open, each under its ticket, from the oldest to the newest."""
         self.dropped: tuple[Any, ...] = ()
@@ -57,6 +62,10 @@ class Register:
         self.groups: dict[tuple[str, Any], int] = {}
         """A number for each pair of a name and a kind, as the model gave them."""
         self.group_of = array("i")
+        self.gave_up: list[int] = []
+        """Those that said so themselves."""
+        self.entering: set[object] | None = None
+        """Kept for a model with a closing time: the code of the processes that have begun an entity's block."""
         self._labels: list[tuple[str, str | None]] = []
 
     def add_group(self, name: str, kind: Any) -> int:
@@ -74,6 +83,12 @@ class Register:
         """The entity whose process is running."""
         person = getattr(self.env._active_proc, "_person", None)
         return NOBODY if person is None else person.entity
+
+    def owner(self, entity: int) -> int:
+        """That entity, unless it has left. What its processes ask for after that is none of its waiting."""
+        while entity != NOBODY and entity not in self.inside:
+            entity = self.within.get(entity, NOBODY)
+        return entity
 
     def named(self, name: str) -> np.ndarray:
         """For each entity, whether it has that name."""
@@ -127,7 +142,10 @@ class Entity:
         if env._active_proc is None or self._number != NOBODY:
             raise MeasuringError("write `with env.entity(...):` inside a process, and call env.entity anew each time.")
         self._person = person = person_of(env._active_proc)
-        self._outer = person.entity
+        self._outer = person.entity if person.entity == NOBODY else register.owner(person.entity)
+        person.has_entered = True
+        if register.entering is not None:
+            register.entering.add(getattr(env._active_proc._generator, "gi_code", None))
         self._number = person.entity = number = len(register.came)
         register.came.append(env._now)
         register.left.append(math.nan)
@@ -138,6 +156,12 @@ class Entity:
         if register.events is not None:
             register.log("arrive", number)
         return self
+
+    def give_up(self) -> None:
+        """Count it as having given up, as for one who balks at a long queue, or leaves when preempted."""
+        if self._number == NOBODY:
+            raise MeasuringError("call give_up inside the block, as in `with env.entity(...) as patient:`.")
+        self._register.gave_up.append(self._number)
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         if error is GeneratorExit:  # the run is over, and its process is being cleared away

@@ -167,13 +167,20 @@ class Resource(simpy.Resource):
         super().__init__(env)
         self._servers = steps[-1][1]
         self.usage = self.queue.line = Usage(self, register, Staffing(steps, self.rota), target)
+        self.last_restart = -math.inf
+        """When its rota last began again, with another capacity, while somebody was waiting."""
         if self.rota:
-            self.rota.follow(env, self._resize)
+            self.rota.follow(env, self._change_shift)
 
     @property
     def most_servers(self) -> float:
         """The most that it will have, unless its capacity is set."""
         return max(self._servers, *self.rota.capacities) if self.rota else self._servers
+
+    def _change_shift(self, capacity: int) -> None:
+        if self.rota and self.rota.begins_again(self._env.now) and capacity != self._servers and self.usage.waiting():
+            self.last_restart = self._env.now
+        self._resize(capacity)
 
     def _resize(self, capacity: int) -> None:
         """Those in service finish, even if there are now too many."""

@@ -54,6 +54,10 @@ class Rota:
         self._schedule(event.value + 1)
         self._change(self._capacity(event.value))
 
+    def begins_again(self, time: float) -> bool:
+        """At the start of a period, whether it is the first."""
+        return self._turn(time) % len(self.capacities) == 0
+
     def _turn(self, time: float) -> int:
         return int(time / self.period * (1 + ROUNDING))
 

@@ -8,7 +8,7 @@ import simpy
 
 from des.measure.gauges import Level, Reading
 from des.measure.lines import Line, Queue
-from des.measure.people import Register
+from des.measure.people import NOBODY, Register
 from des.measure.window import Window
 
 _LEVELS = "mean", "min", "max", "final"
@@ -23,6 +23,14 @@ class Stock(Line):
     def __init__(self, name: str, register: Register, queue: list[Any], start: float) -> None:
         super().__init__(name, register, queue)
         self.contents = Level(name, register, start)
+        self.gets_by_people = 0
+
+    def join(self, request: Any, away: bool) -> None:
+        """A process that is no entity's, and keeps coming back, is a worker. Its wait is idle time, and no queueing."""
+        super().join(request, away)
+        person = request._ticket.person
+        self.gets_by_people += -1 if person.last_store is self and person.entity == NOBODY else 1
+        person.last_store = self
 
     def allow(self, capacity: float) -> None:
         """Its contents lie between 0 and the largest capacity that it ever has."""

@@ -55,7 +55,7 @@ _ONLY_IF_SEEN = {
     "resource": ("reneged", "reneged_share", "preempted", "waiting", "overtime", "away"),
     "level": ("queue", "wait", "waiting"),
 }
-SHARES = ".utilisation", "on_time", ".reneged_share"
+SHARES = ".utilisation", "on_time", "gave_up", ".reneged_share"
 
 
 def grids(means: Means, at_least: Sequence[str]) -> Iterator[Grid]:
@@ -78,6 +78,8 @@ def closing_sentences(estimates: Estimates) -> Iterator[str]:
         when = clock.estimate(figures)
         bound = ", or later" if FINISHED in estimates.at_least else ""
         yield f"On average the last person is done at {when}{bound}."
+        if names("resource", estimates.tally.metrics):
+            yield "Work after closing time counts as overtime only where it is beyond the capacity."
 
 
 def sentences(estimates: Estimates) -> Iterator[str]:

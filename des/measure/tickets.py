@@ -35,7 +35,7 @@ class Ticket:
         self.earlier_outcome = 0  # or GRANTED, if it carries on a request that was preempted
         self.handed_back = False  # released at the very instant of its grant
         self.carried_on = False  # a later ticket has taken its place
-        self.rivals: tuple[Ticket, ...] = ()  # the person's requests for other things, when this one ended
+        self.rivals: tuple[Ticket, ...] = ()  # once it has ended: itself, among the person's requests for other things
         if person.tickets and next(reversed(person.tickets.values())).processed:
             person.round += 1
         self.round = person.round
@@ -50,20 +50,36 @@ class Ticket:
 
     def outcome(self) -> int:
         """As things stand."""
-        if any(rival.granted == self.ended and not rival.handed_back for rival in self.rivals):
+        if self._kept_rivals():
             return self.earlier_outcome or WITHDRAWN
         if self.granted is not None:
             return GRANTED
         return self.earlier_outcome | (WAITING if self.ended is None else GAVE_UP)
 
+    def head_start(self) -> float:
+        """If it was withdrawn for a later request, the time that the person had waited until they made their next."""
+        if self.carried_on or self.earlier_outcome or not any(x.came > self.came for x in self._kept_rivals()):
+            return 0
+        later = self.rivals[self.rivals.index(self) + 1 :]
+        return max(0, later[0].came - self.came) if later else 0
+
+    def _kept_rivals(self) -> list["Ticket"]:
+        return [rival for rival in self.rivals if rival.granted == self.ended and not rival.handed_back]
+
     def take_up_dropped(self) -> None:
-        """Carry on from a request for the same thing that the person has just cancelled or lost."""
+        """Carry on from a request for the same thing that the person has just cancelled or lost.
+
+        Any other that they have just cancelled is withdrawn, if this one is granted at once.
+        """
         person = self.person
         person.dropped = tuple(old for old in person.dropped if old.ended == self.asked and not old.carried_on)
         for old in person.dropped:
             if old.line is self.line and old.entity == self.entity:
                 self._carry_on(old)
                 return
+        for old in person.dropped:
+            if old.granted is None and old.entity == self.entity:
+                old.rivals += (self,)
 
     def drop(self) -> None:
         """It was cancelled or preempted. The person may ask again in this instant, or may just have done so."""
@@ -76,11 +92,11 @@ class Ticket:
         self.person.dropped += (self,)
 
     def note_rivals(self) -> None:
-        self.rivals = tuple(other for other in self.person.tickets if self._is_rival(other))
+        self.rivals = tuple(other for other in self.person.tickets if other is self or self._is_rival(other))
 
     def _is_rival(self, other: "Ticket") -> bool:
         """Whoever is given a bed and then asks for a doctor wants both, so those two are not rivals."""
-        if other.line is self.line or other.away:
+        if other.line is self.line or other.away or other.ended not in (None, self.ended):
             return False
         first, second = (self, other) if self.round < other.round else (other, self)
         return first.round == second.round or first.granted is None or first.granted > second.asked

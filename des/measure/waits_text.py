@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from des.core.blocks import Grid
-from des.core.wording import Style, estimate, number, percent
+from des.core.wording import estimate, number, percent
 from des.measure.clock import Clock
 from des.measure.readings import names
 from des.metrics.estimates import Estimates
 from des.metrics.pooled import ALL
-from des.metrics.pooled_figures import POOLED, figure_name
+from des.metrics.pooled_figures import POOLED, SHARES, figure_name
 
 _HEADINGS = {
     "count": "In a run",
@@ -22,8 +22,10 @@ _HEADINGS = {
     "p95": "95% at most",
     "p99": "99% at most",
     "on_time": "On time",
+    "gave_up": "Gave up",
 }
 _MOST_RESOURCES_IN_WORDS, _MOST_KINDS_IN_WORDS = 3, 4
+_MANY_LOST = 0.05  # of a line's requests
 
 
 def marked(text: str, figure: str, at_least: Sequence[str]) -> str:
@@ -40,7 +42,7 @@ def pooled_rows(estimates: Estimates, name: str | None = None) -> list[dict[Any,
     rows = estimates.frames[POOLED].to_dict("records") if estimates.pooled_names else []
     totals = {row["name"]: row["count"] for row in rows if row["kind"] == ALL}
     rows = [row for row in rows if row["kind"] == ALL or row["count"] != totals[row["name"]] or _has_others(row, rows)]
-    return [row for row in rows if name in (None, row["name"]) and (row["count"] or pd.notna(row["on_time"]))]
+    return [row for row in rows if name in (None, row["name"]) and (row["count"] or row["gave_up"] > 0)]
 
 
 def _has_others(row: Mapping[Any, Any], rows: Sequence[Mapping[Any, Any]]) -> bool:
@@ -49,7 +51,10 @@ def _has_others(row: Mapping[Any, Any], rows: Sequence[Mapping[Any, Any]]) -> bo
 
 def pooled_grid(estimates: Estimates, columns: Sequence[str] = tuple(_HEADINGS)) -> Grid:
     rows, metrics = pooled_rows(estimates), estimates.tally.metrics
-    columns = [column for column in columns if column != "on_time" or estimates.remarks.targets]
+    some_give_up = any(row["gave_up"] > 0 for row in rows)
+    is_wanted = {"on_time": bool(estimates.remarks.targets), "gave_up": some_give_up}
+    columns = [column for column in columns if is_wanted.get(column, True)]
+    heading = "All runs together" + (" (times are of those served)" if some_give_up else "")
     nouns = dict.fromkeys(names("entity", metrics), "Stay of") | dict.fromkeys(names("tally", metrics), "Value of")
 
     def label(row: Mapping[Any, Any]) -> str:
@@ -57,13 +62,13 @@ def pooled_grid(estimates: Estimates, columns: Sequence[str] = tuple(_HEADINGS))
         return what if row["kind"] == ALL else f"{what}: {row['kind']}"
 
     cells = ([label(row), *(_cell(estimates, row, column) for column in columns)] for row in rows)
-    return Grid(["All runs together", *(_HEADINGS[column] for column in columns)], cells)
+    return Grid([heading, *(_HEADINGS[column] for column in columns)], cells)
 
 
 def _cell(estimates: Estimates, row: Mapping[Any, Any], column: str, unit: str = "") -> str:
-    if column == "on_time":
-        return "" if pd.isna(row[column]) else estimate(row, column, percent)
-    text = _with_unit(row, column, unit)
+    if column in SHARES and pd.isna(row[column]):
+        return ""
+    text = estimate(row, column, percent) if column in SHARES else _with_unit(row, column, unit)
     return marked(text, figure_name(row["name"], row["kind"], column), estimates.at_least)
 
 
@@ -86,8 +91,10 @@ def wait_sentences(estimates: Estimates) -> Iterator[str]:
             p95, mean = (_cell(estimates, everyone, column, unit) for column in ("p95", "mean"))
             is_bound = figure_name(name, ALL, "p95") in estimates.at_least
             lead = f"The 95th percentile of waits for {name} is" if is_bound else f"95% of waits for {name} are at most"
-            whose = ", among those who do not give up" if estimates.metric(f"{name}.reneged_share")["mean"] > 0 else ""
+            whose = ", of those served" if everyone["gave_up"] > 0 else ""
             yield f"{lead} {p95}, and the mean wait is {mean}{whose}."
+        if everyone["gave_up"] > 0:
+            yield f"{_cell(estimates, everyone, 'gave_up')} of those who ask for {name} give up."
         if (target := estimates.remarks.targets.get(name)) is not None:
             each = ", ".join(f"{row['kind']} {_cell(estimates, row, 'on_time')}" for row in kinds)
             by_kind = f" By kind: {each}." if 0 < len(kinds) <= _MOST_KINDS_IN_WORDS else ""
@@ -97,25 +104,45 @@ def wait_sentences(estimates: Estimates) -> Iterator[str]:
         yield bottleneck
 
 
+def share_lost(estimates: Estimates, name: str) -> float:
+    """Of all runs' requests for a resource or a store, the share that was given up."""
+    return float(np.nan_to_num(estimates.pooled(figure_name(name, ALL, "gave_up")).value))
+
+
 def by_waiting(estimates: Estimates) -> list[str]:
-    """The resources, from the one at which the most time is spent waiting. That is the one with the longest queue."""
-    resources = names("resource", estimates.tally.metrics)
-    return sorted(resources, key=lambda name: -np.nan_to_num(estimates.metric(f"{name}.queue")["mean"]))
+    """The resources, and the stores and containers that people wait for, from the bottleneck on.
+
+    That is the one with the longest queue, where the most time is spent waiting. But impatient people make a short
+    queue, so any that loses a twentieth of its requests comes first, by the share lost.
+    """
+    stores = [name for name, gets in estimates.remarks.gets_by_people.items() if gets > 0]
+    stores = [name for name in stores if _queue(estimates, name)["mean"] > 0 or share_lost(estimates, name)]
+
+    def strain(name: str) -> tuple[float, float]:
+        lost = share_lost(estimates, name)
+        return lost if lost >= _MANY_LOST else 0, np.nan_to_num(_queue(estimates, name)["mean"])
+
+    return sorted(names("resource", estimates.tally.metrics) + stores, key=strain, reverse=True)
 
 
-def _bottleneck(estimates: Estimates, resources: Sequence[str]) -> str | None:
-    name, queues = resources[0], [estimates.metric(f"{name}.queue") for name in resources]
-    if not queues[0]["mean"] > 0:
+def _queue(estimates: Estimates, name: str) -> dict[str, float]:
+    return estimates.metric(f"{name}.queue")
+
+
+def _bottleneck(estimates: Estimates, lines: Sequence[str]) -> str | None:
+    name, queue, lost = lines[0], _queue(estimates, lines[0]), share_lost(estimates, lines[0])
+    if not (queue["mean"] > 0 or lost):
         return None
-
-    def said(key: str, style: Style) -> str:
-        return estimate(estimates.metric(f"{name}.{key}"), style=style)
-
-    is_close = len(resources) > 1 and queues[1]["high"] >= queues[0]["low"]
-    sentence = (
-        f"The bottleneck is {name}, with a mean queue of {said('queue', number)} and a utilisation of "
-        f"{said('utilisation', percent)}{f', though {resources[1]} may match it' if is_close else ''}."
-    )
+    facts = [f"a mean queue of {estimate(queue)}"]
+    if f"{name}.utilisation" in estimates.tally.metrics:
+        facts.append(f"a utilisation of {estimate(estimates.metric(f'{name}.utilisation'), style=percent)}")
+    sentence = f"The bottleneck is {name}, with {' and '.join(facts)}"
+    if lost >= _MANY_LOST:
+        sentence += ": it loses the largest share of its requests."
+    elif len(lines) > 1 and _queue(estimates, lines[1])["high"] >= queue["low"]:
+        sentence += f", though {lines[1]} may match it."
+    else:
+        sentence += "."
     periods = estimates.frames.get("time", pd.DataFrame())
     if f"{name}.wait" not in periods:
         return sentence
@@ -128,7 +155,9 @@ def _bottleneck(estimates: Estimates, resources: Sequence[str]) -> str | None:
     if not worst[f"{name}.wait_low"] > estimates.pooled_row(figure_name(name, ALL, "mean"))["high"]:
         return sentence  # no period stands out
     wait = marked(_with_unit(worst, f"{name}.wait", clock_of(periods).in_units), f"{name}.wait", estimates.at_least)
-    return f"{sentence} Its worst period is {worst['period']}: those who come then wait {wait} on average."
+    return (
+        f"{sentence} Its worst period is {worst['period']}: those who come then and are served wait {wait} on average."
+    )
 
 
 def period_names(table: pd.DataFrame) -> list[str]:

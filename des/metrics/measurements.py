@@ -39,7 +39,8 @@ class Measurements:
         """The metrics and pooled figures that are only lower bounds, as too many of their times were unfinished."""
         metrics = [name for name, unfinished in self.remarks.unfinished.items() if unfinished.matters]
         rows = [row for row in self.pooled.rows() if self.pooled.pools[row].unfinished.matters]
-        return metrics + [figure_name(*row, column) for row in rows for column in TIMES]
+        shares = [figure_name(*row, "on_time") for row in self.pooled.rows() if f"{row[0]}.on_time" in metrics]
+        return metrics + [figure_name(*row, column) for row in rows for column in TIMES] + shares
 
     def as_json(self) -> dict[str, Any]:
         return {"pooled": self.pooled.as_json(), "remarks": self.remarks.as_json()}

@@ -36,13 +36,17 @@ class Sample:
     counts: np.ndarray
     least: np.ndarray
     most: np.ndarray
-    sums: tuple[float, int, int]
-    """The total of the values, the requests that met a target, and those that it applied to."""
+    sums: tuple[float, ...]
+    """The total of the values; those who met a target, and of how many; and those who gave up, and of how many."""
     unfinished: Unfinished
 
     @classmethod
     def of(
-        cls, values: np.ndarray, on_time: np.ndarray | None = None, unfinished: Unfinished = _NONE_UNFINISHED
+        cls,
+        values: np.ndarray,
+        on_time: np.ndarray | None = None,
+        unfinished: Unfinished = _NONE_UNFINISHED,
+        gave_up: np.ndarray | None = None,
     ) -> Self:
         values = np.sort(values)
         buckets = np.concatenate(
@@ -52,8 +56,7 @@ class Sample:
         is_edge[1:-1] = buckets[1:] != buckets[:-1]
         edges = np.flatnonzero(is_edge)
         firsts, ends = edges[:-1], edges[1:]
-        verdicts = (0, 0) if on_time is None else (int(np.count_nonzero(on_time)), len(on_time))
-        sums = values.sum(), *verdicts
+        sums = values.sum(), *_yes_and_all(on_time), *_yes_and_all(gave_up)
         return cls(buckets[firsts], ends - firsts, values[firsts], values[ends - 1], sums, unfinished)
 
 
@@ -70,7 +73,7 @@ class Pool:
     counts: np.ndarray
     """Shape (groups, buckets)."""
     sums: np.ndarray
-    """Shape (groups, 3): those of `Sample`."""
+    """A row for each group, with the sums of `Sample`."""
     unfinished: Unfinished
 
     @classmethod
@@ -83,7 +86,7 @@ class Pool:
         buckets = np.unique(np.concatenate([pool.buckets for pool in pools]))
         groups = np.unique(np.concatenate([pool.groups for pool in pools]))
         least, most = np.full(len(buckets), np.inf), np.full(len(buckets), -np.inf)
-        counts, sums = np.zeros((len(groups), len(buckets)), np.int64), np.zeros((len(groups), 3))
+        counts, sums = np.zeros((len(groups), len(buckets)), np.int64), np.zeros((len(groups), pools[0].sums.shape[1]))
         for pool in pools:
             rows, columns = groups.searchsorted(pool.groups), buckets.searchsorted(pool.buckets)
             least[columns], most[columns] = np.minimum(least[columns], pool.least), np.maximum(most[columns], pool.most)
@@ -143,6 +146,10 @@ class Pooled:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         return cls(np.array(data["runs"]), {(name, kind): Pool.from_json(pool) for name, kind, pool in data["pools"]})
+
+
+def _yes_and_all(answers: np.ndarray | None) -> tuple[int, int]:
+    return (0, 0) if answers is None else (int(np.count_nonzero(answers)), len(answers))
 
 
 def _buckets(values: np.ndarray) -> np.ndarray:

@@ -18,7 +18,8 @@ from des.metrics.pooled import ALL, GROUPS, Pool, Pooled
 POOLED = "pooled"
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99}
 TIMES = "mean", *PERCENTILES
-COLUMNS = "count", *TIMES, "on_time"
+SHARES = "on_time", "gave_up"
+COLUMNS = "count", *TIMES, *SHARES
 _TAIL = 0.025
 _UNKNOWN = math.nan, math.nan
 _ROUNDING = 1e-12
@@ -110,12 +111,13 @@ ABSENT = PooledFigure(math.nan, lambda tail: _UNKNOWN, np.zeros(GROUPS))
 
 def figure(pooled: Pooled, name: str, kind: str, column: str) -> PooledFigure:
     pool = pooled.pools[name, kind]
-    counts, (totals, on_time, judged) = _by_group(pool, pool.counts.sum(axis=1)), _by_group(pool, pool.sums).T
+    counts = _by_group(pool, pool.counts.sum(axis=1))
+    totals, on_time, judged, gave_up, everyone = _by_group(pool, pool.sums).T
     if column == "count":
         ratio = Ratio(counts, pooled.runs, pooled.runs)
         return PooledFigure(ratio.value, partial(_confined, ratio, 0), ratio.swings)
-    if column == "on_time":
-        ratio = Ratio(on_time, judged, pooled.runs)
+    if column in SHARES:
+        ratio = Ratio(on_time, judged, pooled.runs) if column == "on_time" else Ratio(gave_up, everyone, pooled.runs)
         return PooledFigure(ratio.value, ratio.share_bounds, ratio.swings)
     if column == "mean" or not counts.any():
         ratio = Ratio(totals, counts, pooled.runs)

@@ -12,6 +12,8 @@ CUT_OFF = "cut_off"
 """`until` came before the model's function returned."""
 LATECOMERS = "latecomers"
 """People came after closing time."""
+ROTA_RESTARTS = "rota_restarts"
+"""After closing time, a rota began again while people were waiting."""
 _NEGLIGIBLE = 0.01
 
 
@@ -59,10 +61,19 @@ class Remarks:
     incidents: dict[str, Incident] = field(default_factory=dict)
     if_absent: dict[str, float | None] = field(default_factory=dict)
     """The metrics that a run need not give, each with its value in such a run."""
+    gets_by_people: dict[str, int] = field(default_factory=dict)
+    """For each store or container, the gets by people, less those by workers that come back for their next job."""
 
     def __add__(self, other: "Remarks") -> "Remarks":
         unfinished, incidents = _added(self.unfinished, other.unfinished), _added(self.incidents, other.incidents)
-        return replace(self, unfinished=unfinished, incidents=incidents, if_absent=self.if_absent | other.if_absent)
+        gets_by_people = {
+            name: self.gets_by_people.get(name, 0) + other.gets_by_people.get(name, 0)
+            for name in self.gets_by_people | other.gets_by_people
+        }
+        if_absent = self.if_absent | other.if_absent
+        return replace(
+            self, unfinished=unfinished, incidents=incidents, if_absent=if_absent, gets_by_people=gets_by_people
+        )
 
     @property
     def display(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Pictures of what a SimPy model measured."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from des.core.errors import InputError, suggest
 from des.core.model import Replay
-from des.core.wording import number, shortened
+from des.core.wording import number, percent, shortened
 from des.experiments.precision import whole
 from des.experiments.result import Result
 from des.experiments.warmup import FEWEST_PERIODS, suggest_warmup, time_column, time_columns, time_table
@@ -40,7 +41,9 @@ def waits_by_kind(result: Result, name: str, ax: Axes | None = None) -> Axes:
     if name not in known:
         raise InputError(f'there are no pooled waits for "{name}". {suggest(name, known)}')
     rows = pd.DataFrame(pooled_rows(result.estimates, name)[:_MOST_KINDS])
-    ax = axes(ax, title=f"Waits for {name}, over {result.count:,} runs", x=f"Wait{_in_brackets(result)}", y="")
+    ax = axes(
+        ax, title=f"Waits for {name}, over {result.count:,} runs", x=f"Wait of those served{_in_brackets(result)}", y=""
+    )
     places = np.arange(len(rows))
     for column, shift, colour, label in ("mean", -0.2, SKY, "Mean"), ("p95", 0.2, BLUE, "95th percentile"):
         figure, low, high = rows[[column, f"{column}_low", f"{column}_high"]].to_numpy(float).T
@@ -48,15 +51,21 @@ def waits_by_kind(result: Result, name: str, ax: Axes | None = None) -> Axes:
         ax.barh(places + shift, figure, 0.38, xerr=reach, color=colour, label=label, error_kw={"linewidth": 1})
     if (target := result.estimates.remarks.targets.get(name)) is not None:
         ax.axvline(target, color=RED, linestyle="--", linewidth=1, label="Target")
-    bounded = [figure_name(name, kind, "p95") in result.at_least for kind in rows["kind"]]
-    labels = [
-        shortened(kind, 20) + "\n(at least)" * is_bound for kind, is_bound in zip(rows["kind"], bounded, strict=True)
-    ]
+    labels = [_kind_label(result, row) for row in rows.to_dict("records")]
     ax.set_yticks(places, map(plain, labels))
     ax.set(xlim=(0, None), ylim=(len(rows) - 0.4, -0.6 - 0.18 * len(rows)))  # room for the legend
     ax.grid(False, axis="y")
     ax.legend(loc="upper right", ncols=3, frameon=False, fontsize=9, columnspacing=1, handlelength=1.4)
     return ax
+
+
+def _kind_label(result: Result, row: dict[Any, Any]) -> str:
+    lines = [shortened(row["kind"], 20)]
+    if figure_name(row["name"], row["kind"], "p95") in result.at_least:
+        lines.append("(at least)")
+    if row["gave_up"] > 0:
+        lines.append(f"{percent(row['gave_up'])} gave up")
+    return "\n".join(lines)
 
 
 def through_time(result: Result, name: str, ax: Axes | None = None) -> Axes:
@@ -71,7 +80,7 @@ def through_time(result: Result, name: str, ax: Axes | None = None) -> Axes:
     if target is not None:
         ax.axhline(target, color=RED, linestyle="--", linewidth=1, label="Target")
     if column.endswith(".wait"):
-        ax.set(ylabel=plain(f"Mean wait{_in_brackets(result)}"), ylim=(0, None))
+        ax.set(ylabel=plain(f"Mean wait of those served{_in_brackets(result)}"), ylim=(0, None))
     return show_clock(_with_legend(ax), clock_of(table))
 
 
@@ -184,11 +193,12 @@ def spread(result: Result, metric: str, ax: Axes) -> Axes:
 
 
 def wait_panels(result: Result) -> list[Panel]:
-    """The waits by kind and by period of each resource that has a target or kinds, from the bottleneck on."""
+    """Waits by kind and by period, from the bottleneck on, for each store and each resource with kinds or a target."""
     panels: list[Panel] = []
     for name in by_waiting(result.estimates):
         rows = pooled_rows(result.estimates, name)
-        if len(rows) > 1 or (rows and name in result.estimates.remarks.targets):
+        is_store = name in result.estimates.remarks.gets_by_people
+        if len(rows) > 1 or (rows and (is_store or name in result.estimates.remarks.targets)):
             panels.append(partial(waits_by_kind, result, name))
             panels += [partial(through_time, result, f"{name}.wait")] if time_columns(result) else []
     return panels

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from des.core import outputs
@@ -99,11 +101,15 @@ def check_path(path: str | os.PathLike[str], *, overwrite: bool = False) -> Path
     return path
 
 
-def save(picture: Figure, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
-    """Save a figure, making its folder if need be. Replacing a file that Prizefall did not write takes `overwrite`."""
+def save(picture: Figure | Axes, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+    """Save a figure, or the one that a plot is on, making its folder if need be.
+
+    Replacing a file that Prizefall did not write takes `overwrite`.
+    """
     path, buffer = check_path(path, overwrite=overwrite), io.BytesIO()
     with stage("Drawing the picture"):
-        picture.savefig(buffer, format=_ending(path)[1:])
+        whole: Any = picture.figure
+    whole.savefig(buffer, format=_ending(path)[1:])
     return outputs.save(path, buffer.getvalue(), _ending(path), overwrite)
 
 

@@ -57,7 +57,7 @@ def _by_period(result: Result, name: str) -> Section:
     columns: Columns = {
         "period": ("Period", str),
         f"{name}.requests": ("Requests", number),
-        f"{name}.wait": ("Mean wait", number),
+        f"{name}.wait": ("Mean wait of those served", number),
         f"{name}.on_time": ("On time", percent),
         f"{name}.reneged_share": ("Gave up", percent),
         f"{name}.utilisation": ("Utilisation", percent),
@@ -69,7 +69,7 @@ def _by_period(result: Result, name: str) -> Section:
     sentences = ["Each request counts in the period in which it was made."]
     if len(shown) < len(table):
         sentences.append(f"The table has {len(shown):,} of the {len(table):,} periods.")
-    plotted = [column for column in (f"{name}.wait", f"{name}.on_time") if column in table]
+    plotted = [column for column in (f"{name}.wait", f"{name}.on_time", f"{name}.reneged_share") if column in columns]
     charts = [chart(f"{column} through time", measured.through_time, result, column) for column in plotted]
     is_hourly = table["time"][0] * clock_of(table).unit_seconds == 3600
     return Section(

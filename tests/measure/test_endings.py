@@ -168,3 +168,39 @@ def test_a_run_that_deadlocks_before_its_return_has_no_value(tmp_path):
     assert f"{stuck.sum()} of 30 runs" in result.warnings[0] and f"--run {stuck.argmax()}" in result.warnings[0]
     assert result.table("by_half")["value"].tolist() == [2, 4]
     assert des.open(tmp_path).to_json() == result.to_json()
+
+
+def test_a_deadlock_is_found_where_helpers_do_the_asking():
+    def model(env, rng):
+        env.measure(until=9)
+        crane, bay = env.resource("crane"), env.resource("bay")
+
+        def seize(resource):
+            yield resource.request()
+
+        def job(*resources):
+            for resource in resources:
+                yield env.process(seize(resource))
+                yield env.timeout(1)
+
+        env.process(job(crane, bay)), env.process(job(bay, crane))
+
+    assert "through bay and crane" in run(model, 1).warnings[0]
+
+
+def test_a_booked_patient_who_is_late_counts_and_a_rota_that_starts_again_is_told_of():
+    def model(env, rng):
+        env.measure(closes=60)
+        doctors = env.resource("doctors", [3, 1], period=30)
+
+        def patient(comes):
+            yield env.timeout(comes)
+            with env.entity("patient"):
+                yield from visit(env, doctors, 0, 5)
+
+        for comes in 59, 59, 80:
+            env.process(patient(comes))
+
+    result = run(model, 1)
+    assert result.runs.loc[0, ["patient.count", "finished"]].tolist() == [3, 85]
+    assert "rota of doctors starts again" in result.warnings[0]

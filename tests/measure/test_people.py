@@ -12,6 +12,8 @@ from tests.measure.queues import assert_figures, run, visit
 
 pytestmark = pytest.mark.filterwarnings("ignore::des.ResultWarning")
 
+TEAMS = "own", "other", "spare"
+
 
 def patient(env, kind, at, *steps):
     yield env.timeout(at)
@@ -107,19 +109,48 @@ def test_a_request_that_is_moved_to_the_front_by_hand_is_one_request():
     assert_figures(model, "desk", served=3, reneged=0, wait=2)
 
 
-def test_whoever_holds_one_thing_or_goes_elsewhere_has_still_given_up():
+def test_whoever_holds_one_thing_may_still_give_up_on_another():
     def model(env, rng):
-        bed, doctor, nurse = env.resource("bed"), env.resource("doctor", [0, 1], period=99), env.resource("nurse")
+        bed, doctor = env.resource("bed"), env.resource("doctor", [0, 1], period=99)
         with bed.request() as turn:
             yield turn
             doctor.request().cancel()
             yield env.timeout(1)
             yield from visit(env, doctor, 0, 1, patience=2)
-            with nurse.request() as instead:
-                yield instead
-                yield env.timeout(1)
 
     assert_figures(model, "doctor", reneged=2, reneged_share=1)
+
+
+@pytest.mark.parametrize("asks_first", [True, False])
+def test_whoever_turns_to_a_free_team_keeps_their_wait_and_their_stay(asks_first):
+    def model(env, rng):
+        own, other, spare = (env.resource(name, [0, 1], period=99 if name != "spare" else 1) for name in TEAMS)
+        with env.entity("caller"):
+            asked = [own.request(), other.request()]
+            yield env.timeout(31)
+            instead = spare.request() if asks_first else None
+            for request in asked:
+                request.cancel()
+            with instead or spare.request() as turn:
+                yield turn
+                yield env.timeout(5)
+
+    assert_figures(model, "caller", gave_up=0, wait=31, stay=36)
+    assert_figures(model, "own", served=0, reneged=0)
+
+
+def test_an_entity_may_give_up_with_no_request_and_owns_nothing_once_it_has_left():
+    def model(env, rng):
+        env.measure(until=99)
+        cleaner = env.resource("cleaner", [0, 1], period=50)
+        with env.entity("patient") as turned_away:
+            turned_away.give_up()
+        with env.entity("patient"):
+            yield env.timeout(2)
+            env.process(visit(env, cleaner, 1, 5))
+            env.process(patient(env, None, 1, visit(env, cleaner, 0, 5, patience=1)))
+
+    assert_figures(model, "patient", count=3, gave_up=2 / 3, stay=2, wait=0)
 
 
 def test_a_wait_for_a_lock_that_is_held_for_no_time_counts():
@@ -142,6 +173,7 @@ def test_never_being_served_counts_against_the_target():
             env.process(visit(env, desk, 1, 1000))
 
     assert_figures(model, "desk", on_time=0.5, wait=19 / 2)
+    assert {"desk.on_time", "pooled.desk.on_time"} <= set(run(model, 1).at_least)
 
 
 def test_a_shift_changes_before_all_else_and_may_be_unlimited():

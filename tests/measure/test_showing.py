@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import des
+from des.measure.waits_text import by_waiting, wait_sentences
 from tests.measure.queues import call_centre, run
 
 
@@ -97,3 +98,46 @@ def test_plots_and_replays_show_the_clock():
         assert (ax.get_xticks()[0], ax.get_xticklabels()[0].get_text()) == (30, "23:00")
     bars = des.plots.waits_by_kind(result, "nurse", des.plots.figure().add_subplot()).patches
     assert [bar.get_width() for bar in bars[3:]] == result.table("pooled").query("name == 'nurse'")["p95"].tolist()
+
+
+def hospital(env, rng, patience=1000):
+    """A desk that is quick, beds that are short, and porters who idle until a sample comes."""
+    env.measure(until=300)
+    desk, beds, samples = env.resource("desk"), env.store("beds", items=[1, 2]), env.store("samples")
+
+    def porter():
+        while True:
+            yield samples.get()
+
+    def patient():
+        with desk.request() as turn:
+            if turn not in (yield turn | env.timeout(patience)):
+                return
+            yield env.timeout(rng.exponential(3))
+        bed = yield beds.get()
+        yield env.timeout(rng.exponential(22))
+        beds.put(bed), samples.put("blood")
+
+    for _ in range(9):
+        env.process(porter())
+    for gap in env.arrivals("patients", 0.1):
+        yield env.timeout(gap)
+        env.process(patient())
+
+
+@pytest.mark.filterwarnings("ignore::des.ResultWarning")
+@pytest.mark.parametrize(("patience", "order"), [(1000, ["beds", "desk"]), (0.1, ["desk", "beds"])])
+def test_the_bottleneck_may_be_a_store_or_where_people_give_up(patience, order, tmp_path):
+    result = run(hospital, 8, patience=patience)
+    assert by_waiting(result.estimates) == order
+    assert f"The bottleneck is {order[0]}" in " ".join(wait_sentences(result.estimates))
+    ax = des.plots.waits_by_kind(result, order[0], des.plots.figure().add_subplot())
+    assert ("gave up" in ax.get_yticklabels()[0].get_text()) == (order[0] == "desk")
+    assert des.plots.save(ax, tmp_path / "waits.svg").exists()
+
+
+def test_a_choice_by_waits_tells_of_those_who_give_up():
+    with pytest.warns(des.ResultWarning) as caught:
+        found = des.best(hospital, {"patience": [0.1, 9]}, 20, 1, minimise="pooled.desk.p95", workers=1)
+    assert "pooled.desk.p95 leaves out those who give up" in str(caught[0].message)
+    assert found.answer[1] == found.warnings[0] and found.metrics == ["pooled.desk.p95", "pooled.desk.gave_up"]
