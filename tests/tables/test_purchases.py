@@ -173,6 +173,13 @@ def test_since_is_day_1_even_if_nobody_came(saved):
     assert des.read_history(saved("player,date\na,2026-03-02\n"), since="2026-03-01").day.tolist() == [2]
 
 
+def test_ids_that_differ_only_in_case_are_a_question(saved):
+    path = saved("player,day\np10,1\nP10,2\np11,1\nP11,1\n")
+    with pytest.raises(des.InputError, match="other capitals"):
+        des.read_history(path)
+    assert len(des.read_history(path, keep=["p10"]).ids) == 4
+
+
 def test_an_email_address_is_one_player_in_any_case(saved):
     assert len(des.read_history(saved("email,day\nA@x.example,1\na@x.example,2\n")).ids) == 1
 

@@ -1,5 +1,6 @@
 """What the solver hands back: each design with its figures, beside the user's own game."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 from des.core.fingerprint import as_json
 from des.core.records import html_summary, json_rows
 from des.experiments.result import warnings_of
+from des.games.promotion.engines.ceilings import Ceilings
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.aims import EARLY, Aim, Estimate
 
@@ -84,6 +86,8 @@ class Designs:
         """What the official rules must say of each design that changes when pieces are released."""
         changed = ((each.name, _new_releases(self.before.game, each.game)) for each in self.designs)
         notes = [f'"{name}" {words}.' for name, words in changed if words]
+        for each in self.designs:
+            notes += [f'Under "{each.name}", {words}.' for words in _prizes_delayed(self.before.game, each.game)]
         return [*notes, "The official rules must state a design's releases."] if notes else []
 
     @property
@@ -139,6 +143,15 @@ class Designs:
         met = self.table().set_index(["design", "aim"])["met"].rename_axis(["design", "figure"])
         frame = self.summary().assign(aim=met.map({True: "met", False: "missed"})).fillna({"aim": ""})
         return html_summary(heading, frame, [*notes, *self.notes, *self.warnings])
+
+
+def _prizes_delayed(before: Promotion, after: Promotion) -> list[str]:
+    """Holding back a piece of the board also suspends every other prize that needs it."""
+    delayed = defaultdict(list)
+    for prize, was, now in zip(after.prizes, Ceilings(before).first_days, Ceilings(after).first_days, strict=False):
+        if now > was:
+            delayed[now].append(f'"{prize.name}"')
+    return [f"nobody can win {' or '.join(names)} before day {day}" for day, names in delayed.items()]
 
 
 def _new_releases(before: Promotion, after: Promotion) -> str:

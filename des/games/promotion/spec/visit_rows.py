@@ -4,6 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from des.core.errors import InputError
 from des.games.promotion.spec import headings
@@ -183,3 +184,17 @@ def question_stand_in(table: Table, counts: np.ndarray) -> None:
         row = int(suspect.argmax())
         problem = f"may be one player, or stand for many. It has {rows[row]:,} of the {len(rows):,} rows."
         raise ids.error(row, f"{ids.quote(row)} {problem} {keep_or_leave_out([ids.text(row)])}")
+    _question_capitals(table)
+
+
+def _question_capitals(table: Table) -> None:
+    """People type p10 for P10, but some systems tell ids apart by case alone. An email address is never told so."""
+    ids = table["player"]
+    folded = ids.respelt(pc.utf8_lower(ids.texts))
+    if len(folded.texts) == len(ids.texts):
+        return
+    first_rows = np.unique(ids.codes, return_index=True)[1]
+    twins = (np.bincount(folded.codes[first_rows])[folded.codes] > 1) & ~ids.matches(".*@.*")
+    if twins.any() and not (twins & is_among(ids, table.options.keep)).any():
+        mend = f"If case tells players apart in this file, {settle('keep', [ids.text(int(twins.argmax()))])}."
+        ids.refuse(twins, f"is also written with other capitals. If that is one player, write it one way. {mend}")

@@ -7,7 +7,7 @@ from des.core.wording import Columns, estimate, money, percent, shortened, signe
 from des.games.promotion.planning.margin import goes_by_demand
 from des.games.promotion.planning.reforecast import Reforecast
 from des.games.promotion.planning.stress import Stress
-from des.games.promotion.views.sentences import WIDTH, cases_left_out, margin_advice, running_out, width_of
+from des.games.promotion.views.sentences import WIDTH, cases_left_out, margin_advice, running_out, width_of, winner_lost
 from des.games.promotion.views.text import result_text
 from des.games.promotion.views.units import Units
 
@@ -33,6 +33,7 @@ def stress_text(stress: Stress) -> Text:
 
     yield Facts([("Mean cost as forecast", estimate(cases.iloc[0], "cost", units.money))])
     yield from running_out(stress)
+    yield from winner_lost(stress)
     if cases["runs_out"].any():
         uncut: Columns = {
             "cost_change": (units.heading("Change as printed"), signed(money)),
@@ -43,7 +44,7 @@ def stress_text(stress: Stress) -> Text:
     marked = cases.assign(case=cases["case"].where(~cases["runs_out"], cases["case"] + " *"))
     yield from show({"cost_change": (change, signed(money)), "cost_p95": (tail, money)}, marked)
     if cases["runs_out"].any():
-        yield "* The pool runs out, so these costs are cut short."
+        yield "* The pool runs out, so these costs leave out the players who are turned away."
     if game.grand_prize:
         timing: Columns = {
             "grand_prize_won": ("Chance of a winner", percent),

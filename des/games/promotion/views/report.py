@@ -21,7 +21,7 @@ from des.games.promotion.views.assumptions import promotion_assumptions
 from des.games.promotion.views.odds import odds_table, period_table, print_order_table
 from des.games.promotion.views.rare_pieces import rare_table
 from des.games.promotion.views.risks import shortfalls
-from des.games.promotion.views.sentences import cases_left_out, margin_advice, running_out
+from des.games.promotion.views.sentences import cases_left_out, margin_advice, running_out, winner_lost
 from des.games.promotion.views.timeline import plots_of_a_run
 from des.games.promotion.views.units import Units
 from des.plots.sheets import typical_run
@@ -115,7 +115,7 @@ def _risk_answer(result: Result, game: Promotion, tested: Stress | str) -> list[
         )
     if isinstance(tested, Stress):
         worst = tested.cases.iloc[1:].nlargest(1, "cost_change").to_dict("records")[0]
-        answer += running_out(tested)
+        answer += [*running_out(tested), *winner_lost(tested)]
         if worst["cost_change_low"] > 0:
             answer.append(
                 "With this print order, the dearest departure from the forecast that was tested "
@@ -167,7 +167,7 @@ def _risks(result: Result, game: Promotion, tested: Stress | str) -> Section:
     )
     if tested.cases["runs_out"].any():
         columns["cost_change_with_enough"] = "With enough pieces", signed(money)
-        method += " An empty pool cuts the cost short, so the cases that run out are played again with enough pieces."
+        method += " The cases that run out turn players away, so they are played again with enough pieces."
     if game.grand_prize:
         columns |= {"grand_prize_won": ("Chance of a winner", percent), "grand_prize_day": ("Mean day", tenths)}
     if game.print_order:

@@ -9,6 +9,7 @@ from des.games.promotion.views.units import Units
 
 WIDTH = 80
 _MOST_CASES = 4
+_FALL_WORTH_SAYING = 0.1
 
 
 def running_out(stress: Stress) -> list[str]:
@@ -22,14 +23,23 @@ def running_out(stress: Stress) -> list[str]:
     found = f"The pool runs out in {len(cases)} of the {len(stress.cases) - 1} cases tested: {', '.join(named)}."
     worst = cases[0]
     if is_missing(worst["enough_pieces"]):
-        return [f"{found} Players are then turned away, which cuts the cost short."]
+        return [f"{found} The costs of those cases leave out the players who are turned away."]
     as_printed, uncut = (
         estimate(worst, name, signed(units.money)) for name in ("cost_change", "cost_change_with_enough")
     )
     return [
-        f"{found} Players are then turned away, which cuts the cost short: with {worst['case'].lower()} it changes by "
+        f"{found} Players are then turned away. With {worst['case'].lower()}, the cost changes by "
         f"{as_printed} as printed, and by {uncut} with enough pieces, {worst['enough_pieces']:,.0f}."
     ]
+
+
+def winner_lost(stress: Stress) -> list[str]:
+    """A case may leave the cost as it is, and yet leave the grand prize unwon."""
+    forecast, worst = stress.cases.iloc[0], stress.cases.loc[stress.cases["grand_prize_won"].idxmin()]
+    if not worst["grand_prize_won_high"] < forecast["grand_prize_won_low"] - _FALL_WORTH_SAYING:
+        return []
+    before, after = (estimate(case, "grand_prize_won", percent) for case in (forecast, worst))
+    return [f'The chance of a winner falls most in the case "{worst["case"]}": from {before} to {after}.']
 
 
 def margin_advice(stress: Stress) -> str:

@@ -143,6 +143,12 @@ def test_every_front_shows_before_and_after_and_what_the_rules_must_state(tmp_pa
         assert "official rules must state" in words
 
 
+def test_a_release_names_the_prizes_that_it_suspends():
+    game = medium().vary({"prizes": [{"name": "Coffee", "needs": ["Gold"], "value": 3}]})
+    found = des.design(game, not_before=4, early_risk=0, win_chance=(0.5, 1), **QUICK)
+    assert 'nobody can win "Coffee" before day 4' in " ".join(found.notes)
+
+
 @settings(max_examples=40)
 @given(promotions())
 def test_no_run_is_won_on_a_day_that_is_said_to_be_impossible(game):

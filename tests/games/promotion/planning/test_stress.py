@@ -4,7 +4,7 @@ import des
 from des.experiments.options import RunOptions
 from des.games.promotion.planning.stress_cases import RESALE, cases_of
 from des.games.promotion.views.report import story
-from des.games.promotion.views.sentences import cases_left_out
+from des.games.promotion.views.sentences import cases_left_out, winner_lost
 from tests.games.promotion.games import close_to, small
 
 
@@ -40,6 +40,19 @@ def test_a_case_that_runs_out_leads_with_both_costs():
     assert tested.cases["cost_with_enough"].notna().tolist() == tested.cases["runs_out"].tolist()
     opening = " ".join(story(des.run(game, 50, seed=1), RunOptions()).answer)
     assert "runs out in 3 of the" in opening and "+100.00 as printed, and by +550.00 with enough" in opening
+
+
+def test_a_case_that_leaves_the_grand_prize_unwon_is_named():
+    # At an early pace everyone is done by day 5, before the one piece that wins is released.
+    game = des.Promotion(
+        days=10,
+        pieces={"A": 950, "B": 50},
+        players={"daily_limit": 1, "earning": {5: 100}},
+        releases=[{"piece": "B", "copies": "all", "on": 8}],
+        grand_prize={"value": 10, "needs": ["B"]},
+    )
+    (words,) = winner_lost(des.stress(game, runs=30, seed=1))
+    assert '"Early pacing": from 100%' in words and "to 0%" in words
 
 
 def test_too_few_runs_give_no_margin():
