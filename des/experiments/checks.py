@@ -1,6 +1,7 @@
 """Checks on users' own code, whose faults would otherwise come out as confident figures."""
 
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from des.core.errors import ModelError
 from des.core.model import Model
 from des.core.spec import Game
 from des.experiments.chunks import Chunk, Job
-from des.experiments.fixed_seeds import draws_only_fixed_numbers
+from des.experiments.fixed_seeds import draws_only_fixed_numbers, fixed_seed, seed_from_restored_state
+from des.experiments.function_model import FunctionModel
 from des.experiments.repeats import MEND, Ends, Repeats, chunk_difference, doubling, play_quietly
 from des.experiments.user_globals import functions_in
 from des.metrics.tally import Tally
@@ -53,16 +55,27 @@ def check_runs(job: Job, ends: Ends, tally: Tally) -> list[str]:
         raise UnsoundRuns(f"{title} gives other figures when a run is played again: {repeats.difference}. {MEND}")
     if repeats.difference:
         warnings.append(f"The seed does not repeat this result. Played again, {repeats.difference}.")
-    if generator := repeats.fixed_generator():
+    if fixed := fixed_seed(ends.seedings):
+        call, seed = fixed
         raise UnsoundRuns(
-            f"every run of {title} draws the same numbers from {generator}, so its code, or a function that it calls, "
-            f"sets the seed. Remove the call of {generator}.seed: each run is seeded already. For a part that should "
-            "be the same in every run, make a generator of its own, such as np.random.default_rng(42)."
+            f"run after run, {title} draws the same numbers from {call.generator}, because line {call.line} of "
+            f"{Path(call.file).name} calls {call.generator}.seed({seed:.40}). Remove that call: each run is seeded "
+            "already. For a part that should be the same in every run, make a generator of its own, such as "
+            "np.random.default_rng(42)."
+        )
+    if runs > 1 and isinstance(job.model, FunctionModel) and (place := seed_from_restored_state(job.model, job.seed)):
+        raise UnsoundRuns(
+            f"every run of {title} makes a generator with the same seed, at {place}. That seed comes from something "
+            "that a run changes, such as a count of runs, but each run starts from the object and the parameters as "
+            "you gave them. Draw from the generator that the model is given."
         )
     is_alike = not tally.cells[2].any() and np.isin(tally.cells[0], (0, runs)).all()
     if not is_alike or runs < 2 or isinstance(job.model, Game):
         return warnings
-    if draws_only_fixed_numbers(lambda run: play_quietly(simulator, title, job.seed, range(run, run + 1))):
+    is_meant = isinstance(job.model, FunctionModel) and job.model.may_switch_off_chance
+    if not is_meant and draws_only_fixed_numbers(
+        lambda run: play_quietly(simulator, title, job.seed, range(run, run + 1))
+    ):
         raise UnsoundRuns(
             f"every run of {title} is the same run, because it draws only from a generator that it seeds itself. "
             "Draw from the generator that it is given."

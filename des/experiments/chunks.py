@@ -1,14 +1,15 @@
 """Chunks: the units in which runs are played, saved and merged."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from des.core.errors import InputError, ModelError, failure
+from des.core.global_generators import Seedings, hearing_seeds
 from des.core.model import Model, Simulator, is_apart
-from des.experiments.opened_files import recording
+from des.experiments.opened_files import Opened, recording
 from des.experiments.user_globals import has_own_code
 from des.metrics.tally import Tally
 
@@ -45,13 +46,14 @@ class Chunk:
     span: range
     metrics: dict[str, np.ndarray]
     tally: Tally
-    files: frozenset[str] = frozenset()
-    """Those that the model read as it played these runs."""
+    files: Opened = field(default_factory=Opened)
+    """Those that the model opened as it played these runs."""
+    seedings: Seedings = field(default_factory=dict)
 
     @classmethod
     def play(cls, simulator: Simulator, title: str, seed: int, span: range) -> "Chunk":
         try:
-            with recording(title) as files:
+            with recording(title) as files, hearing_seeds() as seedings:
                 batch = simulator(seed, span)
         except (InputError, ModelError, MemoryError):
             raise
@@ -60,7 +62,7 @@ class Chunk:
         for name, values in batch.metrics.items():
             if np.shape(values) != (len(span),):
                 raise failure(title, seed, span[0], f"It gave {np.size(values)} values of {name} for {len(span)} runs.")
-        return cls(span, batch.metrics, Tally.of(batch), frozenset(files))
+        return cls(span, batch.metrics, Tally.of(batch), files, seedings)
 
 
 def column_of(metrics: dict[str, np.ndarray], name: str) -> np.ndarray:

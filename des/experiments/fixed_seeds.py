@@ -1,65 +1,101 @@
-"""Telling, from its generators' states, that a model gives every run the same random numbers."""
+"""Telling that a model gives every run the same random numbers."""
 
+import io
 import pickle
 import random
 import sys
+from collections import Counter
 from collections.abc import Callable
-from itertools import pairwise
+from contextlib import redirect_stdout, suppress
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
-from des.core.fingerprint import GLOBAL_GENERATORS
-from des.core.global_generators import States, global_generators, watching
+from des.core.fingerprint import GLOBAL_GENERATORS, is_installed
+from des.core.global_generators import SeedCall, Seedings, watching_draws
+from des.experiments.function_model import FunctionModel
+from des.experiments.user_globals import Globals
 
-RUNS_TO_TELL = 3  # two runs may draw the same small seed by chance
-_WORDS_A_SECOND, _FEWEST_WORDS, _MOST_WORDS = 2e7, 10_000, 4_000_000
 _MOST_CALLS = 20_000
 _GENERATORS = np.random.Generator, np.random.RandomState, random.Random
+_MAKERS = frozenset({"default_rng", "Generator", "SeedSequence", "Random"})
 
 
-def fixed_generator(ends: list[States], seconds_a_run: float) -> str | None:
-    """The global generator that these runs all left on one sequence, though each started on its own."""
-    if not any(_has_drawn(state) for end in ends for state in end.values()):
-        return None
-    reach = int(np.clip(seconds_a_run * _WORDS_A_SECOND, _FEWEST_WORDS, _MOST_WORDS))
-    with watching() as outside, global_generators():
-        pass
-    for name, untouched in outside[0].items():
-        drawn = [end[name] for end in ends if _has_drawn(end[name]) and not _is_ahead(untouched, end[name], 0)]
-        pairs = list(pairwise(drawn[:RUNS_TO_TELL]))
-        if pairs and all(_is_ahead(one, other, reach) or _is_ahead(other, one, reach) for one, other in pairs):
-            return name
+def fixed_seed(seedings: Seedings) -> tuple[SeedCall, str] | None:
+    """A call that gave a global generator one seed in most of the runs that made it, with that seed."""
+    for call, seeds in seedings.items():
+        [(seed, runs)] = Counter(seeds.values()).most_common(1)
+        if runs > max(1, len(seeds) / 2):
+            return call, seed
     return None
 
 
-def _has_drawn(state: Any) -> bool:
-    """Whether a Mersenne Twister has moved since it was seeded. Python's and NumPy's seeding each leave a mark."""
-    if state["bit_generator"] != "MT19937":
-        return False
-    (first, second), position = map(int, state["state"]["key"][:2]), state["state"]["pos"]
-    is_marked = first == 2**31 or second == (1812433253 * (first ^ first >> 30) + 1) % 2**32
-    return not (position == 624 and is_marked)
+def seed_from_restored_state(model: FunctionModel, seed: int) -> str | None:
+    """Where a generator is given the same seed in runs 0 and 1, but another if run 0's changes are not undone."""
+    if not model.has_state or _MAKERS.isdisjoint(Globals(model).names):
+        return None
+    with redirect_stdout(io.StringIO()), suppress(Exception):  # a run may well fail on what the last one left
+        with model.carrying_over(seed, 0) as play:
+            if not (first := _seeds_given(play)):
+                return None
+            again = _seeds_given(play)
+        with model.carrying_over(seed, 1) as play:
+            other = _seeds_given(play)
+        for place, given in first.items():
+            if other.get(place) == given != again.get(place, given):
+                return place
+    return None
 
 
-def _is_ahead(state: Any, other: Any, reach: int) -> bool:
-    """Whether `state` comes to `other` within `reach` words."""
-    words, (first, second) = _next_words(state, reach + 2), _next_words(other, 2)
-    return bool(((words[:-1] == first) & (words[1:] == second)).any())
+def _seeds_given(play: Callable[[], object]) -> dict[str, str]:
+    """The first seed that each line of the user's code gives to a generator."""
+    seeds, calls = dict[str, str](), 0
+
+    def look(frame: FrameType, event: str, _: Any) -> None:
+        nonlocal calls
+        if event != "call":
+            return
+        if (calls := calls + 1) == _MOST_CALLS:
+            sys.setprofile(None)
+        if (seed := _seed_in(frame)) is not None:
+            caller = frame.f_back
+            while caller and caller.f_code.co_filename == random.__file__:
+                caller = caller.f_back
+            if caller and not is_installed(file := caller.f_code.co_filename):
+                seeds.setdefault(f"line {caller.f_lineno} of {Path(file).name}", seed)
+
+    _profiled(play, look)
+    return seeds
 
 
-def _next_words(state: Any, count: int) -> np.ndarray:
-    twister = np.random.MT19937(0)
-    twister.state = state
-    return twister.random_raw(count)
+def _seed_in(frame: FrameType) -> str | None:
+    """The seed, if this call is part of seeding a generator."""
+    if frame.f_code is random.Random.seed.__code__:
+        return None if frame.f_locals["a"] is None else repr(frame.f_locals["a"])
+    # NumPy's generators are compiled, but they ask their seed sequence for a state through a wrapper in Python.
+    if frame.f_code is getattr(np.random.SeedSequence.generate_state, "__code__", None):
+        first = next(iter(frame.f_locals.get("args", ())), None)
+        return repr((first.entropy, first.spawn_key)) if isinstance(first, np.random.SeedSequence) else None
+    return None
+
+
+def _profiled(play: Callable[[], object], look: Callable[[Any, str, Any], None]) -> None:
+    if sys.getprofile():  # somebody else is profiling
+        return
+    sys.setprofile(look)
+    try:
+        play()
+    finally:
+        sys.setprofile(None)
 
 
 def draws_only_fixed_numbers(play: Callable[[int], object]) -> bool:
     """Whether runs 0 and 1 draw from generators that the model seeded itself, to the same end, and from no other."""
-    with watching() as ends:
+    with watching_draws() as drawn:
         first, second = (_generators_used(play, run) for run in (0, 1))
-    return bool(first) and first == second and not any(_has_drawn(state) for end in ends for state in end.values())
+    return bool(first) and first == second and not drawn
 
 
 def _generators_used(play: Callable[[int], object], run: int) -> set[bytes]:
@@ -77,13 +113,7 @@ def _generators_used(play: Callable[[int], object], run: int) -> set[bytes]:
         if calls == _MOST_CALLS:  # watching is slow, so a long run gets one last look, at all its callers
             sys.setprofile(None)
 
-    if sys.getprofile():  # somebody is profiling
-        return set()
-    sys.setprofile(look)
-    try:
-        play(run)
-    finally:
-        sys.setprofile(None)
+    _profiled(lambda: play(run), look)
     return {pickle.dumps(x) for x in held.values() if x not in GLOBAL_GENERATORS and not _is_unused(x)}
 
 

@@ -1,9 +1,10 @@
 """A user's plain function, or SimPy model, as a Model."""
 
+import dis
 import functools
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from types import CodeType
@@ -13,13 +14,15 @@ import numpy as np
 import pandas as pd
 
 from des.core.errors import InputError, ModelError, failure, suggest
-from des.core.fingerprint import as_json
+from des.core.fingerprint import as_json, names_in
 from des.core.global_generators import global_generators
+from des.core.ids import without_long_texts
 from des.core.model import Batch, Model, Replay, Simulator
 from des.core.streams import generator
+from des.experiments.brief import brief
 from des.experiments.figures import Figures, batch_of
 from des.experiments.function_warnings import function_warnings
-from des.experiments.parameters import Parameters
+from des.experiments.parameters import Parameters, can_change
 from des.measure.code import calls_measure, returns_nothing
 from des.measure.environment import Environment, clearing_up
 from des.measure.finishing import finish, play_out
@@ -83,7 +86,7 @@ class FunctionModel:
     @cached_property
     def title(self) -> str:
         given = {key: value for key, value in self.parameters.items() if value is not inspect.Parameter.empty}
-        return f"{self.name}({', '.join(f'{key}={_brief(value)}' for key, value in given.items())})"
+        return f"{self.name}({', '.join(f'{key}={brief(value)}' for key, value in given.items())})"
 
     @property
     def engines(self) -> tuple[str, ...]:
@@ -102,7 +105,8 @@ class FunctionModel:
         return replace(self, parameters=self.parameters | dict(changes))
 
     def describe(self) -> dict[str, Any]:
-        return {"game": "function", "function": as_json(self.function), "parameters": as_json(self.parameters)}
+        parameters = without_long_texts(as_json(self.parameters))
+        return {"game": "function", "function": as_json(self.function), "parameters": parameters}
 
     def warnings(self, result: Any) -> Iterator[str]:
         return function_warnings(self.name, result)
@@ -130,6 +134,34 @@ class FunctionModel:
         frame.attrs = figures.remarks.display
         return Replay(self, seed, run, figures.numbers(), frame)
 
+    @contextmanager
+    def carrying_over(self, seed: int, run: int) -> Iterator[Callable[[], object]]:
+        """Gives a way to play one run again and again, each time on the parameters as the last time left them."""
+        parameters = self._parameters()
+        parameters.stop_locking()
+
+        def play() -> None:
+            seed_globals(seed, run)
+            self._play(seed, run, generator(seed, run), function, given, True, None)
+
+        with global_generators() as seed_globals, _lent(parameters, seed, run) as (function, given):
+            yield play
+
+    @property
+    def has_state(self) -> bool:
+        """Whether it has an object or parameters that a run could change."""
+        return can_change(self.function, self.parameters)
+
+    @property
+    def may_switch_off_chance(self) -> bool:
+        """Whether its code draws on the luck that it is given, and has parameters that may keep it from doing so."""
+        if not (self.parameters and (code := _code(self.function))):
+            return False
+        steps = [step for step in dis.get_instructions(code) if step.opcode in (*dis.haslocal, *dis.hasfree)]
+        uses = [step.opname for step in steps if self._luck.name in np.atleast_1d(step.argval)]
+        is_replaced = any(use.startswith("STORE") for use in uses)
+        return (bool(uses) and not is_replaced) or not {"stream", "arrivals"}.isdisjoint(names_in(code))
+
     def _parameters(self) -> Parameters:
         with global_generators():  # its lock keeps us from looking while another thread's run has them
             return Parameters(self.function, self.parameters)
@@ -138,18 +170,19 @@ class FunctionModel:
         try:
             return self._play_in_turn(seed, span, parameters, events)
         except (InputError, ModelError):
-            if not parameters.stop_sharing():
+            if not parameters.stop_locking():
                 raise
         return self._play_in_turn(seed, span, parameters, events)
 
     def _play_in_turn(self, seed: int, span: range, parameters: Parameters, events: Events) -> list[Figures]:
         runs, misnamed = [], self._luck.name != "rng"
-        with global_generators() as seed_globals, closing(parameters):
+        with global_generators() as seed_globals:
             for run in span:
                 seed_globals(seed, run)
                 rng = generator(seed, run)
                 try:
-                    runs.append(self._play(seed, run, rng, parameters, events))
+                    with _lent(parameters, seed, run) as (function, given):
+                        runs.append(self._play(seed, run, rng, function, given, parameters.can_change, events))
                 except MeasuringError as error:
                     if misnamed and "Generator" in str(error):
                         raise self._misnamed() from error
@@ -165,14 +198,16 @@ class FunctionModel:
                     raise self._misnamed()
         return runs
 
-    def _play(self, seed: int, run: int, rng: np.random.Generator, parameters: Parameters, events: Events) -> Figures:
-        figures, (function, given) = Figures(), parameters.for_run(seed, run)
+    def _play(
+        self, seed: int, run: int, rng: np.random.Generator, function: Any, given: Any, clears_up: bool, events: Events
+    ) -> Figures:
+        figures = Figures()
         if not self.timed:
             self._add_outcome(figures, function(rng, **given))
             return self._completed(figures, events)
         log: Events = None if events is None else []
         env = Environment(log, seed=seed, run=run)
-        with clearing_up(env) if parameters.can_change else nullcontext():
+        with clearing_up(env) if clears_up else nullcontext():
             started = function(env, rng, **given)
             code = getattr(started, "gi_code", None) or _code(self.function)
             outcome = play_out(env, started, gives_figures=not (code and returns_nothing(code)))
@@ -214,6 +249,17 @@ class FunctionModel:
         return InputError(f'{_FIRST_ARGUMENTS} {self.name} has "{name}" there, which is given the generator.{more}')
 
 
+@contextmanager
+def _lent(parameters: Parameters, seed: int, run: int) -> Iterator[tuple[Callable[..., Any], dict[str, Any]]]:
+    """The span of a run. The processes that it leaves in an environment of the user's end before that is put back."""
+    with ExitStack() as stack:
+        stack.callback(parameters.restore)
+        lent = parameters.for_run(seed, run)
+        for env in parameters.environments:
+            stack.enter_context(clearing_up(env))  # type: ignore[arg-type]
+        yield lent
+
+
 def _name(function: Any) -> str:
     return getattr(function, "__name__", type(function).__name__)
 
@@ -228,9 +274,3 @@ def _code(function: Any) -> CodeType | None:
 def _is_unused(rng: Any, seed: int, run: int) -> bool:
     same = rng.bit_generator.state == generator(seed, run).bit_generator.state
     return same and not rng.bit_generator.seed_seq.n_children_spawned
-
-
-def _brief(value: Any) -> str:
-    with nullcontext() if isinstance(value, int | float) else np.printoptions(threshold=6):  # which is slow
-        text = " ".join(repr(value).split())
-    return text if len(text) <= 80 else f"{text[:77]}..."

@@ -1,4 +1,4 @@
-"""The files that users' code reads as it runs. Python reports each file that is opened, whatever library opens it."""
+"""The files that users' code reads as it runs. Python reports each file that it opens, but not those that C opens."""
 
 import hashlib
 import os
@@ -6,6 +6,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.util import source_from_cache
 from pathlib import Path
@@ -17,32 +18,45 @@ from des.core.inputs import note_input
 _NOT_DATA = "/proc/", "/sys/", "/dev/"
 _COMPILED_CODE = ".nbi", ".nbc"
 
-_recordings: list[set[tuple[str, bool]]] = []
-_read: defaultdict[str, set[str]] = defaultdict(set)
-_written: defaultdict[str, set[str]] = defaultdict(set)
+
+@dataclass
+class Opened:
+    """Files by their absolute paths. One may be both read and written."""
+
+    read: set[str] = field(default_factory=set)
+    written: set[str] = field(default_factory=set)
+    missing: set[str] = field(default_factory=set)
+    """Those that it tried to read."""
+
+
+_recordings: list[Opened] = []
+_so_far: defaultdict[str, Opened] = defaultdict(Opened)
 
 
 @contextmanager
-def recording(title: str) -> Iterator[set[str]]:
-    """Gives a set, which at the end holds the files that the model read. Those that it writes are not its inputs."""
+def recording(title: str) -> Iterator[Opened]:
+    """Gives a record, which at the end holds the user's files that the model opened."""
     _listen()
-    found, opened, name = set[str](), set[tuple[str, bool]](), _name(title)
-    _recordings.append(opened)
+    found, heard, so_far = Opened(), Opened(), _so_far[_name(title)]
+    _recordings.append(heard)
     try:
         yield found
     finally:
-        _recordings[:] = [other for other in _recordings if other is not opened]
-        present = [(path, writes) for path, writes in list(opened) if Path(path).is_file()]
-        _written[name].update(path for path, writes in present if writes)
-        found.update(_source(path) for path, _ in present if path not in _written[name] and _is_users(path))
-        _read[name].update(found)
-        for path in found:
+        _recordings[:] = [other for other in _recordings if other is not heard]
+        wanted = {_source(path) for path in list(heard.read) if _is_users(path)}
+        so_far.written.update(path for path in list(heard.written) if Path(path).is_file())
+        found.read.update(path for path in wanted if Path(path).is_file())
+        found.written.update(found.read & so_far.written)
+        found.missing.update(path for path in wanted - heard.written if not Path(path).exists())
+        so_far.read.update(found.read)
+        for path in found.read:
             note_input(Path(path))
 
 
 def possible_inputs(title: str, named: set[str]) -> set[str]:
     """Those of the `named` files that models of this name have not written, and all that they have read so far."""
-    return (_read[_name(title)] | set(filter(_is_users, named))) - _written[_name(title)]
+    so_far = _so_far[_name(title)]
+    return so_far.read | (set(filter(_is_users, named)) - so_far.written)
 
 
 def file_hash(path: str) -> str | None:
@@ -77,8 +91,11 @@ def _listen() -> None:
 
 def _heard(event: str, details: tuple[Any, ...]) -> None:
     if _recordings and event in ("open", "sqlite3.connect") and not isinstance(details[0], int):
-        writes = event == "open" and bool(details[2] & (os.O_WRONLY | os.O_CREAT))
+        flags = details[2] if event == "open" else os.O_RDWR  # SQLite does not tell which it will do
         with suppress(OSError):  # the working folder may be gone
             path = os.path.abspath(os.fsdecode(details[0]))  # noqa: PTH100
             for opened in _recordings:
-                opened.add((path, writes))
+                if not flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
+                    opened.read.add(path)
+                if flags & (os.O_WRONLY | os.O_RDWR | os.O_CREAT):
+                    opened.written.add(path)

@@ -11,6 +11,7 @@ import pandas as pd
 from des.core.errors import InputError
 from des.core.keys import get_key
 from des.core.model import Model
+from des.experiments.brief import brief
 from des.experiments.function_model import FunctionModel
 from des.experiments.subfolders import subfolder
 
@@ -84,7 +85,8 @@ def title_without(base: Model, keys: Iterable[str]) -> str:
 
 
 def label(point: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key}={getattr(value, '__name__', value)}" for key, value in point.items())
+    shown = {key: brief(value) if getattr(value, "ndim", 0) else value for key, value in point.items()}
+    return ", ".join(f"{key}={getattr(value, '__name__', value)}" for key, value in shown.items())
 
 
 def stacked(parts: Iterable[tuple[Point, pd.DataFrame]]) -> pd.DataFrame:

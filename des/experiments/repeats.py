@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from des.core.errors import ModelError
-from des.core.global_generators import States, watching
+from des.core.global_generators import Seedings, add_seedings
 from des.core.model import Simulator
 from des.core.wording import number
 from des.experiments.chunks import Chunk
-from des.experiments.fixed_seeds import RUNS_TO_TELL, fixed_generator
 
 _MOST_REPEATS = 31
 _SHARE_TO_REPEAT, _SECONDS_OF_REPEATS = 0.05, 0.1  # at each end of a job
@@ -74,8 +73,11 @@ class Ends:
     def __init__(self) -> None:
         self.first: list[Chunk] = []
         self.last: list[Chunk] = []
+        self.seedings: Seedings = {}
+        """The seeds that any of its runs set."""
 
     def add(self, chunk: Chunk) -> None:
+        add_seedings(self.seedings, chunk.seedings)
         if chunk.span.start < _MOST_REPEATS:
             self.first.append(chunk)
         self.last = [kept for kept in self.last if chunk.span.stop - kept.span.stop < _MOST_REPEATS] + [chunk]
@@ -90,19 +92,10 @@ class Repeats:
 
     def __init__(self, simulator: Simulator, title: str, seed: int, ends: Ends) -> None:
         self._simulator, self._title, self._seed, self._runs = simulator, title, seed, ends.runs
-        self._states: dict[int, States] = {}
+        self._seedings = ends.seedings  # saved runs have none until they are played again
         self._seconds_a_run = 0.0
         self.difference = self._first_difference(ends)
         """What came out differently, if anything did."""
-
-    def fixed_generator(self) -> str | None:
-        """The global generator that gives every run the same numbers, if one does."""
-        spare = (run for run in range(min(self._runs, RUNS_TO_TELL)) if run not in self._states)
-        while name := fixed_generator(list(self._states.values()), self._seconds_a_run):
-            if len(self._states) >= RUNS_TO_TELL or (run := next(spare, None)) is None:
-                break
-            self._play(range(run, run + 1))
-        return name
 
     def _first_difference(self, ends: Ends) -> str | None:
         half = (self._runs + 1) // 2
@@ -131,9 +124,7 @@ class Repeats:
 
     def _play(self, span: range) -> Chunk:
         started = time.perf_counter()
-        with watching() as states:
-            chunk = play_quietly(self._simulator, self._title, self._seed, span)
+        chunk = play_quietly(self._simulator, self._title, self._seed, span)
         self._seconds_a_run = (time.perf_counter() - started) / len(span)
-        if states:
-            self._states[span[-1]] = states[-1]
+        add_seedings(self._seedings, chunk.seedings)
         return chunk

@@ -83,6 +83,11 @@ def bring_up_to_date(folder: Folder, manifest: dict[str, Any], job: Job, team: W
             cause = "other library versions made it" if upgraded else "the model's code or data changed"
             if again.tally.measurements and not saved.tally.measurements:
                 raise folder.other_experiment(MEASURED_EARLIER)
+            if not job.must_repeat:
+                raise InputError(
+                    f"{folder.path} cannot be resumed. The model's code or data may have changed, and runs that need "
+                    "not repeat cannot tell. Choose another folder."
+                )
             raise folder.other_experiment(f"its runs no longer come out the same, so {cause}")
         reads.add(again.files)
 

@@ -12,7 +12,14 @@ from des.experiments.chunks import Chunk, Job
 from des.experiments.folder import Folder, Likeness, identity, likeness, new_seed
 from des.experiments.options import Progress, RunOptions
 from des.experiments.precision import Effort
-from des.experiments.reads import changed_global, global_hashes, note_state, refuse_changed_files
+from des.experiments.reads import (
+    changed_global,
+    changed_possible_input,
+    global_hashes,
+    note_state,
+    refuse_changed_files,
+    unreported_reader,
+)
 from des.experiments.repeats import play_quietly
 from des.experiments.result import Result
 from des.experiments.run import Plan, checked_seed
@@ -92,24 +99,26 @@ def _in_subfolders(
 ) -> dict[str, Plan]:
     """Give each plan its own subfolder, and list them, so that a study which is cut short can tell what it lacks."""
     first = next(iter(plans.values())).model
-    now = global_hashes(Globals(first), team.snapshot)
+    now = global_hashes(found := Globals(first), team.snapshot)
     before = first.describe() if has_own_code(first) else None
     paths = places(folder, list(plans), _columns(plans.values()))
     plans = {name: replace(plan, folder=Folder(paths[name])) for name, plan in plans.items()}
     if before is not None:  # old points are checked first, or a new one could be saved beside points from other data
         note_state(folder, manifest, before, first.describe())
         unsure = "its code" if likeness(manifest, study) is Likeness.UNSURE else None
+        if reader := unreported_reader(found):
+            unsure = unsure or f"what it reads through {reader}"
         by_path = {paths[name]: plan for name, plan in plans.items()}
         for part in saved_parts(folder, next(iter(plans)).count("/") + 1):
             if not part.read(0):
                 continue
             refuse_changed_files(folder, saved := part.manifest())
-            if not (changed := changed_global(saved, now) or unsure):
+            if not (changed := changed_global(saved, now) or changed_possible_input(saved) or unsure):
                 continue
             if part.path not in by_path:
                 raise InputError(
-                    f"{folder.path} may hold another experiment: {changed} has changed. Give all the values that it "
-                    "holds, so that their runs can be checked, or choose another folder."
+                    f"{folder.path} may hold another experiment: {changed} may have changed. Give all the values "
+                    "that it holds, so that their runs can be checked, or choose another folder."
                 )
             by_path[part.path].check_saved(manifest["seed"], team)
         folder.amend(manifest, **identity(study))

@@ -74,6 +74,52 @@ def test_a_fixed_seed_is_an_error_wherever_it_is_set(model, runs):
         des.run(model, runs, seed=1)
 
 
+def seeded_then(last_seed):
+    share = seeded_share()
+    np.random.seed(last_seed)  # noqa: NPY002
+    return share
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda rng: seeded_then(None) + rng.normal(),
+        lambda rng: seeded_then(42) + rng.normal(),
+        lambda rng: sum(random.seed(42 + customer) or random.random() for customer in range(rng.poisson(5))),
+        lambda rng: seeded_share() if rng.random() < 0.05 else None,
+    ],
+)
+def test_so_is_one_that_is_replaced_later_or_set_in_few_runs(model):
+    with pytest.raises(des.ModelError, match=r"line \d+ of test_checks\.py calls (np\.)?random\.seed\(42\)"):
+        des.run(model, 300, seed=1, workers=1)
+    assert type(random._inst) is random.Random and type(np.random.get_bit_generator()) is np.random.MT19937
+
+
+@pytest.mark.parametrize("make", [lambda seed: np.random.default_rng(seed), lambda seed: random.Random(seed)])
+def test_so_is_a_seed_from_a_count_that_every_run_starts_again(make):
+    class Counting:
+        def __init__(self, step):
+            self.step, self.count, self.make = step, 0, make
+
+        def play(self, rng):
+            self.count += self.step
+            return self.make(self.count).random() + rng.normal()
+
+    with pytest.raises(des.ModelError, match=r"a generator with the same seed, at line \d+ of test_checks"):
+        des.run(Counting(1).play, 20, seed=1)
+    assert des.run(Counting(0).play, 20, seed=1).count == 20  # a layout
+
+
+def test_a_setting_may_leave_only_the_fixed_layout():
+    def spread_out(rng, spread=0):
+        layout = np.random.default_rng(42)
+        return layout.random() + (rng.normal(0, spread) if spread else 0)
+
+    with pytest.warns(des.ResultWarning, match="gave the same figures"):
+        means = des.sweep(spread_out, {"spread": [0, 1]}, 20, seed=1)["mean"]
+    assert means[0] == pytest.approx(np.random.default_rng(42).random()) != means[1]
+
+
 def test_so_is_a_model_that_draws_only_from_a_generator_with_a_fixed_seed():
     def replaced(rng, seed=42):
         rng = np.random.default_rng(seed)

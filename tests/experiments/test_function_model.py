@@ -1,7 +1,9 @@
 """What a user's function may return, and what one run may not do to the next."""
 
 import gc
+import itertools
 import random
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -10,6 +12,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+import simpy
 from scipy import stats
 
 import des
@@ -88,6 +91,91 @@ def test_each_run_gets_a_fresh_copy_of_the_object_whose_method_it_is(form):
     assert result.runs[["own", "delay"]].nunique().tolist() == [20, 20]
     assert result.replay(13).metrics["own"] == result.runs["own"][13] and not result.warnings
     assert (store.stock, store.shelves[0], store.sold.loc[0, "count"]) == (10, 0, 0)
+
+
+class Entangled:
+    """Each of its parts is reached in two ways."""
+
+    def __init__(self):
+        self.waits, self.state, self.large = [], np.full((2, 3), 10.0), np.full((2, 20_000), 10.0)
+        self.record, self.shelf, self.row = self.waits.append, self.state[0], self.large[0]
+        self.stock, self.table, self.slotted = stock, table, slotted = {"a": 10}, pd.Series({"a": 10}), Slotted(10)
+        self.levels, self.ids = lambda: [stock["a"], table["a"], slotted.stock], itertools.count(9)
+
+    def play(self, rng):
+        self.record(9)
+        self.shelf -= 1
+        self.row[0] -= 1
+        self.stock["a"] -= 1
+        self.table["a"] -= 1
+        self.slotted.stock -= 1
+        return np.array([sum(self.waits), self.state[0, 0], self.large[0, 0], *self.levels(), next(self.ids)])
+
+
+def test_the_parts_of_an_object_still_refer_to_each_other():
+    assert run((shop := Entangled()).play).table("value")["value"].tolist() == [9] * 7
+    assert (shop.waits, shop.state[0, 0], shop.levels(), next(shop.ids)) == ([], 10, [10] * 3, 9)
+    assert shop.large[0, 0] == 10 and shop.row.flags.writeable
+
+
+def test_a_seed_sequence_is_seeded_afresh():
+    class Spawner:
+        def __init__(self):
+            self.seeds = np.random.SeedSequence(42)
+
+        def play(self, rng):
+            return np.random.default_rng(self.seeds.spawn(1)[0]).random()
+
+    values = run((spawner := Spawner()).play, 200).values("value")
+    assert len(set(values)) == 200 and values.mean() == pytest.approx(0.5, abs=4 / (12 * 200) ** 0.5)
+    assert spawner.seeds.state == np.random.SeedSequence(42).state
+
+
+def test_processes_in_an_objects_own_environment_end_with_their_run(monkeypatch):
+    class Clinic:
+        def __init__(self):
+            self.env = simpy.Environment()
+            self.nurse, self.seen = simpy.Resource(self.env), 0
+
+        def patient(self):
+            with self.nurse.request() as turn:
+                yield turn
+                self.seen += 1
+                yield self.env.timeout(1)
+
+        def play(self, rng):
+            for _ in range(5):
+                self.env.process(self.patient())
+            self.env.run(until=1.5)
+            return self.seen
+
+    monkeypatch.setattr(sys, "unraisablehook", (ignored := []).append)
+    assert set(run(Clinic().play).values("value")) == {2}
+    gc.collect()
+    assert not ignored
+
+
+EMAILS = [f"c{number}@example.com" for number in range(30)]
+
+
+@pytest.mark.parametrize(
+    ("visits", "shown"),
+    [
+        (pd.DataFrame({"email": EMAILS[:1]}), "<DataFrame of 1 x 1>"),
+        (pd.Series(EMAILS), "<Series of 30>"),
+        (np.array(EMAILS), "<ndarray of 30>"),
+        (EMAILS, "<list of 30>"),
+        (dict.fromkeys(EMAILS, 1), "<dict of 30>"),
+        ({"new": pd.Series(EMAILS[:1])}, "<dict of 1>"),
+        (Shop(sold=EMAILS), "<Shop>"),
+        ([1, "a"], "[1, 'a']"),
+    ],
+)
+def test_data_is_shown_and_saved_only_by_its_type_and_shape(tmp_path, visits, shown):
+    model = des.model(lambda rng, visits: rng.random(), visits=visits)
+    assert model.title == f"<lambda>(visits={shown})"
+    assert [des.run(model, runs, seed=1, out=tmp_path).count for runs in (2, 3)] == [2, 3]
+    assert "example.com" not in (tmp_path / "_manifest.json").read_text()
 
 
 def test_any_change_deep_in_a_parameter_is_undone():

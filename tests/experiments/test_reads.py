@@ -50,7 +50,50 @@ def test_so_is_a_changed_database(tmp_path):
     query("create table prices as select 4.5 as price")
     run(model := last_only(lambda: query("select price from prices")[0]), tmp_path / "saved")
     query("update prices set price = 400")
-    with pytest.raises(des.InputError, match=r"prices\.db is not as it was"):
+    with pytest.raises(des.InputError, match="code or data changed"):
+        run(model, tmp_path / "saved")
+
+
+def test_a_model_that_logs_to_a_database_resumes(tmp_path):
+    def logs(rng):
+        with closing(sqlite3.connect(tmp_path / "log.db", isolation_level=None)) as database:
+            database.executescript("pragma synchronous=off; create table if not exists t(x); insert into t values(1)")
+        return rng.random()
+
+    assert [run(logs, tmp_path / "saved", runs).count for runs in (10, 20)] == [10, 20]
+
+
+@pytest.mark.parametrize("name", ["prices", "prices/all.parquet"])
+def test_a_change_that_only_arrow_reads_is_refused(tmp_path, name):
+    def price():
+        return pd.read_parquet(tmp_path / name)["price"][0]
+
+    def each_job():
+        yield lambda: run(last_only(price), tmp_path / "saved")
+        yield lambda: des.run(lambda rng: price(), 3, out=tmp_path / "loose", repeatable=False)
+
+    (tmp_path / "prices").mkdir()
+    pd.DataFrame({"price": [4.5]}).to_parquet(tmp_path / "prices/all.parquet")
+    assert [job().values("value").max() for job in [*each_job(), *each_job()]] == [4.5] * 4
+    pd.DataFrame({"price": [400]}).to_parquet(tmp_path / "prices/all.parquet")
+    for job in each_job():
+        with pytest.raises(des.InputError, match=r"code or data (may have )?changed"):
+            job()
+
+
+@pytest.mark.parametrize("writes_default", [True, False])
+def test_so_is_a_file_that_was_missing_at_first(tmp_path, writes_default):
+    def price():
+        try:
+            return float((tmp_path / "in.txt").read_text())
+        except FileNotFoundError:
+            if writes_default:
+                (tmp_path / "in.txt").write_text("4.5")
+            return 4.5
+
+    run(model := last_only(price), tmp_path / "saved")
+    (tmp_path / "in.txt").write_text("400")
+    with pytest.raises(des.InputError, match=r"code or data changed"):
         run(model, tmp_path / "saved")
 
 
@@ -65,11 +108,11 @@ def test_a_file_that_was_cached_before_the_job_counts_too(tmp_path):
         run(model, tmp_path / "saved")
 
 
-def test_a_file_that_the_model_writes_is_no_input(tmp_path, caplog):
+def test_a_file_that_the_model_only_writes_is_no_input(tmp_path, caplog):
     def logs(rng):
         with (tmp_path / "log.txt").open("a") as log:
             log.write("played")
-        return rng.random() * bool((tmp_path / "log.txt").read_text())
+        return rng.random()
 
     assert [run(logs, tmp_path / "saved", runs).count for runs in (20, 40)] == [20, 40]
     assert "saved runs again" not in caplog.text
