@@ -42,17 +42,17 @@ def global_generators() -> Iterator[Callable[[int, int], None]]:
     """Lend both generators, and put them back as they were. Call what it gives with (seed, run) before each run."""
     with _TURN:
         python, numpy = random.getstate(), np.random.get_state(legacy=False)  # noqa: NPY002
-        kind, bits = type(random._inst), np.random.get_bit_generator()
+        kind, bits = type(random._inst), np.random.mtrand.get_bit_generator()
         _listeners.append(listener := _Listener(_seedings.get()))
         try:
             # Replacing the two functions would miss `from random import seed`, so the generators themselves report.
             random._inst.__class__ = _HeardRandom
-            np.random.set_bit_generator(_TWISTER)
+            np.random.mtrand.set_bit_generator(_TWISTER)
             yield listener.start_run
         finally:
             _listeners.pop().end_run()
             random._inst.__class__ = kind
-            np.random.set_bit_generator(bits)
+            np.random.mtrand.set_bit_generator(bits)
             random.setstate(python)
             np.random.set_state(numpy)  # noqa: NPY002
 
