@@ -175,10 +175,17 @@ def own_events(replay: Replay) -> pd.DataFrame:
 
 def result_panels(result: Result) -> list[Panel]:
     """The first of each kind of picture comes before the second of any."""
-    over_time: list[Panel] = [partial(through_time, result, column) for column in time_columns(result)]
+    columns = columns_to_plot(result)
+    over_time: list[Panel] = [partial(through_time, result, column) for column in columns]
     spreads: list[Panel] = [partial(spread, result, metric) for metric in main_metrics(result)]
-    settling: list[Panel] = [partial(welch, result, None)] if can_judge_warmup(result) else []
+    settling: list[Panel] = [partial(welch, result, columns[0])] if can_judge_warmup(result) else []
     return [*wait_panels(result)[:2], *over_time[:1], *settling, *spreads[:1], *over_time[1:], *spreads[1:]]
+
+
+def columns_to_plot(result: Result) -> list[str]:
+    """The queues, utilisations and levels of the table `time`, with the bottleneck's queue first."""
+    first = [f"{name}.queue" for name in by_waiting(result.estimates)[:1]]
+    return sorted(time_columns(result), key=lambda column: column not in first)
 
 
 def spread(result: Result, metric: str, ax: Axes) -> Axes:

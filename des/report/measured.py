@@ -20,7 +20,7 @@ def sections(result: Result) -> Iterator[Section]:
     if tables := list(grids(result.summary().to_dict("index"), result.at_least)):
         how = "Each figure is worked out within a run, after any warm-up, and then averaged over the runs."
         yield Section("What was measured", [how], tables=tables)
-    if columns := time_columns(result)[:_MOST_CHARTS]:
+    if columns := measured.columns_to_plot(result)[:_MOST_CHARTS]:
         charts = [chart(f"{column} through time", measured.through_time, result, column) for column in columns]
         yield Section("Through time", ["Each period's mean over runs, from time 0."], charts)
     if measured.can_judge_warmup(result):
