@@ -21,7 +21,12 @@ NO_DESIGN = 1
 def odds(
     game: o.GameName,
     pieces: Annotated[
-        int | None, Option(help="The player's number of pieces. By default, the most anyone earns.")
+        int | None,
+        Option(
+            help="The pieces that the player receives. By default, the most that anyone is forecast to earn, boosts "
+            "included; with segments, the median of that most. If the pool runs short, the part of it that they can "
+            "expect to receive."
+        ),
     ] = None,
     tickets: Annotated[int | None, Option(help="The player's number of tickets, in place of --pieces.")] = None,
     budget: Annotated[float | None, Option(help="Also simulate the expected excess over this.")] = None,

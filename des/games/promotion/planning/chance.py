@@ -1,5 +1,6 @@
 """A chance, with how well it is known."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,15 @@ class Chance(NamedTuple):
             return UNKNOWN
         return Chance(1 - self.value, self.is_exact, 1 - self.high, 1 - self.low)
 
+    def at_most(self, bound: float) -> "Chance":
+        """Held to what is known to be possible."""
+        if np.isnan(self.value):
+            return self._replace(at_best=float(np.fmin(self.at_best, bound)))
+        if self.is_exact and self.value <= bound * (1 + 1e-9):
+            return self
+        value, low, high = np.minimum([self.value, self.low, self.high], bound).tolist()
+        return Chance(value, False, low, high)
+
     def cells(self, whose: str) -> dict[str, float]:
         """For a row of a table."""
         return {
@@ -54,6 +64,20 @@ SURE, UNKNOWN = Chance(1.0), Chance(np.nan, is_exact=False)
 
 def about(value: float) -> Chance:
     return Chance(float(value), is_exact=False)
+
+
+def mean_of(chances: Sequence[Chance], weights: np.ndarray) -> Chance:
+    """The interval is the mean of their intervals, which errs on the wide side."""
+    counted = [chance for chance, weight in zip(chances, weights, strict=True) if weight > 0]
+    if not counted:
+        return UNKNOWN
+    if all(chance.is_exact and chance.value == 0 for chance in counted):
+        return Chance(0.0)
+    ends = [(each.value, np.fmin(each.value, each.low), np.fmax(each.value, each.high)) for each in counted]
+    value, low, high = np.average(ends, axis=0, weights=weights[weights > 0]).tolist()
+    if np.isnan(value):
+        return UNKNOWN
+    return Chance(value, False, low, high) if low < high else about(value)
 
 
 def simulated_share(some: np.ndarray, among: np.ndarray) -> Chance:

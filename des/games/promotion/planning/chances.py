@@ -9,12 +9,13 @@ import numpy as np
 from des.games.promotion.exact.moments import most_a_ticket
 from des.games.promotion.exact.ticket_odds import most_sets
 from des.games.promotion.game import Promotion
-from des.games.promotion.planning.chance import SURE, UNKNOWN, Chance, about, simulated_share
-from des.games.promotion.planning.demand import calendar_of, tickets_by_day
+from des.games.promotion.planning.chance import SURE, UNKNOWN, Chance, about, mean_of, simulated_share
+from des.games.promotion.planning.demand import calendar_of, most_earned, tickets_by_day
 from des.games.promotion.planning.holding import Ways, any_of, from_pool, repeats_a_scarce_piece, ways_to_win
 from des.games.promotion.planning.issued_tickets import IssuedTickets, odds_drift
 from des.games.promotion.planning.pool_flow import by_period, period_starts
 from des.games.promotion.planning.stock import Play, Stock
+from des.games.promotion.planning.supply import share_received
 from des.games.promotion.spec.parts import GrandPrize, Prize, Tickets
 from des.games.promotion.spec.promotion import GRAND_PRIZE, LATER_FINISHERS
 
@@ -48,19 +49,87 @@ def goals_of(play: Play) -> list[Goal]:
 def prize_chances(play: Play, goals: Sequence[Goal], issued: IssuedTickets) -> dict[str, list[Chance]]:
     """For a `piece`, a `ticket` and a `player`: the chance of each of `row_names`.
 
-    Where distinct tickets drift from the odds of the `full_pool`, those are given too.
+    Where distinct tickets drift from the odds of the `full_pool`, those are given too, unless stock limits them.
     """
     game, pool, others = play.game, _whole_pool(play.game), {}
-    ticket = piece = _for_a_ticket(game, goals, _holding(game, pool, 1))
-    if game.tickets.pieces > 1:
-        one_piece = game.model_copy(update={"tickets": Tickets()})
-        piece = _for_a_ticket(one_piece, goals, _holding(one_piece, pool, 1))
-    if odds_drift(play):
-        others["full_pool"] = ticket
-        ticket = _for_a_ticket(game, goals, partial(_as_issued, issued))
+    size, is_limited = game.tickets.pieces, stock_limits_a_ticket(game, goals)
+    if is_limited and game.releases:
+        ticket = _over_periods(play, chances_by_period(game, goals, partial(held_in_period, issued)))
+    else:
+        ticket = _for_a_ticket(
+            game, goals, partial(_as_issued, issued) if odds_drift(play) else _holding(game, pool, 1)
+        )
+    if is_limited:
+        ticket = _within_stock(play, goals, ticket, size)
+    elif odds_drift(play):
+        others["full_pool"] = _for_a_ticket(game, goals, _holding(game, pool, 1))
+    piece = ticket if size == 1 else _for_a_piece(play, goals)
     _add_moments(game, ticket)
     player = ticket if play.tickets == 1 else _for_a_player(play, goals)
     return {"piece": piece, "ticket": ticket, "player": player, **others}
+
+
+def stock_limits_a_ticket(game: Promotion, goals: Sequence[Goal]) -> bool:
+    """If so, a ticket's odds are over those that the forecast issues, since the prizes go to the first of them."""
+    return any(goal.stock.can_run_out and fits_on(goal.ways, game.tickets.pieces) for goal in goals)
+
+
+def chances_by_period(
+    game: Promotion, goals: Sequence[Goal], holding: Callable[[int, Sequence[Goal]], Chance]
+) -> list[list[Chance]]:
+    """For one ticket, by period between releases and then by `row_names`."""
+    size, periods = game.tickets.pieces, range(len(period_starts(game)))
+    in_stock = [goal.stock.by_period(size) if fits_on(goal.ways, size) else [SURE] * len(periods) for goal in goals]
+    return [
+        of_winning(game, goals, partial(holding, period), [shares[period] for shares in in_stock]) for period in periods
+    ]
+
+
+def held_in_period(issued: IssuedTickets, period: int, some: Sequence[Goal]) -> Chance:
+    ways = any_of([goal.ways for goal in some])
+    return UNKNOWN if ways is None else issued.in_period(ways, period)
+
+
+def _over_periods(play: Play, by_period: list[list[Chance]]) -> list[Chance]:
+    """Each period counts for the tickets that the forecast issues in it."""
+    flow = play.flow
+    return [mean_of(row, flow.pieces_issued) if flow else UNKNOWN for row in zip(*by_period, strict=True)]
+
+
+def _for_a_piece(play: Play, goals: Sequence[Goal]) -> list[Chance]:
+    """Where a ticket has several."""
+    game = play.game.model_copy(update={"tickets": Tickets()})
+    chances = _for_a_ticket(game, goals, _holding(game, _whole_pool(game), 1))
+    if not stock_limits_a_ticket(play.game, goals):
+        return chances
+    if odds_drift(play) or (flow := play.flow) is None:  # the mix of the pieces issued is not known
+        return [chance if chance.value == 0 else UNKNOWN for chance in chances]
+    if game.releases:
+        issued = flow.issued.mean(axis=0)
+        by_period = chances_by_period(game, goals, lambda period, some: _holding(game, issued[period], 1)(some))
+        chances = _over_periods(play, by_period)
+    return _within_stock(play, goals, chances, 1)
+
+
+def _within_stock(play: Play, goals: Sequence[Goal], chances: list[Chance], size: int) -> list[Chance]:
+    """No estimate or bound may promise more wins, over the tickets of this size issued, than there are prizes."""
+    if play.flow is None or not (tickets := play.flow.pieces_issued.sum() / size):
+        return chances
+    held, in_all = list(chances), 0.0
+    for row, goal in enumerate(goals):
+        if goal.ways is not None and not fits_on(goal.ways, size):
+            continue
+        prize, stock = goal.prize, goal.prize.limit or np.inf
+        # The odds under a cap per player are for the holders who are still under it, and they have fewer tickets.
+        cap = prize.per_player if isinstance(prize, Prize) else 1
+        if cap and cap < stock:
+            stock = np.inf
+        if goal.ways is not None and stock < tickets:
+            held[row] = held[row].at_most(stock / tickets)
+        in_all += np.inf if isinstance(prize, GrandPrize) and prize.later_value else stock
+    if in_all < tickets:
+        held[-1] = held[-1].at_most(in_all / tickets)
+    return held
 
 
 def row_names(game: Promotion) -> list[str]:
@@ -153,7 +222,7 @@ def _share_who_win_something(play: Play, in_stock: Sequence[Chance]) -> Chance:
 def _as_released(play: Play) -> Holding:
     """A player meets each period's pool for as many of their tickets as their calendar puts in it."""
     game, flow, hand = play.game, play.flow, play.tickets * play.game.tickets.pieces
-    if flow is None or odds_drift(play):
+    if flow is None or odds_drift(play) or _calendar_is_in_doubt(play):
         return lambda some: Chance(0.0) if any_of([goal.ways for goal in some]) == [] else UNKNOWN
     # Each copy issued in a period is as likely to be this player's as their share of the pieces asked for in it.
     share = by_period(game, calendar_of(game, play.tickets)) / np.maximum(by_period(game, play.wanted), 1e-100)
@@ -171,6 +240,15 @@ def _as_released(play: Play) -> Holding:
         return about(chance)
 
     return holding
+
+
+def _calendar_is_in_doubt(play: Play) -> bool:
+    """Where the pool refuses some visits, the tickets received do not say what was earned, and so on which days."""
+    game = play.game
+    if share_received(game, play.tickets) > 1 / _AS_GOOD_AS_EQUAL:
+        return False
+    own, busiest = (by_period(game, calendar_of(game, each)) for each in (play.tickets, max(1, most_earned(game))))
+    return not np.allclose(own * busiest.sum(), busiest * own.sum())
 
 
 def _add_moments(game: Promotion, ticket: list[Chance]) -> None:

@@ -15,17 +15,17 @@ from des.core.table_outputs import Headings, check_table_paths
 from des.core.views import own_view
 from des.experiments.options import Place, Precision, Progress, RunOptions
 from des.experiments.precision import MAX_RUNS, whole
-from des.games.promotion.exact.ticket_odds import is_plain_sample
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.chance import Chance
-from des.games.promotion.planning.chances import FINISHING, fits_on, goals_of, prize_chances, row_names
+from des.games.promotion.planning.chances import fits_on, goals_of, prize_chances, row_names
 from des.games.promotion.planning.checks import promotion, within
-from des.games.promotion.planning.demand import most_earned
+from des.games.promotion.planning.convention import convention, shortfall
 from des.games.promotion.planning.excess import excess_over
-from des.games.promotion.planning.issued_tickets import IssuedTickets, odds_drift
+from des.games.promotion.planning.issued_tickets import IssuedTickets
 from des.games.promotion.planning.liability import ceiling_of, cost_of, most_wins
-from des.games.promotion.planning.periods import period_chances
+from des.games.promotion.planning.periods import period_chances, prizes_of_some_days
 from des.games.promotion.planning.stock import Play
+from des.games.promotion.planning.supply import most_received
 from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.limits import MAX_EARNED
 from des.tables.export import write_tables
@@ -65,18 +65,25 @@ class Odds:
     """For a budget: the simulated `mean` excess over it and the `chance` of any, with intervals, runs and seed."""
     convention: str
     periods: pd.DataFrame = field(repr=False, default_factory=pd.DataFrame)
-    """With releases: one ticket's odds, from each release to the next, of each `prize` and released `piece`."""
+    """One ticket's odds of a `prize` or a released `piece`: between releases, and around the days of its moments."""
     warnings: tuple[str, ...] = ()
     """What the excess should be read with."""
     simulation: dict[str, int] | None = None
     """The `runs` and `seed` behind the odds that have an interval, if any were simulated."""
+    shortfall: str | None = None
+    """A sentence, if the pool cannot cover the forecast."""
 
     @property
     def tickets(self) -> int:
         return self.pieces // self.game.tickets.pieces
 
+    @property
+    def notes(self) -> list[str]:
+        """What the odds must be read with."""
+        return [self.shortfall, self.convention] if self.shortfall else [self.convention]
+
     def to_json(self) -> dict[str, Any]:
-        names = "pieces", "tickets", "ceiling", "excess", "simulation", "convention"
+        names = "pieces", "tickets", "ceiling", "excess", "simulation", "convention", "shortfall"
         scalars = {name: getattr(self, name) for name in names}
         if self.excess:
             scalars["excess"] = json_rows(pd.DataFrame([self.excess]))[0]
@@ -92,6 +99,7 @@ class Odds:
         if Path(path).suffix.lower() == ".xlsx":
             return write_tables(path, *own_view(self.game, "odds_sheets")(self), overwrite=overwrite)
         notes = {"game": self.game.title, "convention": self.convention, "ceiling": self.ceiling}
+        notes |= {"shortfall": self.shortfall} if self.shortfall else {}
         notes |= {f"excess {name}": value for name, value in (self.excess or {}).items()}
         listed = pd.DataFrame(
             [*notes.items(), *(("warning", text) for text in self.warnings)], columns=["note", "value"]
@@ -101,12 +109,12 @@ class Odds:
         return write_tables(path, tables, headings=CSV_HEADINGS, overwrite=overwrite)
 
     def _repr_html_(self) -> str:
-        return html_summary(f"{self.game.title}: odds", self.prizes.set_index("prize"), [self.convention])
+        return html_summary(f"{self.game.title}: odds", self.prizes.set_index("prize"), self.notes)
 
 
 def check_path(game: Promotion, path: Path, overwrite: bool) -> None:
     """Raise now if `Odds.save` would refuse this path, or one of the files beside it."""
-    has_periods = bool(promotion(game, SCOPE.tool).releases)
+    has_periods = bool(promotion(game, SCOPE.tool).releases or prizes_of_some_days(game))
     wanted = {name: headings for name, headings in CSV_HEADINGS.items() if has_periods or name != "Periods"}
     check_table_paths(path, wanted, overwrite)
 
@@ -130,7 +138,8 @@ def odds(
 ) -> Odds:
     """Odds for one piece, one ticket and a player with so many `pieces` or `tickets`; and the maximum liability.
 
-    By default the player has the most that anyone is forecast to earn.
+    By default the player has the most that anyone is forecast to earn, boosts included; with segments, the median of
+    that most. If the pool runs short, they have the part of it that they can expect to receive.
     Odds that depend on the other players may be simulated, as is the excess over a `budget`.
     `runs` are for the excess if there is a budget, and otherwise for the odds.
     From `engine` on, the options are those of `des.run`.
@@ -161,10 +170,11 @@ def odds(
         pd.DataFrame(order),
         float(ceiling) if np.isfinite(ceiling) else None,
         excess,
-        _convention(play),
+        convention(play, goals),
         periods,
         warnings,
         {"runs": play.runs_played, "seed": play.seed} if play.runs_played else None,
+        shortfall(play),
     )
 
 
@@ -189,45 +199,14 @@ def _tickets(game: Promotion, pieces: int | None, tickets: int | None) -> int:
     if pieces is not None:
         if whole("pieces", pieces, 1, MAX_EARNED) % size:
             raise InputError(f"must be whole tickets, of {size} pieces each. Change it, or give tickets.", "pieces")
-        return int(pieces) // size
+        return _within_pool(game, "pieces", int(pieces) // size)
     if tickets is not None:
-        return whole("tickets", tickets, 1, most)
-    return min(max(1, most_earned(game)), most)
+        return _within_pool(game, "tickets", whole("tickets", tickets, 1, most))
+    return min(most_received(game), most, game.tickets_printed or most)
 
 
-def _convention(play: Play) -> str:
-    game = play.game
-    size, printed = game.tickets.pieces, game.print_order
-    one = "piece" if size == 1 else f"ticket of {size}{' different' * game.tickets.distinct} pieces"
-    source = "an unlimited pool" if not printed else "the whole print run" if is_plain_sample(game) else "the full pool"
-    if odds_drift(play):
-        source = "those that the forecast issues"
-    earned = " earned over the game" if game.releases else ""
-    player = f", or for a player with {play.tickets:,}{earned} and no trading" if play.tickets > 1 else ""
-    sentences = {
-        f'"1 in N" means a chance of 1/N of winning at least once, for one {one} drawn at random from {source}'
-        f"{player}.": game.has_pieces,
-        '"1 in N" means a chance of 1/N that one play wins.': not game.has_pieces,
-        "The odds of a prize that can run out allow for the other players, who are taken to play as "
-        "forecast.": game.has_pieces and (game.has_stock or game.grand_prize),
-        f'"{FINISHING}" is the chance of holding all that it needs, first or not.': game.grand_prize,
-        "A drawing at the close is not counted.": game.grand_prize and game.grand_prize.guaranteed,
-        "The odds of one ticket are for a holder who is under any cap per player.": any(
-            prize.per_player and not prize.moments for prize in game.prizes
-        ),
-        "Tickets of different pieces use up the scarcer kinds first, so only the first tickets have the odds of the "
-        "full pool.": odds_drift(play),
-        "The odds are for a player who has surrendered no pieces.": any(prize.surrender for prize in game.prizes),
-        "They are for a player who buys no missing pieces.": game.has_buyers,
-        "Pity is counted from a player's first draw.": game.pity,
-        "The odds of a winning moment depend on the number and the times of plays. They are an average over the plays "
-        "forecast.": any(prize.moments for prize in game.prizes),
-        "Releases change the odds from one period to the next. Those by period are an average over the pieces that "
-        "the forecast issues in it.": game.releases,
-        f"Some odds are simulated, with up to {play.runs_played:,} runs under seed {play.seed}, and any brackets hold "
-        "95% intervals.": play.runs_played,
-        "The most that can be won assumes that every piece is issued, traded freely and claimed"
-        + ", and that winners buy all the pieces they may" * game.has_buyers
-        + ".": game.has_pieces,
-    }
-    return " ".join(sentence for sentence, applies in sentences.items() if applies)
+def _within_pool(game: Promotion, key: str, tickets: int) -> int:
+    if (printed := game.tickets_printed) is not None and tickets > printed:
+        most = printed * game.tickets.pieces if key == "pieces" else printed
+        raise InputError(f"no player can receive more than the {most:,} printed. Give that many or fewer.", key)
+    return tickets

@@ -84,10 +84,15 @@ class Stock:
         self._limit, self._most_sets = np.inf if prize.limit is None else prize.limit, most_sets
         self._ways = play.game.ways(prize)
 
+    @property
+    def can_run_out(self) -> bool:
+        """Whether the pool holds more wins than there are prizes."""
+        return self._most_sets > self._limit
+
     @cached_property
     def lasts(self) -> bool:
         """Whether that is sure without simulating."""
-        if self._most_sets <= self._limit:
+        if not self.can_run_out:
             return True
         return self._instant_wins is not None and self._worked_out(1)[1] > 1 - 1e-9
 
@@ -102,12 +107,13 @@ class Stock:
         assert self._play.race
         return simulated_share(before.sum(axis=1), self._play.race.day_issued.sum(axis=1))
 
-    def by_period(self) -> list[Chance]:
+    def by_period(self, size: int) -> list[Chance]:
+        """A ticket of so many pieces, in each period between releases."""
         periods = len(period_starts(self._game))
         if self.lasts:
             return [SURE] * periods
         if self._instant_wins is not None:
-            return list(map(about, self._worked_out(self._game.tickets.pieces)[0]))
+            return list(map(about, self._worked_out(size)[0]))
         if (before := self._issued_in_time) is None:
             return [self._if_seldom_gone()] * periods
         assert self._play.race

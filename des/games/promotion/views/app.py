@@ -126,7 +126,12 @@ _TOOLS = [
         "Odds",
         "The odds for the official rules, the print order, and the most that the prizes could cost.",
         [
-            Field("tickets", "A player's tickets", "By default, the most that anyone earns."),
+            Field(
+                "tickets",
+                "A player's tickets",
+                "By default, the most that anyone is forecast to earn, boosts included; with segments, the median of "
+                "that most. If the pool runs short, the part of it that they can expect to receive.",
+            ),
             Field("budget", "Budget", "Adds the chance of passing it, and by how much."),
         ],
     ),

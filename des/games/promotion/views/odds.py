@@ -10,6 +10,7 @@ from des.core.blocks import Facts, Grid, Line, Text, caveats
 from des.core.wording import estimate, is_missing, number, percent, shortened
 from des.games.promotion.planning.chances import FINISHING
 from des.games.promotion.planning.odds import Odds
+from des.games.promotion.planning.periods import prizes_of_some_days
 from des.games.promotion.views.units import Units
 
 Rows = list[list[str]]
@@ -23,7 +24,7 @@ def odds_text(odds: Odds) -> Text:
     units = Units(odds.game)
     yield Line(f"{odds.game.title}: odds", bold=True)
     lines = [("Maximum liability", "no ceiling" if odds.ceiling is None else units.cents(odds.ceiling))]
-    yield from caveats(odds.warnings)
+    yield from caveats([odds.shortfall, *odds.warnings] if odds.shortfall else odds.warnings)
     yield Facts(lines + _excess(odds))
     for table in odds_table(odds), period_table(odds, changes_only=True), print_order_table(odds):
         yield from _fitted(table)
@@ -77,11 +78,18 @@ def odds_table(odds: Odds) -> Rows:
 def _chances(odds: Odds) -> dict[str, list[str]]:
     """The columns of odds, by heading."""
     earned, rows = Units(odds.game).earned, odds.prizes.to_dict("records")
-    columns = {f"One {earned[:-1]}": [_in_words(row, "ticket") for row in rows]}
+    of_some_days = {prize.name for prize in prizes_of_some_days(odds.game)}
+    one_ticket = [_in_words(row, "ticket") for row in rows]
+    for place, row in enumerate(rows):
+        if row["prize"] in of_some_days and "1 in" in one_ticket[place]:
+            one_ticket[place] += " over all days"
+    columns = {f"One {earned[:-1]}": one_ticket}
     if "full_pool_chance" in odds.prizes:
         columns["From the full pool"] = [_in_words(row, "full_pool") for row in rows]
     if odds.tickets > 1 and odds.game.has_pieces:
-        columns[f"With {odds.tickets:,} {earned}"] = [_in_words(row, "player") for row in rows]
+        columns[f"With {odds.tickets:,} {earned}{' received' * bool(odds.shortfall)}"] = [
+            _in_words(row, "player") for row in rows
+        ]
     return columns
 
 
@@ -95,7 +103,7 @@ def period_table(odds: Odds, *, changes_only: bool = False) -> Rows:
         periods = periods[~periods["prize"].isin(steady.index[steady])]
     for row in periods.to_dict("records"):
         days = " to ".join(dict.fromkeys(units.day(row[end]) for end in ("first_day", "last_day")))
-        rows.append([_won_or_drawn(row), days, _in_period(row)])
+        rows.append([_won_or_drawn(row), days, _in_period(odds, row)])
     order = list(dict.fromkeys(row[0] for row in rows))
     return sorted(rows, key=lambda row: order.index(row[0]))
 
@@ -104,7 +112,11 @@ def _won_or_drawn(row: dict[Any, Any]) -> str:
     return f"Drawing {row['piece']}" if pd.isna(row["prize"]) else row["prize"]
 
 
-def _in_period(row: dict[Any, Any]) -> str:
+def _in_period(odds: Odds, row: dict[Any, Any]) -> str:
+    for prize in prizes_of_some_days(odds.game):
+        is_after = prize.name == row["prize"] and row["first_day"] > odds.game.moment_days(prize)[1]
+        if is_after and is_missing(row["ticket_chance"]):
+            return "only if a moment is left"
     is_absent = pd.isna(row["prize"]) and not row["ticket_chance"]
     return "none in the pool" if is_absent else _in_words(row, "ticket")
 
@@ -173,7 +185,7 @@ def odds_sheets(odds: Odds) -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
             }
             | {
                 "Chance of": list(map(_won_or_drawn, rows)),
-                f"Odds, one {Units(odds.game).earned[:-1]}": list(map(_in_period, rows)),
+                f"Odds, one {Units(odds.game).earned[:-1]}": [_in_period(odds, row) for row in rows],
             }
         )
     if game.has_pieces:
@@ -214,5 +226,7 @@ def _notes(odds: Odds) -> list[tuple[str, str]]:
         notes[-1] = "Dates", f"{units.date(1)} to {units.date(game.days)}"
     if game.tickets_printed and game.tickets.pieces > 1:
         notes.append(("Tickets printed", f"{game.tickets_printed:,}, of {game.tickets.pieces} pieces each"))
+    if odds.shortfall:
+        notes.append(("Warning", odds.shortfall))
     notes += [("How to read the odds", odds.convention), *_excess(odds)]
     return notes + [("Warning", text) for text in odds.warnings]

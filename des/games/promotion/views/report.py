@@ -233,4 +233,4 @@ def _odds(table: Odds | str) -> Section:
         return Section("Odds and print order", [table])
     listed = odds_table(table), period_table(table), print_order_table(table)
     grids = [Grid(headings, rows) for headings, *rows in listed]
-    return Section("Odds and print order", [table.convention], tables=grids)
+    return Section("Odds and print order", table.notes, tables=grids)
