@@ -9,7 +9,7 @@ import numpy as np
 from des.games.promotion.exact.moments import most_a_ticket
 from des.games.promotion.exact.ticket_odds import most_sets
 from des.games.promotion.game import Promotion
-from des.games.promotion.planning.chance import SURE, UNKNOWN, Chance, about, mean_of, simulated_share
+from des.games.promotion.planning.chance import SURE, UNKNOWN, Chance, about, mean_of
 from des.games.promotion.planning.demand import calendar_of, most_earned, tickets_by_day
 from des.games.promotion.planning.holding import Ways, any_of, from_pool, repeats_a_scarce_piece, ways_to_win
 from des.games.promotion.planning.issued_tickets import IssuedTickets, odds_drift
@@ -213,7 +213,7 @@ def _for_a_player(play: Play, goals: Sequence[Goal]) -> list[Chance]:
 
 def _share_who_win_something(play: Play, in_stock: Sequence[Chance]) -> Chance:
     """Of the players who hold what some prize needs."""
-    watched = simulated_share(play.race.won[:, -1], play.race.earned[:, -1]) if play.race else UNKNOWN
+    watched = play.share_who_get(-1)
     if np.isnan(watched.value) and all(share is SURE or share.high == 1 for share in in_stock):
         return min(in_stock, key=lambda share: np.fmin(share.value, share.low))
     return watched

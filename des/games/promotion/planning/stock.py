@@ -14,6 +14,7 @@ from des.games.promotion.game import Promotion
 from des.games.promotion.planning.chance import SURE, UNKNOWN, Chance, about, simulated_share
 from des.games.promotion.planning.demand import SCENARIOS, most_earned, tickets_by_day, turnouts
 from des.games.promotion.planning.pool_flow import PoolFlow, by_period, period_starts
+from des.games.promotion.planning.supply import share_received
 from des.games.promotion.spec.parts import GrandPrize, Prize
 from des.metrics.intervals import wilson
 
@@ -22,6 +23,7 @@ _FEWEST_RUNS, _MOST_RUNS = 30, 2_000
 _SELDOM = 0.02  # a prize that runs out in so small a share of runs hardly changes the odds
 _PLENTIFUL = 50  # copies; one ticket's holding a scarcer piece makes it likelier that the stock is still there
 _CAP_UNFELT = 0.05  # of a cap per player: the mean wins of the busiest player under which it hardly ever binds
+_NEARLY_ALL = 0.95  # players who receive this share of what they earn stand for those who receive it all
 T = TypeVar("T")
 
 
@@ -58,6 +60,13 @@ class Play:
         if not self.game.compiles:
             return None
         return self.simulate(partial(race_for_stock, self.game, self.tickets, self.seed, self._progress), _MOST_RUNS)
+
+    def share_who_get(self, row: int) -> Chance:
+        """Of the players watched who hold what a prize needs. The last row is any prize."""
+        # The race picks its players by what they earn, so with a short pool they are not those who receive as many.
+        if share_received(self.game, self.tickets) < _NEARLY_ALL or self.race is None:
+            return UNKNOWN
+        return simulated_share(self.race.won[:, row], self.race.earned[:, row])
 
     @property
     def has_quitters(self) -> bool:
@@ -123,10 +132,7 @@ class Stock:
     def for_player(self) -> Chance:
         if self.lasts:
             return SURE
-        if (race := self._play.race) is None:
-            return UNKNOWN
-        seldom_gone = self._if_seldom_gone()
-        watched = simulated_share(race.won[:, self._row], race.earned[:, self._row])
+        seldom_gone, watched = self._if_seldom_gone(), self._play.share_who_get(self._row)
         return seldom_gone if np.isnan(watched.value) or seldom_gone.low > watched.low else watched
 
     @cached_property

@@ -48,6 +48,13 @@ def test_the_default_player_of_a_short_pool_has_what_they_receive():
     assert odds_table(des.odds(game, tickets=10))[0][-1] == "With 10 pieces received"
 
 
+def test_players_who_were_refused_do_not_stand_for_one_who_received_every_piece():
+    game = tickets(200, 2_000, days=10, players=TEN_EACH).vary({"prizes.Win.limit": 20})
+    win = row(des.odds(game, tickets=10, runs=30), "Win")
+    assert pd.isna(win["player_chance"])
+    assert win["player_chance_at_best"] == pytest.approx(1 - 0.9**10, rel=0.01)
+
+
 def test_a_pool_is_short_at_a_high_turnout_or_while_it_is_held_back():
     game = tickets(5_000, 10_000, days=10, players=TEN_EACH)
     assert des.odds(game).shortfall is None
