@@ -1,8 +1,8 @@
 """How often a reforecast's 90% interval holds the final cost, when the players are not as forecast.
 
-Each world has a random pace, from 0.6 to 1.5 times the forecast's. It is played here in plain NumPy, apart from the
-engines, and reforecast from part way through. The script exits with 1 if the worlds with a table, or those with
-segments, are held outside 85 to 95% of the time, or if any one case clearly is.
+Each world has a random pace, from 0.6 to 1.5 times the forecast's, or a trend. It is played here in plain NumPy, apart
+from the engines, and reforecast from part way through. The script exits with 1 if the worlds with a table, those with
+segments or those with a trend are held outside 85 to 95% of the time, or if any one case clearly is.
 
     python benchmarks/reforecast_coverage.py [WORLDS] [CASE...]
 """
@@ -20,6 +20,7 @@ from des.games.promotion.spec.history import Actuals
 SEED, RUNS, WORLDS, DAYS = 1, 100, 150, 21
 LEAST, MOST = 0.85, 0.95
 SLOWEST, FASTEST = 0.6, 1.5
+TREND, LEVELS_OFF = 0.03, 12  # the daily change of a rising or falling pace, and the day when it may stop
 RATIOS = {"A": 5, "B": 3, "C": 2}
 PRIZES = [{"name": "Instant", "needs": ["C"], "value": 1}, {"name": "Set", "needs": ["A", "B", "C"], "value": 3}]
 TABLE = {"daily_limit": 4, "earning": {2: 200, 5: 120, 12: 60, 25: 30, 40: 10}}
@@ -62,6 +63,11 @@ CASES = {
     "tiers, uneven visits": Case(TIERS, "visits uneven"),
     "tiers, a dry pool": Case(TIERS, "visits", day=9, runs_dry=True),
     "a history of tiers": Case(TIERS, "visits", from_history=True),
+    "one segment, rising": Case(ONE_SEGMENT, "rising", day=12),
+    "one segment, falling": Case(ONE_SEGMENT, "falling", day=12),
+    "one segment, rising until now": Case(ONE_SEGMENT, "rising levels", day=12),
+    "table, rising": Case(TABLE, "rising", day=14),
+    "table, falling": Case(TABLE, "falling", day=14),
 }
 
 
@@ -77,13 +83,16 @@ def tickets_earned(players: dict[str, Any], differences: str, rng: np.random.Gen
     def rounded(amounts: np.ndarray) -> np.ndarray:
         return (amounts + rng.random(amounts.shape)).astype(int)
 
+    rate = TREND * (("rising" in differences) - ("falling" in differences))
+    trend = (1 + rate) ** np.minimum(np.arange(DAYS), LEVELS_OFF - 1 if "levels" in differences else DAYS)
     counts = rounded(np.array([row["count"] for row in rows]) * factor("turnout") * factor("mix", apart=True))
     if "earning" in players:
         totals, limit = rounded(np.repeat(list(players["earning"]) * factor("pieces"), counts)), players["daily_limit"]
         slots = np.arange(DAYS * limit) < totals[:, None]
         in_order = {"early": slots, "late": slots[:, ::-1], "spread": rng.permuted(slots, axis=1)}
-        return in_order[players.get("pacing", "spread")].reshape(-1, DAYS, limit).sum(axis=2)
-    chance = np.array([np.resize(row["visit_chance"], DAYS) for row in rows])
+        tickets = in_order[players.get("pacing", "spread")].reshape(-1, DAYS, limit).sum(axis=2)
+        return rng.binomial(tickets, trend / trend.max()) if rate else tickets
+    chance = np.array([np.resize(row["visit_chance"], DAYS) for row in rows]) * trend
     chance = np.repeat(chance * factor("visits", "apart" in differences)[:, None], counts, axis=0)
     size = np.repeat([row["pieces_per_visit"] for row in rows] * factor("pieces"), counts)[:, None] + 0 * chance
     return (rng.random(chance.shape) < chance) * (rng.geometric(1 / size) if "uneven" in differences else rounded(size))
@@ -149,7 +158,9 @@ def main() -> None:
         case, held = CASES[name], [is_held(name, world) for world in range(worlds)]
         _, low, high = reported(name, held)
         missed |= high < LEAST or (low > MOST and not case.may_err_wide)
-        if not case.from_history:
+        if "rising" in case.differences or "falling" in case.differences:
+            pooled["All with a trend"] += held
+        elif not case.from_history:
             pooled["All with a table" if "earning" in case.players else "All with segments"] += held
     shares = [reported(label, held)[0] for label, held in pooled.items()]
     sys.exit(int(missed or not all(LEAST <= share <= MOST for share in shares)))

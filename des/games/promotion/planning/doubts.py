@@ -120,10 +120,12 @@ def _pacing_doubts(evidence: Evidence) -> Iterator[str]:
     if (gaps := _beyond_chance(evidence)).max() > 0:
         worst = gaps.argmax()
         due = evidence.tickets_due[worst] * game.boost_by_day[worst] * game.tickets.pieces
+        seen = evidence.by_day(evidence.visits.pieces)[worst]
+        basis = "the trend" if evidence.trend else "the game's pacing"
         yield (
-            f"{_named(game, worst + 1).capitalize()} has {evidence.by_day(evidence.visits.pieces)[worst]:,.0f} pieces, "
-            f"where the game's pacing would give about {due:,.0f}. Check that no rows are missing. The rest is "
-            "forecast at the mean pace so far, and the intervals allow for days as uneven as these."
+            f"{_named(game, worst + 1).capitalize()} has {seen:,.0f} pieces, where {basis} would give about "
+            f"{due:,.0f}. Check that no rows are {'missing' if seen < due else 'there twice'}. The intervals allow for "
+            "days as uneven as these."
         )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from des.games.promotion.planning.doubts import (
 )
 from des.games.promotion.planning.mix import check_mix
 from des.games.promotion.planning.pace_summary import pace_summary
+from des.games.promotion.planning.shortage import days_first_empty
 from des.games.promotion.rules.rows import rows_of
 from des.games.promotion.spec.history import Actuals
 from des.games.promotion.spec.readers import read_actuals
@@ -62,11 +64,17 @@ class Reforecast:
         """What the actuals do not say about the past, so that each run draws it afresh."""
         return left_to_chance(self.game)
 
+    @cached_property
+    def runs_out_on(self) -> tuple[int, int, int] | None:
+        """If the pool runs out, the day on which it first does: its 5th percentile, median and 95th percentile."""
+        return days_first_empty(self.game, self.result)
+
     def to_json(self) -> dict[str, Any]:
         return self.result.to_json() | {
             "day": self.day,
             "start": self.start and self.start.isoformat(),
             "cost_so_far": self.cost_so_far,
+            "runs_out_on": self.runs_out_on and list(self.runs_out_on),
             "one_piece_away": json_rows(self.one_piece_away),
             "mix": json_rows(self.mix),
             "unknown": self.unknown,
@@ -124,7 +132,7 @@ def reforecast(
     assert setup.outlook
     warnings += [*misfits, *calendar_doubts(evidence, len(record.day) - len(known.day)), *result.warnings]
     warn(warnings)
-    pace = pace_summary(setup.outlook, setup.state.script.tickets)
+    pace = pace_summary(setup.outlook, setup.state.script.tickets, result.values("players"))
     return Reforecast(day, result, one_piece_away(setup, result.seed), mix, pace, tuple(warnings))
 
 

@@ -12,6 +12,7 @@ from des.games.promotion.views.text import result_text
 from des.games.promotion.views.units import Units
 
 _MOST_NAMES, _MOST_ROWS = 5, 20
+_TAIL = 0.05  # the share of runs above a 90% interval
 
 
 def stress_text(stress: Stress) -> Text:
@@ -70,15 +71,19 @@ def reforecast_text(outlook: Reforecast, whole: bool = False) -> Text:
     yield outlook.pace
     yield from caveats(outlook.warnings)
     so_far, cost = result.table("days").iloc[outlook.day - 1].to_dict(), summary.loc["cost"]
+    final = " to ".join(dict.fromkeys([units.money(cost["p05"]), units.money(cost["p95"])]))
+    if result.values("stock_out").mean() >= _TAIL:
+        final += ", capped by an empty pool"
     lines = [
         ("Cost so far", estimate(so_far, "cost", units.money) if outlook.unknown else units.cents(outlook.cost_so_far)),
-        ("Final cost, 9 times in 10", f"{units.money(cost['p05'])} to {units.money(cost['p95'])}"),
+        ("Final cost, 9 times in 10", final),
     ]
     if so_far["grand_prize_won"] == 1 and result.values("grand_prize_day").std() == 0:
         lines.append(("Grand prize", f"won on {units.day_in_words(summary.loc['grand_prize_day', 'mean'])}"))
     elif so_far["grand_prize_won"]:
         lines.append(("Grand prize won already", estimate(so_far, "grand_prize_won", percent)))
     yield Facts(lines)
+    yield from _shortage_text(outlook)
     if unknown := outlook.unknown:
         yield f"The actuals do not say {', or '.join(unknown)}. Each run draws that afresh, for the past too."
     yield from result_text(result, whole, first_day=outlook.day + 1)
@@ -86,6 +91,32 @@ def reforecast_text(outlook: Reforecast, whole: bool = False) -> Text:
     if game.trading.happens or game.has_buyers:
         yield "That goes by each player's own draws: nobody trades, and only those sure to buy do."
     yield "Brackets hold 95% intervals."
+
+
+def _shortage_text(outlook: Reforecast) -> Text:
+    """What a designer needs to size a reprint."""
+    game, summary = outlook.game, outlook.result.summary().to_dict("index")
+    if not (game.print_order and (risk := summary["stock_out"]["mean"])):
+        return
+    wanted, printed = summary["pieces_wanted"], sum(game.print_order.values())
+    yield (
+        f"The pool of {printed:,} pieces runs out in {percent(risk)} of runs. Players who are turned away win nothing, "
+        "so a reprint would raise the cost."
+    )
+
+    def against_printed(figure: str) -> str:
+        short = wanted[figure] - printed
+        return estimate(wanted, figure) + (f", {short:,.0f} too few printed" if short >= 1 else "")
+
+    lines = [("Pieces wanted, mean", against_printed("mean")), ("  95th percentile", against_printed("p95"))]
+    if outlook.runs_out_on:
+        early, middle, late = outlook.runs_out_on
+        lines.append(("First empty, if it runs out", "about " * (early < late) + Units(game).day_in_words(middle)))
+        if early < late:
+            lines.append(("  9 times in 10", f"day {early} to day {late}"))
+    yield Facts(lines)
+    if game.held_back:
+        yield "Copies that are held back cannot be handed out, so the pool can also be empty before a release."
 
 
 def _near_text(near: pd.DataFrame, most: int | None) -> Text:

@@ -2,6 +2,7 @@
 
 `evidence` says what the actuals show. With an earning table (`totals`) or `segments`, each player is of an unknown
 type, and `inference` learns how many there are of each. The players of a `history` are matched with those seen.
+A `trend` in the daily tickets scales the days to come.
 A pace is in tickets earned before boosts.
 """
 
@@ -19,7 +20,7 @@ from des.games.promotion.spec.so_far import SCOPE
 
 __all__ = ["EDITION", "Outlook", "infer_outlook"]
 
-EDITION = 2
+EDITION = 3
 """Raise this whenever a change to how the pace is inferred gives a reforecast other runs for the same seed."""
 
 

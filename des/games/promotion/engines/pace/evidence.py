@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from des.core.errors import InputError
+from des.games.promotion.engines.pace.trend import Trend, find_trend
 from des.games.promotion.rules.calendar import EARLY, HISTORY, LATE, SEGMENTS, SPREAD
 from des.games.promotion.rules.rows import Rows
 from des.games.promotion.spec.promotion import PromotionSpec
@@ -13,6 +14,7 @@ from des.games.promotion.spec.so_far import Visits
 
 _OVER_THE_LIMIT = 0.005  # the share of tickets that may pass the daily limit before it is taken not to hold
 _OFF_THE_PACING = 0.1  # the share of visits that may break early or late pacing before it is taken not to hold
+_BUSY = 25  # a day with so many visits due is five standard errors from empty
 _UNEVEN = 0.001  # days are taken to differ if chance would make them so uneven less often than this
 
 
@@ -25,7 +27,7 @@ class Evidence:
     def __init__(self, game: PromotionSpec, forecast: Rows) -> None:
         assert game.so_far
         self.game, self.so_far, self._forecast = game, game.so_far, forecast
-        self.players = len(self.so_far.actuals.ids)
+        self.players, self.players_forecast = len(self.so_far.actuals.ids), float(forecast.expected.sum())
         every_visit = self.so_far.visits(game.tickets.pieces, game.boost_by_day)
         self.earned = self.by_player(every_visit, every_visit.earned)
         if not self.earned.all():
@@ -89,36 +91,71 @@ class Evidence:
         return [pacing for pacing, broken in breaks.items() if broken.mean() <= _OFF_THE_PACING]
 
     @cached_property
-    def tickets_due(self) -> np.ndarray:
-        """By day: the tickets so far, shared out by the forecast's calendar. NaN where it has nothing to say.
-
-        It has nothing to say once players have quit, nor of early or late pacing, whose shape changes with the pace.
-        """
-        rows, habits, days = self._forecast, self._forecast.habits, np.arange(self.game.days)
+    def calendar(self) -> np.ndarray:
+        """By day: the tickets that the forecast expects, up to a factor."""
+        rows, habits = self._forecast, self._forecast.habits
         if self.source == SEGMENTS:
-            shape = (rows.expected * habits.pieces) @ habits.visit_chance
-        elif self.source == HISTORY:
-            shape = np.bincount(habits.visits[:, 0], habits.visits[:, 1], len(days))
-        else:
-            shape = np.ones(len(days))
-        compared = self.stocked & (self.source not in (EARLY, LATE))
-        if self.so_far.gone_at is not None:
-            compared &= days + 1 <= self.so_far.gone_at
+            tickets = rows.expected * habits.pieces
+            after_quitting = (tickets * (1 - habits.quit_chance)) @ habits.visit_chance
+            return np.where(self._after_quitting, after_quitting, tickets @ habits.visit_chance)
+        if self.source == HISTORY:
+            return np.bincount(habits.visits[:, 0], habits.visits[:, 1], self.game.days)
+        return np.ones(self.game.days)
+
+    @cached_property
+    def _before_quitting(self) -> np.ndarray:
+        return np.arange(self.game.days) + 1 <= (np.inf if self.so_far.gone_at is None else self.so_far.gone_at)
+
+    @cached_property
+    def _after_quitting(self) -> np.ndarray:
+        return np.arange(self.game.days) >= (np.inf if self.so_far.gone_at is None else self.so_far.gone_at)
+
+    @cached_property
+    def trend(self) -> Trend | None:
+        """None unless it is clear. Early and late pacing have none, since they settle each player's days."""
+        if self.source in (EARLY, LATE) or not self.calendar[self.to_come].any():
+            return None
+        # A day with no play among busy ones was closed, or is missing from the file, and tells nothing of a trend.
+        is_busy = self._shared_out(self.calendar) > _BUSY * self.variance_per_ticket
+        is_closed = is_busy & (self.by_day(self.visits.earned) == 0)
+        compared = self.stocked & (self.calendar > 0) & ~is_closed
+        periods = [compared & self._before_quitting, compared & self._after_quitting]
+        return find_trend(self.visits, self.calendar, self.stocked, periods, self._samples)
+
+    def mean_to_come(self, by_day: np.ndarray) -> float:
+        """The mean of a figure over the tickets to come. It is 1 if there are none."""
+        weights = self.calendar * self.to_come
+        return float(np.average(by_day, weights=weights)) if weights.any() else 1.0
+
+    @cached_property
+    def tickets_due(self) -> np.ndarray:
+        """By day: the tickets so far, shared out by the calendar and any trend. NaN where they have nothing to say.
+
+        They have nothing to say once players have quit, nor of early or late pacing, whose shape changes with the pace.
+        """
+        return self._shared_out(self.calendar * (self.trend.fitted if self.trend else 1))
+
+    def _shared_out(self, shape: np.ndarray) -> np.ndarray:
+        compared = self.stocked & self._before_quitting & (self.source not in (EARLY, LATE))
         scale = self.by_day(self.visits.earned)[compared].sum() / max(shape[compared].sum(), 1e-100)
         return np.where(compared & shape[compared].any(), shape * scale, np.nan)
+
+    @property
+    def _samples(self) -> int:
+        """The actuals are one sample of days. A history is another, since its own days were left to chance too."""
+        return 2 if self.source == HISTORY else 1
 
     @cached_property
     def variance_per_ticket(self) -> float:
         """A day's tickets vary by chance as a Poisson count does, times at most this, since visits bring several."""
         earned = self.visits.earned.astype(float)
-        twice_for_a_history = 2 if self.source == HISTORY else 1  # whose own days were left to chance too
-        return twice_for_a_history * float(earned @ earned / earned.sum()) if len(earned) else 1.0
+        return self._samples * float(earned @ earned / earned.sum()) if len(earned) else 1.0
 
     @cached_property
     def day_effects(self) -> float:
         """The relative doubt in the tickets to come that is due to whole days being busy or quiet.
 
-        It is 0 unless the days so far differ from the forecast's calendar by more than chance allows.
+        It is 0 unless the days so far differ from the calendar and any trend by more than chance allows.
         """
         compared = self.tickets_due > 0
         due, seen = self.tickets_due[compared], self.by_day(self.visits.earned)[compared]

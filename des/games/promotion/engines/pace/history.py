@@ -36,7 +36,7 @@ class HistoryOutlook(Outlook):
         doubt = 1 / np.sqrt(max(len(self._later), 1)) + 1 / np.sqrt(TURNOUT_DOUBT**-2 + len(self._earlier))
         self.most_players = evidence.players + room_for(unseen * (1 + 10 * doubt))
 
-    def _draw(self, rng: np.random.Generator, surge: float) -> Players:
+    def _draw(self, rng: np.random.Generator, surge: np.ndarray) -> Players:
         evidence, habits = self.evidence, self._forecast.habits
         # A history is itself one sample of players, so each run weighs them afresh (a Bayesian bootstrap).
         weights = self._forecast.expected * rng.exponential(size=len(self._by_then))
@@ -52,7 +52,8 @@ class HistoryOutlook(Outlook):
         came_while_dry = weights * np.maximum(self._while_dry > 0, 1e-9)
         rows[self._in_order] = np.append(_resample(later, came_while_dry, only_while_dry, rng), matched)
         rows = np.append(rows, _resample(later, weights, max(0, unseen - only_while_dry), rng))[: self.most_players]
-        return Players(habits._replace(intensity=float(pace * surge)), rows, pace * self._while_dry[rows].sum())
+        intensity = float(pace * evidence.mean_to_come(surge))
+        return Players(habits._replace(intensity=intensity), rows, pace * self._while_dry[rows].sum())
 
     def _turnout(self, weights: np.ndarray) -> tuple[float, float]:
         """The mean and the shape of its gamma posterior."""

@@ -47,7 +47,7 @@ class TypedOutlook(Outlook):
         planned = family.at(np.ones((1, family.factors)))
         self.tickets_forecast, self.visits_forecast = planned.forecast @ planned.tickets, family.visits_so_far(planned)
 
-    def _draw(self, rng: np.random.Generator, surge: float) -> Players:
+    def _draw(self, rng: np.random.Generator, surge: np.ndarray) -> Players:
         family, (types, heads) = self._family, self._guess(rng)
         chances = np.vstack([types.likelihood, types.seen_while_dry]) * heads + 1e-200 * heads
         chances /= chances.sum(axis=1, keepdims=True)

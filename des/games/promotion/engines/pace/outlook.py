@@ -50,15 +50,17 @@ class Outlook(ABC):
 
     def draw(self, seed: int, run: int) -> Players:
         rng = generator(seed, run, RUN_STREAM)
-        return self._draw(rng, _surge(self.evidence, np.clip(rng.normal(), -_WIDEST_SURGE, _WIDEST_SURGE)))
+        evidence = self.evidence
+        surge = _surge(evidence, np.clip(rng.normal(), -_WIDEST_SURGE, _WIDEST_SURGE))
+        return self._draw(rng, surge * (evidence.trend.draw(rng) if evidence.trend else np.ones(evidence.game.days)))
 
     @abstractmethod
-    def _draw(self, rng: np.random.Generator, surge: float) -> Players:
-        """`surge` scales all that is still to come, for days that are busy or quiet as a whole."""
+    def _draw(self, rng: np.random.Generator, surge: np.ndarray) -> Players:
+        """`surge` scales each day still to come, for a trend and for days that are busy or quiet as a whole."""
 
 
 def largest_surge(evidence: Evidence) -> float:
-    return max(1.0, _surge(evidence, _WIDEST_SURGE))
+    return max(1.0, _surge(evidence, _WIDEST_SURGE) * (evidence.trend.highest if evidence.trend else 1))
 
 
 def room_for(mean: float) -> int:

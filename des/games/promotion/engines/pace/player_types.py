@@ -63,7 +63,7 @@ class TypeFamily(ABC):
         """Rows that earn and visit at least as much as any that `players` gives for these types."""
 
     @abstractmethod
-    def players(self, types: Types, kinds: np.ndarray, surge: float, rng: np.random.Generator) -> Players:
+    def players(self, types: Types, kinds: np.ndarray, surge: np.ndarray, rng: np.random.Generator) -> Players:
         """One run's players, given the type of each."""
 
     def visits_so_far(self, types: Types) -> float | None:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from des.games.promotion.engines.pace.evidence import Evidence
-from des.games.promotion.engines.pace.outlook import Players
+from des.games.promotion.engines.pace.outlook import Players, largest_surge
 from des.games.promotion.engines.pace.player_types import TypeFamily, Types
 from des.games.promotion.rules.calendar import Habits
 from des.games.promotion.rules.rows import Rows
@@ -48,10 +48,11 @@ class SegmentTypes(TypeFamily):
         )
 
     def busiest(self, types: Types) -> Rows:
-        size, every_day = np.array([self._largest_size(types)]), self.evidence.to_come[None].astype(float)
+        size = np.array([self._largest_size(types) * largest_surge(self.evidence)])
+        every_day = self.evidence.to_come[None].astype(float)
         return Rows(np.ones(1), self.habits._replace(pieces=size, visit_chance=every_day))
 
-    def players(self, types: Types, kinds: np.ndarray, surge: float, rng: np.random.Generator) -> Players:
+    def players(self, types: Types, kinds: np.ndarray, surge: np.ndarray, rng: np.random.Generator) -> Players:
         habits, evidence = types.habits, self.evidence
         heads, size = np.bincount(kinds, minlength=len(habits.pieces)), habits.pieces
         while_dry = 0.0
@@ -62,7 +63,11 @@ class SegmentTypes(TypeFamily):
             visits = np.maximum(heads * habits.visit_chance[:, evidence.to_come].sum(axis=1), 1)
             extra = rng.gamma((size - 1) * visits / self._dispersion, self._dispersion / visits)
             size = np.minimum(1 + extra, self._largest_size(types))
-        chance = np.minimum(habits.visit_chance * surge, 1)
+        wanted = habits.visit_chance * np.where(evidence.to_come, surge, 1)
+        chance = np.minimum(wanted, 1)
+        # Nobody visits twice a day, so a rise past daily visits goes into the tickets a visit.
+        overflow = (wanted - chance) @ evidence.to_come / np.maximum(chance @ evidence.to_come, 1e-100)
+        size = np.minimum(size * (1 + overflow), np.maximum(size, habits.daily_limit))
         return Players(habits._replace(pieces=size, visit_chance=chance), kinds, while_dry)
 
     def visits_so_far(self, types: Types) -> float:

@@ -44,7 +44,7 @@ class TotalTypes(TypeFamily):
         most = types.habits.pieces.max() * largest_surge(self.evidence)
         return Rows(np.ones(1), self.habits._replace(pieces=np.array([most])))
 
-    def players(self, types: Types, kinds: np.ndarray, surge: float, rng: np.random.Generator) -> Players:
+    def players(self, types: Types, kinds: np.ndarray, surge: np.ndarray, rng: np.random.Generator) -> Players:
         evidence, totals = self.evidence, types.habits.pieces[kinds].astype(np.int64)
         earned, stocked = (np.pad(each, (0, len(kinds) - len(each))) for each in (evidence.earned, evidence.tickets))
         dry_slots, slots_to_come = self._slots(evidence.dry), self._slots(evidence.to_come)
@@ -57,7 +57,7 @@ class TotalTypes(TypeFamily):
             to_come = self._in_order(totals, evidence.to_come)
         # Tickets that an empty pool refused are lost, so they are no part of the total that the engine plays out.
         to_come = np.clip(totals - earned, 0, to_come)
-        habits = self.habits._replace(pieces=earned + to_come * surge)
+        habits = self.habits._replace(pieces=earned + to_come * evidence.mean_to_come(surge))
         return Players(habits, np.arange(len(kinds)), float((unseen - to_come).sum()))
 
     def _types(self, totals: np.ndarray, forecast: np.ndarray) -> Types:
