@@ -102,6 +102,14 @@ def test_the_turnout_is_given():
     assert (float(share), int(players)) == pytest.approx((0.2, 100), rel=0.1)
 
 
+@pytest.mark.parametrize("players", [100, 1500])
+def test_a_forecast_that_is_far_off_does_not_pull_the_turnout_back(players):
+    """Each day has just the visits that are due."""
+    tickets = 2 * np.random.default_rng(1).permuted(np.arange(players)[:, None] < 0.3 * players + 0 * DAY, axis=0)
+    estimate = reforecast(game_of(), tickets, 3).result.summary().loc["players"]
+    assert estimate["mean"] == pytest.approx(players, abs=2 * estimate["sd"])
+
+
 def test_a_pool_that_runs_out_is_said_to_cap_the_cost_with_the_pieces_wanted_and_the_day():
     """The players want 450 pieces a day, so 12,600 in all, and the 10,500 printed last 23.3 days."""
     outlook = reforecast(game_of(pool={"margin": 0.25}), visits(0.45), 14)

@@ -7,7 +7,7 @@ import numpy as np
 
 from des.core.errors import InputError
 from des.games.promotion.engines.pace.evidence import Evidence
-from des.games.promotion.engines.pace.outlook import TURNOUT_DOUBT, Fit, Outlook, Players, largest_surge, room_for
+from des.games.promotion.engines.pace.outlook import Fit, Outlook, Players, largest_surge, room_for, turnout_prior
 from des.games.promotion.rules.rows import Rows
 
 _WIDEST_PACE = 8  # standard errors above the likeliest
@@ -28,12 +28,13 @@ class HistoryOutlook(Outlook):
             day = forecast.habits.days_gone
             raise InputError(f"nobody in the history has a piece by day {day}, so nobody can be matched.")
         self.tickets_forecast = float(forecast.expected @ self._by_then * forecast.habits.intensity)
+        self._prior = turnout_prior(evidence, forecast.expected[self._earlier].sum())
         self._fastest = self._fastest_pace()
         self.busiest = Rows(
             forecast.expected, forecast.habits._replace(intensity=self._fastest * largest_surge(evidence))
         )
         unseen = forecast.expected[self._later].sum() * self._turnout(forecast.expected)[0]
-        doubt = 1 / np.sqrt(max(len(self._later), 1)) + 1 / np.sqrt(TURNOUT_DOUBT**-2 + len(self._earlier))
+        doubt = 1 / np.sqrt(max(len(self._later), 1)) + 1 / np.sqrt(self._prior + len(self._earlier))
         self.most_players = evidence.players + room_for(unseen * (1 + 10 * doubt))
 
     def _draw(self, rng: np.random.Generator, surge: np.ndarray) -> Players:
@@ -57,7 +58,7 @@ class HistoryOutlook(Outlook):
 
     def _turnout(self, weights: np.ndarray) -> tuple[float, float]:
         """The mean and the shape of its gamma posterior."""
-        prior = TURNOUT_DOUBT**-2
+        prior = self._prior
         return (prior + self._with_tickets) / (prior + weights[self._earlier].sum()), prior + self._with_tickets
 
     def _fastest_pace(self) -> float:

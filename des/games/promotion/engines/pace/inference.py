@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from des.core.streams import generator
-from des.games.promotion.engines.pace.outlook import MIX_STREAM, TURNOUT_DOUBT, Fit, Outlook, Players, room_for
+from des.games.promotion.engines.pace.outlook import MIX_STREAM, Fit, Outlook, Players, room_for
 from des.games.promotion.engines.pace.player_types import TypeFamily, Types
 from des.games.promotion.rules.calendar import EARLY, LATE
 
@@ -24,7 +24,6 @@ _PACE_FITS, _MIX_FITS = 0.01, 0.05  # the forecast's is said not to fit if the r
 _FORECAST_WORTH, _OTHER_WORTH = 20, 2  # in players: what the forecast's types, and all others, count for in a new mix
 _MIXES, _EM_STEPS = 200, 100
 _MOST_CELLS = 5_000_000  # of likelihoods, in memory at once
-_TURNOUT_PRIOR = TURNOUT_DOUBT**-2  # the shape of its gamma distribution, and the rate
 
 Guess = tuple[Types, np.ndarray]
 """Some types, and the mean number of players of each."""
@@ -109,13 +108,13 @@ def _log_posterior(family: TypeFamily, paces: np.ndarray) -> np.ndarray:
         expected = (types.likelihood * types.forecast).reshape(len(family.counts), *by_pace).sum(axis=2)
         seen = (types.forecast * (1 - types.unseen)).reshape(by_pace).sum(axis=1)
         records = family.counts @ np.log(expected + _SURPRISE * one.forecast.sum())
-        found.append(records - (_TURNOUT_PRIOR + family.counts.sum()) * np.log(_TURNOUT_PRIOR + seen))
+        found.append(records - (family.turnout_prior + family.counts.sum()) * np.log(family.turnout_prior + seen))
     return np.concatenate(found) - np.sum(np.log(paces) ** 2, axis=1) / (2 * _PACE_DOUBT**2)
 
 
 def _turnout(family: TypeFamily, types: Types) -> tuple[float, float]:
     """The shape and rate of the turnout's gamma posterior."""
-    return _TURNOUT_PRIOR + family.counts.sum(), _TURNOUT_PRIOR + types.forecast @ (1 - types.unseen)
+    return family.turnout_prior + family.counts.sum(), family.turnout_prior + types.forecast @ (1 - types.unseen)
 
 
 def _mix_fits(family: TypeFamily, types: Types) -> bool:

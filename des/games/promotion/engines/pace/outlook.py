@@ -8,11 +8,10 @@ import numpy as np
 
 from des.core.streams import generator
 from des.games.promotion.engines.pace.evidence import Evidence
-from des.games.promotion.rules.calendar import Habits
+from des.games.promotion.rules.calendar import LATE, Habits
 from des.games.promotion.rules.rows import Rows
 
-TURNOUT_DOUBT = 0.25
-"""The forecast's turnout is taken as good to this share."""
+_TURNOUT_DOUBT, _DOUBT_IF_FAR_OFF = 0.25, 1.0  # the forecast's turnout is taken as good to this share
 MIX_STREAM, RUN_STREAM = 1, 2
 _WIDEST_SURGE = 3  # standard deviations
 
@@ -61,6 +60,17 @@ class Outlook(ABC):
 
 def largest_surge(evidence: Evidence) -> float:
     return max(1.0, _surge(evidence, _WIDEST_SURGE) * (evidence.trend.highest if evidence.trend else 1))
+
+
+def turnout_prior(evidence: Evidence, due: float) -> float:
+    """The shape, and the rate, of the turnout's gamma prior, if the forecast has `due` players seen by now.
+
+    A forecast that is plainly off by half or double must not pull the estimate back. With late pacing, the players
+    seen by now go by the pace, and say little of the turnout.
+    """
+    seen = np.count_nonzero(evidence.tickets)
+    is_far_off = not due / 2 <= seen <= 2 * due and abs(seen - due) > 5 * np.sqrt(due + 1)
+    return (_DOUBT_IF_FAR_OFF if is_far_off and evidence.source != LATE else _TURNOUT_DOUBT) ** -2
 
 
 def room_for(mean: float) -> int:

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
 from des.games.promotion.engines.pace.evidence import Evidence
-from des.games.promotion.engines.pace.outlook import Players
+from des.games.promotion.engines.pace.outlook import Players, turnout_prior
 from des.games.promotion.rules.calendar import Habits
 from des.games.promotion.rules.rows import Rows
 
@@ -49,6 +50,11 @@ class TypeFamily(ABC):
         # Those who came only while the pool ran empty have no record, and are numbered after the last.
         self.record = np.full(evidence.players, len(self.records))
         self.record[self.has_record] = record.ravel()
+
+    @cached_property
+    def turnout_prior(self) -> float:
+        planned = self.at(np.ones((1, self.factors)))
+        return turnout_prior(self.evidence, planned.forecast @ (1 - planned.unseen))
 
     @abstractmethod
     def at(self, paces: np.ndarray) -> Types:
