@@ -1,6 +1,7 @@
 """Choosing the best setting."""
 
 import json
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -52,7 +53,9 @@ def test_cheaper_settings_that_just_fail_a_condition_are_passed_over():
     assert statuses(found)[:4] == ["fails late <= 0.1"] * 2 + ["chosen", "worse"]
 
 
-def test_the_newsvendor_stocks_the_critical_fractile_and_no_round_is_played_twice():
+def test_the_newsvendor_stocks_the_critical_fractile_and_no_round_is_played_twice(monkeypatch):
+    # How many runs the check plays again depends on the machine's speed, so it is left out of the count.
+    monkeypatch.setattr(import_module("des.experiments.run"), "check_runs", lambda *_: [])
     calls = []
 
     def counted(rng, stock=0):
@@ -62,7 +65,7 @@ def test_the_newsvendor_stocks_the_critical_fractile_and_no_round_is_played_twic
     # The least stock that meets Poisson(10) demand with chance 3/5: 0.583 at 10, and 0.697 at 11.
     found = best(counted, {"stock": [6, 11, 12, 16]}, maximise="profit")
     assert found.choice == {"stock": 11} and "With 95% confidence, it has the highest mean profit" in str(found)
-    assert found.runs < len(calls) < found.runs + 200  # a few runs are repeated as a check, but a round has 200
+    assert len(calls) == found.runs
     rows = found.summary().query("metric == 'profit'").set_index("stock")
     assert rows["played"].min() >= 299
     assert (rows.drop(11)["behind_low"] > 0).all()

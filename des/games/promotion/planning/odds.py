@@ -16,7 +16,7 @@ from des.core.views import own_view
 from des.experiments.options import Place, Precision, Progress, RunOptions
 from des.experiments.precision import MAX_RUNS, whole
 from des.games.promotion.game import Promotion
-from des.games.promotion.planning.chance import Chance
+from des.games.promotion.planning.chance import UNKNOWN, Chance
 from des.games.promotion.planning.chances import fits_on, goals_of, prize_chances, row_names
 from des.games.promotion.planning.checks import promotion, within
 from des.games.promotion.planning.convention import convention, shortfall
@@ -44,7 +44,8 @@ CSV_HEADINGS = {
     "Odds": Headings(["prize", "value", "most_wins", "most_cost", "player_chance", "ticket_chance"]),
     "Print order": Headings(["piece", "printed", "one_in"]),
     "Periods": Headings(
-        ["first_day", "last_day", "prize", "piece", "ticket_chance", "ticket_one_in"], ["first_date", "last_date"]
+        ["first_day", "last_day", "prize", "piece", "ticket_chance", "ticket_one_in"],
+        ["first_date", "last_date", *UNKNOWN.cells("ticket")],
     ),
     "Notes": Headings(["note", "value"]),
 }
