@@ -65,7 +65,7 @@ def test_the_newsvendor_stocks_the_critical_fractile_and_no_round_is_played_twic
     # The least stock that meets Poisson(10) demand with chance 3/5: 0.583 at 10, and 0.697 at 11.
     found = best(counted, {"stock": [6, 11, 12, 16]}, maximise="profit")
     assert found.choice == {"stock": 11} and "With 95% confidence, it has the highest mean profit" in str(found)
-    assert len(calls) == found.runs
+    assert len(calls) == found.runs + 1  # One run comes first, to check the names of the metrics.
     rows = found.summary().query("metric == 'profit'").set_index("stock")
     assert rows["played"].min() >= 299
     assert (rows.drop(11)["behind_low"] > 0).all()
