@@ -37,8 +37,8 @@ from des.experiments.restoring import (
     set_slot,
     undoing_reseed,
 )
+from des.experiments.user_globals import ATOMS
 
-_ATOMS = frozenset({type(None), bool, int, float, str, bytes})
 _FILL: dict[type, Any] = {
     OrderedDict: OrderedDict.update,  # before dict, whose methods would leave its order behind
     dict: dict.update,
@@ -94,13 +94,13 @@ class Parameters:
             containers, saved = self._refills.setdefault(kind, ([], []))
             containers.append(container)
             saved.append(contents)
-            if not all(type(part) in _ATOMS or id(part) in self._kept for part in _parts_of(contents)):
+            if not all(type(part) in ATOMS or id(part) in self._kept for part in _parts_of(contents)):
                 self._holding_copies.append((kind, container, contents))
 
     def _explore(self, waiting: list[tuple[str, Any]]) -> None:
         while waiting:
             key, value = waiting.pop()
-            if type(value) not in _ATOMS and id(value) not in self._seen and id(value) not in self._kept:
+            if type(value) not in ATOMS and id(value) not in self._seen and id(value) not in self._kept:
                 self._seen[id(value)] = value
                 self._enclosed.update(map(id, _enclosed_by(value)))
                 waiting += ((key, part) for part in self._sort(key, value))
@@ -216,7 +216,7 @@ def _for_each(action: Callable[..., Any], *arguments: Iterable[Any]) -> None:
 
 def _parts_of(container: Any) -> Iterable[Any]:
     parts = [*container, *container.values()] if isinstance(container, dict) else container
-    return () if set(map(type, parts)) <= _ATOMS else parts
+    return () if set(map(type, parts)) <= ATOMS else parts
 
 
 def _copy_of_contents(contents: Any, copies: dict[int, Any]) -> Any:
@@ -226,7 +226,7 @@ def _copy_of_contents(contents: Any, copies: dict[int, Any]) -> Any:
 
 
 def _is_fixed(value: Any) -> bool:
-    if type(value) in _ATOMS:
+    if type(value) in ATOMS:
         return True
     if type(value) in (tuple, frozenset):
         return all(map(_is_fixed, value))

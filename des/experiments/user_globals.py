@@ -21,7 +21,7 @@ from des.core.spec import Game, Spec
 
 _MOST_SETTINGS = 100  # a longer list of plain values is data
 _LOADS = "LOAD_GLOBAL", "LOAD_NAME"
-_ATOMS = frozenset({type(None), bool, int, float, str, bytes})
+ATOMS = frozenset({type(None), bool, int, float, str, bytes})
 
 
 def functions_in(node: Any) -> Iterator[Any]:
@@ -77,7 +77,7 @@ class Globals:
             value = waiting.pop()
             if isinstance(value, str | PurePath):
                 self.texts.add(str(value))
-            elif type(value) not in _ATOMS and id(value) not in seen:
+            elif type(value) not in ATOMS and id(value) not in seen:
                 seen[id(value)] = value
                 waiting += self._parts(value)
             if not waiting:
@@ -88,7 +88,7 @@ class Globals:
             return functions_in(value)
         if isinstance(value, dict | list | tuple | set | frozenset | deque):
             items = value.values() if isinstance(value, dict) else value
-            return [type(value), *(() if len(items) > _MOST_SETTINGS and set(map(type, items)) <= _ATOMS else items)]
+            return [type(value), *(() if len(items) > _MOST_SETTINGS and set(map(type, items)) <= ATOMS else items)]
         if inspect.ismodule(value):
             if _is_users_module(value):
                 self._namespaces[value.__name__, ""] = vars(value)
@@ -155,7 +155,7 @@ def hash_of(value: Any) -> str:
         return data_hash(value)
     if not is_imported_function(value):
         return value.__qualname__
-    defaults = [x for x in (*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()) if type(x) in _ATOMS]
+    defaults = [x for x in (*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()) if type(x) in ATOMS]
     return data_hash([value.__qualname__, str(as_json(value.__code__)["hash"]), defaults])
 
 

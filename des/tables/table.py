@@ -64,9 +64,8 @@ class Table:
             names.append(f"{found.sum() - len(names):,} more such rows")
         return self.without(found, names)
 
-    def figures(self, role: str, columns: list[Column], *, whole: bool = False) -> np.ndarray:
-        """A row of values for each row, with NaN for a cell that is no number. `role` names the rows."""
-        labels = self.labels(role)
+    def figures(self, labels: Column, columns: list[Column], *, whole: bool = False) -> np.ndarray:
+        """A row of values for each row, with NaN for a cell that is no number."""
         data = ~labels.matches(SUMMARY)
         cells = [column.only(data & column.each(is_number, bool)) for column in columns]
         mark = decimal_mark(cells, self.options.decimal, self.delimiter, whole=whole)

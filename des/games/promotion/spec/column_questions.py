@@ -13,7 +13,8 @@ MONEY = "(?!discount|tax|refund|tip).*(total|amount|sales|spend|spent|value|reve
 """Headings that mean money beside a column of quantities. With none, they may be the count."""
 _NOT_A_COUNT = (
     r".*((?<!pa)id|code|price|cost|tax|vat|discount|profit|margin|balance|redeemed|used|zip)"
-    r"|year|month|week|weekday|hour|age|time|day|tier|(store|shop|branch|site|location|region|till|register|lane|cashier|table|product|item|sku"
+    r"|year|month|week|weekday|hour|age|time|day|tier"
+    r"|(store|shop|branch|site|location|region|till|register|lane|cashier|table|product|item|sku"
     rf"|invoice|receipt|order|transaction|line|ticket|phone|{WHO})({ID})?"
 )
 _ROW_NUMBER = "(row|serial|s)?(no|nr|number)?|index"

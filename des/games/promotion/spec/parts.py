@@ -304,6 +304,10 @@ class Turnout(Spec):
             raise InputError("low, likely and high must be in rising order.")
         return self
 
+    @property
+    def mean(self) -> float:
+        return (self.low + self.likely + self.high) / 3
+
 
 def _certain(value: Any) -> Any:
     if isinstance(value, Mapping | Turnout):

@@ -50,7 +50,7 @@ def visits_in(table: Table, role: str, start: date | str | None = None) -> Visit
     """`role` is the column that counts a row's pieces, if there is one. Day 1 is `start`, or else the first read."""
     question_the_date(table)
     labels, dated = table.labels("player"), table["date"].matches(r".*\d.*")
-    figures = table.figures("player", [table[role]] if role in table else [], whole=True)
+    figures = table.figures(labels, [table[role]] if role in table else [], whole=True)
     # A row with a date is a visit, even by a player named Sum, or at a shop named Total.
     may_be_total = table["player"].matches(f"{SUM}|{GROUP_SUM}") & ~table["player"].matches("sum") & (role in table)
     table = table.without_totals(labels, figures, dated & ~may_be_total)

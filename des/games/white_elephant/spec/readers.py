@@ -76,7 +76,7 @@ def _wide_ratings(table: Table) -> tuple[Table, Ratings]:
     )
     gifts = _gifts(table.without(not_guests))
     unread = [place for place, column in enumerate(table.columns) if column.heading and column is not table["guest"]]
-    table = table.without_totals(labels, table.figures("guest", [table.columns[place] for place in gifts]))
+    table = table.without_totals(labels, table.figures(labels, [table.columns[place] for place in gifts]))
     table = table.without(False, [f"column {quoted(table.columns[p].heading)}" for p in unread if p not in gifts])
     _question_the_guests(table)
     guests, guest_keys = names_in(table["guest"]), table["guest"].each(name_key, object)
@@ -105,7 +105,7 @@ def _gifts(table: Table) -> list[int]:
     if not places:
         raise InputError(f"{table.name} has no gifts. Add a column of ratings for each.")
     headings = Column.listing([table.columns[place].heading for place in places])
-    values = table.figures("guest", [table.columns[place] for place in places])
+    values = table.figures(table.labels("guest"), [table.columns[place] for place in places])
     open_to_doubt = ~is_among(headings, table.options.keep) & ~headings.matches(SUMMARY)
     doubtful = [
         headings.text(position)
@@ -161,9 +161,10 @@ def _question_the_guests(table: Table) -> None:
 def _long_ratings(table: Table) -> tuple[Table, Ratings]:
     # A total that names both a guest and a gift is a row or a column of the grid, and is checked there.
     in_grid = ~(table["guest"].equals("") | table["gift"].equals(""))
-    figures = table.figures("guest", [table["rating"]])
+    labels = table.labels("guest")
+    figures = table.figures(labels, [table["rating"]])
     figures[in_grid & (table["guest"].matches(SUMMARY) | table["gift"].matches(SUMMARY))] = 0
-    labels = table.labels("guest").filled_from(table["gift"], is_among(table["gift"], table.options.leave_out))
+    labels = labels.filled_from(table["gift"], is_among(table["gift"], table.options.leave_out))
     table = table.without_totals(labels, figures, in_grid)
     (guests, guest), (gifts, gift) = distinct_names(table["guest"]), distinct_names(table["gift"])
     table["gift"].refuse_repeats(guest * len(gifts) + gift, "Give each guest one rating for it.")

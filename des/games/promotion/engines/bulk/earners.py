@@ -19,11 +19,6 @@ _NEVER = 1e-15  # a chance too small for any crowd to meet
 _MOST_WORK, _MOST_CELLS = 1e10, 2e7
 
 
-def mean_turnout(game: PromotionSpec) -> float:
-    turnout = game.forecast.turnout
-    return (turnout.low + turnout.likely + turnout.high) / 3
-
-
 class Earners:
     """A row is a segment, or all the players of an earning table who come to one total at the forecast's intensity."""
 
@@ -49,7 +44,7 @@ class Earners:
         self.final = final[:, : len(self.sizes)]
         if self.sizes[-1] * self.ticket_size > LARGEST_HAND:
             raise TooLarge
-        self.usual = self.expected * mean_turnout(game)
+        self.usual = self.expected * game.forecast.turnout.mean
         """By row: the players at the mean turnout. `expected` has them at a turnout of 1."""
 
     def _by_total(self, players: np.ndarray) -> np.ndarray:

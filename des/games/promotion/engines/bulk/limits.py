@@ -8,7 +8,7 @@ import numpy as np
 from des.core.errors import InputError
 from des.core.mechanics import Scope
 from des.games.promotion.engines.bulk import following, supply
-from des.games.promotion.engines.bulk.earners import Earners, mean_turnout
+from des.games.promotion.engines.bulk.earners import Earners
 from des.games.promotion.engines.bulk.means import prizes_of
 from des.games.promotion.exact.hand_odds import LARGEST_HAND, TooLarge
 from des.games.promotion.rules.rows import rows_of
@@ -56,7 +56,7 @@ def plays_everyone(game: PromotionSpec) -> bool:
 
 
 def has_few_players(game: PromotionSpec) -> bool:
-    return round(game.players.count * mean_turnout(game)) < FEWEST_PLAYERS
+    return round(game.players.count * game.forecast.turnout.mean) < FEWEST_PLAYERS
 
 
 def _is_small(game: PromotionSpec) -> bool:
@@ -73,7 +73,7 @@ def _refusal_of_keys(game: PromotionSpec) -> InputError | None:
     if tickets * game.tickets.pieces * np.mean(game.boost_by_day) > LARGEST_HAND:
         return too_large_hands()
     if released := sorted({piece for _, piece, _ in game.release_schedule}):
-        weights, pieces = supply.weights_of(game), game.forecast_pieces * mean_turnout(game)
+        weights, pieces = supply.weights_of(game), game.forecast_pieces * game.forecast.turnout.mean
         issued = supply.copies_issued(game, pieces * game.forecast.intensity)[released].sum()
         if issued > _MOST_RELEASED or weights[released].sum() > _MOST_RELEASED_SHARE * weights.sum():
             most = f"{_MOST_RELEASED_SHARE:.0%} of the pool and {_MOST_RELEASED:,} copies issued"

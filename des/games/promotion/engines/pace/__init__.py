@@ -28,7 +28,7 @@ def infer_outlook(game: PromotionSpec, rows: Rows, seed: int) -> Outlook:
     assert game.so_far
     SCOPE.check(game)
     turnout = game.forecast.turnout
-    forecast = Rows(rows.expected * (turnout.low + turnout.likely + turnout.high) / 3, rows.habits)
+    forecast = Rows(rows.expected * turnout.mean, rows.habits)
     if not (forecast.expected.any() and rows.habits.intensity):
         raise InputError("the forecast has no players who earn, but the actuals have.", "forecast")
     evidence = Evidence(game, forecast)
