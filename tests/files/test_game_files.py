@@ -42,6 +42,7 @@ def test_the_way_a_file_was_saved_changes_nothing(tmp_path, raw):
         ("value = 50000", "value = 50000\nlater_cost = 1.125", "could be 1.1250 or 1125"),
         ("days = 7", "days = 7\ntickets.price = 1.500", "tickets.price: 1.500 could be 1.5 or 1500"),
         ("days = 7", "days = 7\ntickets.print_cost = 1.500", "could be 1.5 or 1500"),
+        ("days = 7", 'days = 7\nreleases = [{ piece = "Broadway", copies = 1.000, on = 3 }]', "could be 1 or 1000"),
         ("daily_limit = 3", "daily_limit = 3.000", "could be 3 or 3000"),
         ("1 = 1000", "1 = 1.000", "could be 1 or 1000"),
         ("value = 50000", "value = $50000", "currency sign"),

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, field_validator, model_validator
 
 from des.core.errors import InputError
-from des.core.spec import ADDED, Amount, AnyCase, Chance, FrozenMap, Name, Number, Spec, Whole
+from des.core.spec import ADDED, Amount, AnyCase, Chance, FrozenMap, Name, Number, Spec, Whole, refuse_dotted
 from des.games.promotion.spec.days import Day, as_day
 from des.games.promotion.spec.history import History
 from des.games.promotion.spec.limits import (
@@ -99,6 +99,7 @@ class Release(Spec):
     def _count_or_all(cls, given: Any) -> int | str:
         if isinstance(given, str) and given.strip().casefold() == "all":
             return "all"
+        refuse_dotted(given)
         is_number = isinstance(given, int | float | np.number) and not isinstance(given, bool)
         if not (is_number and 1 <= given <= MAX_POOL and given == int(given)):
             raise InputError(f'must be a whole number from 1 to {MAX_POOL:,}, or "all", not {given!r:.60}.')
