@@ -87,6 +87,12 @@ def test_a_dotted_thousand_is_a_question_for_a_count_but_not_for_a_ratio(tmp_pat
         des.load(tmp_path / "counts.toml")
 
 
+def test_a_dotted_thousand_is_a_question_for_a_limit_on_steals(tmp_path):
+    (tmp_path / "party.toml").write_text('game = "white-elephant"\nplayers = 4\nrules.steals_per_gift = 1.000\n')
+    with pytest.raises(des.InputError, match="could be 1 or 1000"):
+        des.load(tmp_path / "party.toml")
+
+
 def test_a_named_encoding_holds_for_the_game_file_unless_that_is_unicode(tmp_path):
     text = TEXT.replace("Café", "Щи") + '[files]\nencoding = "windows-1251"\n'
     for encoding in "cp1251", "utf-8", "utf-16":

@@ -38,7 +38,7 @@ def _listed(value: Any) -> Any:
     return np.asarray(value).tolist() if hasattr(value, "__array__") else value
 
 
-Limit = Annotated[int | Literal["unlimited"], PlainValidator(_limit)]
+Limit = Annotated[int | Literal["unlimited"], PlainValidator(_limit), BeforeValidator(refuse_dotted)]
 Row = Annotated[
     tuple[Annotated[Number, Field(ge=0, le=MAX_VALUE)], ...], Field(max_length=MAX_GIFTS), BeforeValidator(_listed)
 ]
