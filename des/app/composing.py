@@ -12,7 +12,7 @@ from des.core.toml_writer import as_toml
 from des.files import toml_text
 from des.files.games import GameFile
 from des.games import game_class
-from des.report.forms import Field, Rows
+from des.present.forms import Field, Rows
 
 _MISSING = "is missing. Add it."
 

@@ -17,7 +17,8 @@ from des.core.keys import get_key
 from des.files import toml_text
 from des.files.games import GameFile
 from des.games import game_class
-from des.report.forms import Field, Page, Rows, Tool
+from des.present.forms import Field, Rows
+from des.report.forms import Page, Tool
 
 _FILES_TABLE = re.compile(r"under \[files\]( in the game file \(--set .*? in Python\))?")
 

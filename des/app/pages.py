@@ -7,7 +7,8 @@ from functools import cache, partial
 
 from des.core.views import view
 from des.games import GAMES, game_class
-from des.report.forms import Field, Group, Page, Rows, Tool
+from des.present.forms import Field, Group, Rows
+from des.report.forms import Page, Tool
 from des.report.page import write_report
 from des.report.screens import Ask, Download, Screen
 from des.tables.options import ORDERS, ROLES

@@ -25,7 +25,7 @@ from des.files import saved
 from des.files.toml_text import parse_value
 from des.measure.text import table_grid
 from des.plots import general, sheets, studies
-from des.report.forms import Field
+from des.present.forms import Field
 from des.report.screens import Heading, Plots, without_flags
 from des.report.study_text import study_text
 

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from des.files.toml_text import parse_value
-from des.report.forms import Field
+from des.present.forms import Field
 
 
 def as_text(field: Field, value: Any) -> str:

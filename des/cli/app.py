@@ -14,6 +14,7 @@ import typer
 
 from des.cli import browser, decide, party, play, promotion, research
 from des.cli.console import json_alone, say
+from des.cli.flags import Command
 from des.cli.progress import showing_progress
 from des.core.errors import InputError, ModelError, ResultWarning
 from des.core.inputs import guarded
@@ -32,7 +33,7 @@ app = typer.Typer(
 )
 for module in browser, play, research, decide, promotion, party:
     for command in module.COMMANDS:
-        app.command()(command)
+        app.command(cls=Command)(command)
 
 
 def _print_version(wanted: bool) -> None:

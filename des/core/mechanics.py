@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, get_args
 
+from des.core.declarations import Mechanic, declaration, owner
 from des.core.errors import InputError
 from des.core.spec import Game, Spec
 
@@ -45,16 +45,27 @@ def keys_used(spec: Spec, prefix: str = "") -> Iterator[str]:
                     yield from keys_used(part, f"{prefix}{name}.")
 
 
-def keys_known(kind: type[Spec], prefix: str = "") -> Iterator[str]:
-    """Every key that `keys_used` could give."""
-    for name, declared in kind.model_fields.items():
-        yield prefix + name
-        for inner in _specs_in(declared.annotation):
-            yield from keys_known(inner, f"{prefix}{name}.")
+def unhandled(game: Game, tool: str) -> dict[str, Mechanic]:
+    """The keys that this game uses and the tool does not handle, each with its mechanic."""
+    found = {}
+    for key in keys_used(game):
+        declared = declaration(*owner(type(game), key))
+        mechanic = declared.mechanic or Mechanic(f'"{declared.label}"')
+        if tool not in mechanic.handled_by and not game.is_idle(key):
+            found[key] = mechanic
+    return found
 
 
-def _specs_in(annotation: Any) -> Iterator[type[Spec]]:
-    if isinstance(annotation, type) and not get_args(annotation) and issubclass(annotation, Spec):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from _specs_in(argument)
+def refusal(game: Game, tool: str) -> InputError | None:
+    """The error that names the first mechanic of this game that the tool does not handle, if there is one."""
+    obstacles = unhandled(game, tool)
+    if not obstacles:
+        return None
+    key, mechanic = next(iter(obstacles.items()))
+    because = f", because {mechanic.reasons[tool]}" if tool in mechanic.reasons else ""
+    return InputError(f"{tool} cannot take this game with {mechanic.label}{because}.", key)
+
+
+def check_handled(game: Game, tool: str) -> None:
+    if error := refusal(game, tool):
+        raise error

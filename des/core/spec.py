@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
+from des.core.declarations import declaration
 from des.core.errors import InputError, suggest
 from des.core.fingerprint import as_json
 from des.core.inputs import game_file_of, note_game_file
@@ -156,6 +157,10 @@ class Game(Spec):
         return as_json(_as_data(self, given_only=False))
 
 
+def _is_added(spec: type[Spec], key: str) -> bool:
+    return declaration(spec, key).added or ADDED in spec.model_fields[key].metadata
+
+
 def _as_data(value: Any, *, given_only: bool) -> Any:
     if isinstance(value, Spec):
         declared = type(value).model_fields
@@ -164,7 +169,7 @@ def _as_data(value: Any, *, given_only: bool) -> Any:
             for key, item in value
             if item is not None
             and (key in value.model_fields_set or not given_only)
-            and not (ADDED in declared[key].metadata and item == declared[key].default)
+            and not (_is_added(type(value), key) and item == declared[key].default)
         }
     if isinstance(value, Mapping):
         return {key: _as_data(item, given_only=given_only) for key, item in value.items()}

@@ -10,10 +10,10 @@ import des
 from des.app.composing import Composer
 from des.app.draft import Draft
 from des.app.pages import controls, pages
-from des.core.mechanics import keys_known
+from des.core.declarations import keys_known
 from des.files.games import preset_text
 from des.games import game_class
-from des.report.forms import Rows
+from des.present.forms import Rows
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ONLY_FROM_PYTHON = ("game", "processes", "so_far", "prizes.rule", "rules.takeable", "strategies.peeking")

@@ -2,7 +2,8 @@ from importlib import import_module
 from pkgutil import walk_packages
 
 import des
-from des.core.mechanics import Scope, keys_known, keys_used
+from des.core.declarations import keys_known
+from des.core.mechanics import Scope, keys_used
 from des.games import promotion
 from tests.games.promotion.games import small
 

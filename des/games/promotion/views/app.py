@@ -23,7 +23,8 @@ from des.games.promotion.views.collector_plot import chance_by_tickets
 from des.games.promotion.views.design import design_text
 from des.games.promotion.views.odds import odds_table, odds_text, period_table, print_order_table
 from des.games.promotion.views.plan_text import reforecast_text, stress_text
-from des.report.forms import Field, Page, Tool
+from des.present.forms import Field
+from des.report.forms import Page, Tool
 from des.report.screens import Ask, Download, Offer, Plots, Screen, without_flags
 from des.tables.export import write_tables
 

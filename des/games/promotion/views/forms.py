@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from des.report.forms import Field, Group, Rows, When
+from des.present.forms import Field, Group, Rows, When
 
 _PIECES = 'Names with commas between, or a range such as "Sticker 1..20".'
 _DAYS = "Day numbers, dates such as 2027-03-01, or weekdays such as Sat, with commas between."

@@ -20,7 +20,8 @@ from des.games.white_elephant.views import forms, plots, sizes
 from des.games.white_elephant.views.text import advice_text, result_text
 from des.games.white_elephant.views.words import assumptions, best_and_worst, gift_name, guest_name, rules_card, told
 from des.metrics.intervals import mean_interval
-from des.report.forms import OVERVIEW, Field, Page, Tool
+from des.present.forms import Field
+from des.report.forms import OVERVIEW, Page, Tool
 from des.report.screens import Ask, Card, Folded, Offer, Plots, Screen, Step, Steps, Tile, without_flags
 
 _LARGEST, _GAMES_A_SIZE = 40, 5_000

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from des.games.white_elephant.spec.parts import SETTINGS, Strategies, spelt_out
-from des.report.forms import Field, Group, Rows
+from des.present.forms import Field, Group, Rows
 
 _STRATEGIES = {
     "proportional": "At random, more as the pile shrinks",

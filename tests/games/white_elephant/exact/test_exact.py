@@ -1,7 +1,7 @@
 import pytest
 
 import des
-from des.core.mechanics import keys_known
+from des.core.declarations import keys_known
 from des.games.white_elephant.exact.solution import SCOPE
 
 

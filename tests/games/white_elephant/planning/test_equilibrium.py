@@ -5,7 +5,7 @@ import pytest
 
 import des
 from des.cli.app import main
-from des.core.mechanics import keys_known
+from des.core.declarations import keys_known
 from des.games.white_elephant.planning import responses
 from des.games.white_elephant.planning.equilibrium import SCOPE
 

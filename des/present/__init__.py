@@ -1,0 +1,1 @@
+"""Documents and forms as plain data, and the renderers that show them."""

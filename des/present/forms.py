@@ -1,0 +1,61 @@
+"""The controls of a form, as plain data with no markup. `layout.Form` makes them from a spec's declarations."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+Kind = Literal[
+    "number", "value", "text", "date", "names", "values", "groups", "switch", "choice", "several", "way", "file"
+]
+When = Mapping[str, tuple[str, ...]]
+"""Other fields' keys, each with the choices under which a control applies."""
+
+
+@dataclass(frozen=True)
+class Field:
+    """One dotted key. One that starts with `@` is a setting of the page, and is not saved in the game file.
+
+    A "way" chooses among rival keys: its own key starts with `?`, and each choice but the `default` is the key
+    that shows it was taken. Such a key with no field of its own is set to true.
+    """
+
+    key: str
+    label: str
+    help: str
+    kind: Kind = "number"
+    default: str = ""
+    """What holds if nothing is typed."""
+    choices: Mapping[str, str] = field(default_factory=dict)
+    when: When = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A grid, for a list of tables. The keys of its fields are relative to a row."""
+
+    key: str
+    label: str
+    help: str
+    noun: str
+    columns: Sequence[Field]
+    more: Sequence[Field] = ()
+    """Folded away, under each row."""
+    keyed: bool = False
+    """Whether it is one table instead, whose keys are the first column."""
+    short: str = ""
+    """The field that a row holds when it is written as a single value."""
+    file: bool = False
+    """Whether a spreadsheet may stand in its place."""
+    when: When = field(default_factory=dict)
+
+    @property
+    def fields(self) -> list[Field]:
+        return [*self.columns, *self.more]
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    controls: Sequence[Field | Rows]
+    rare: bool = False
+    """Whether it is folded away until it is wanted."""

@@ -1,0 +1,122 @@
+"""Laying out a form. A layout says where each control goes, and the key's declaration says all the rest."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from typing import Any, Literal, cast, get_args, get_origin
+
+from des.core.declarations import Declaration, alternatives, declaration, owner, tables_in
+from des.present.forms import Field, Group, Kind, Rows, When
+
+_KINDS: dict[Any, Kind] = {bool: "switch", int: "number", float: "number", str: "text", date: "date", Path: "file"}
+
+
+@dataclass(frozen=True)
+class Form:
+    """Makes the controls for the dotted keys of a spec: a game, a row of one of its lists, or a tool's arguments."""
+
+    spec: Any
+
+    def field(self, key: str, when: When | None = None) -> Field:
+        table, name = owner(self.spec, key)
+        declared, field = declaration(table, name), table.model_fields[name]
+        kind = _kind(declared, field.annotation)
+        default = _as_text(declared.implied if field.default is None else field.default)
+        choices = dict(declared.choices) or {value: value for value in _literals(field.annotation, kind)}
+        if kind == "choice" and not default:
+            choices = {"": ""} | choices
+        return Field(key, declared.label, declared.help, kind, default, choices, when or {})
+
+    def fields(self, *keys: str, when: When | None = None) -> list[Field]:
+        """A table stands for all the keys inside it, and a pair of numbers for its two ends."""
+        found = []
+        for key in self._inputs(keys):
+            field = self.field(key, when)
+            if tuple[float, float] in self._types(key):
+                found.append(replace(field, label=f"{field.label}, from", kind="number"))
+                found.append(replace(field, key=f"{key}_most", label=f"{field.label}, to", kind="number"))
+            else:
+                found.append(field)
+        return found
+
+    def way(self, key: str, choices: Mapping[str, str], default: str) -> Field:
+        """The choice among a table's rival keys."""
+        declared = declaration(*owner(self.spec, key))
+        return Field(f"?{key}", declared.label, declared.help, "way", default, choices)
+
+    def rows(self, key: str, noun: str, *columns: str | Field, row: Any = None, **layout: Any) -> Rows:
+        """A grid with these columns. A row's other keys are folded away under it.
+
+        The names in a mapping, and its plain values, are not keys, so their columns are given as Fields. `row` is
+        the spec of a row, where the key's type does not tell. `layout` is passed on to Rows.
+        """
+        declared = declaration(*owner(self.spec, key))
+        (kind,) = self._types(key)
+        row = row or next(tables_in(kind), None)
+        shown = [Form(row).field(column) if isinstance(column, str) else column for column in columns]
+        others = Form(row).fields(*row.model_fields) if row else []
+        more = [field for field in others if field.key not in columns]
+        return Rows(key, declared.label, declared.help, noun, shown, more, keyed=get_origin(kind) is dict, **layout)
+
+    def with_the_rest(self, groups: Sequence[Group]) -> list[Group]:
+        """These groups, and then one for any keys that they do not place."""
+        placed = set()
+        for group in groups:
+            for control in group.controls:
+                placed.add(control.key)
+                if isinstance(control, Field) and control.kind == "way":
+                    placed.update(control.choices)
+        rest = [self._control(key) for key in self._inputs(self.spec.model_fields) if key not in placed]
+        return [*groups, Group("Other settings", rest, rare=True)] if rest else list(groups)
+
+    def _control(self, key: str) -> Field | Rows:
+        kind = self._types(key)[0]
+        if row := next(tables_in(kind), None):
+            names = [Field("name", "Name", "Its name.", "text")] if get_origin(kind) is dict else []
+            return self.rows(key, "row", *names, next(iter(row.model_fields)))
+        return self.field(key)
+
+    def _inputs(self, keys: Any) -> Iterator[str]:
+        """The keys that a form can ask for, with those inside a table in place of the table."""
+        for key in keys:
+            kind = self._types(key)[0]
+            if not declaration(*owner(self.spec, key)).in_form or get_origin(kind) is Callable:
+                continue
+            if hasattr(kind, "model_fields"):
+                yield from self._inputs(f"{key}.{name}" for name in kind.model_fields)
+            else:
+                yield key
+
+    def _types(self, key: str) -> list[Any]:
+        table, name = owner(self.spec, key)
+        return alternatives(table.model_fields[name].annotation)
+
+
+def _kind(declared: Declaration, annotation: Any) -> Kind:
+    if declared.control:
+        return cast(Kind, declared.control)
+    kind, *others = alternatives(annotation)
+    if others:
+        return "value"
+    if get_origin(kind) is tuple:
+        lists: dict[Kind, Kind] = {"text": "names", "choice": "several", "names": "groups", "values": "groups"}
+        return lists.get(_kind(declared, get_args(kind)[0]), "values")
+    if declared.choices or get_origin(kind) is Literal:
+        return "choice"
+    return next((_KINDS[base] for base in getattr(kind, "__mro__", ()) if base in _KINDS), "value")
+
+
+def _literals(annotation: Any, kind: Kind) -> tuple[str, ...]:
+    """The values of a choice whose labels were not declared."""
+    if kind == "several":
+        return _literals(get_args(alternatives(annotation)[0])[0], "choice")
+    return get_args(alternatives(annotation)[0]) if kind == "choice" else ()
+
+
+def _as_text(default: Any) -> str:
+    if isinstance(default, bool):
+        return "true" if default else ""
+    if isinstance(default, int | float):
+        return f"{default:.15g}"
+    return default if isinstance(default, str) else ""
