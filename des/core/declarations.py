@@ -33,7 +33,7 @@ class Declaration:
     choices: Mapping[str, str] = field(default_factory=dict)
     """The label of each choice, by its value."""
     implied: Any = None
-    """What holds if the key is left out, where its default has to be None."""
+    """What to show as its default, where the real one says too little, as None does."""
     control: str = ""
     """The kind of control that a form shows, where the type does not tell."""
     in_form: bool = True

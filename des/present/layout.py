@@ -22,7 +22,7 @@ class Form:
         table, name = owner(self.spec, key)
         declared, field = declaration(table, name), table.model_fields[name]
         kind = _kind(declared, field.annotation)
-        default = _as_text(declared.implied if field.default is None else field.default)
+        default = _as_text(field.default if declared.implied is None else declared.implied)
         choices = dict(declared.choices) or {value: value for value in _literals(field.annotation, kind)}
         if kind == "choice" and not default:
             choices = {"": ""} | choices
@@ -45,8 +45,10 @@ class Form:
         declared = declaration(*owner(self.spec, key))
         return Field(f"?{key}", declared.label, declared.help, "way", default, choices)
 
-    def rows(self, key: str, noun: str, *columns: str | Field, row: Any = None, **layout: Any) -> Rows:
-        """A grid with these columns. A row's other keys are folded away under it.
+    def rows(
+        self, key: str, noun: str, *columns: str | Field, first: Sequence[str] = (), row: Any = None, **layout: Any
+    ) -> Rows:
+        """A grid with these columns. A row's other keys are folded away under it, from those listed `first`.
 
         The names in a mapping, and its plain values, are not keys, so their columns are given as Fields. `row` is
         the spec of a row, where the key's type does not tell. `layout` is passed on to Rows.
@@ -55,7 +57,7 @@ class Form:
         (kind,) = self._types(key)
         row = row or next(tables_in(kind), None)
         shown = [Form(row).field(column) if isinstance(column, str) else column for column in columns]
-        others = Form(row).fields(*row.model_fields) if row else []
+        others = Form(row).fields(*dict.fromkeys([*first, *row.model_fields])) if row else []
         more = [field for field in others if field.key not in columns]
         return Rows(key, declared.label, declared.help, noun, shown, more, keyed=get_origin(kind) is dict, **layout)
 

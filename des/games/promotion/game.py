@@ -18,6 +18,7 @@ from des.games.promotion.engines.setup import check_size
 from des.games.promotion.exact.solution import solve
 from des.games.promotion.spec import parts, stored
 from des.games.promotion.spec.checks import CheckedSpec
+from des.games.promotion.spec.players import Forecast, Players, Trading
 from des.games.promotion.spec.so_far import SoFar
 from des.games.table_files import with_tables_read
 
@@ -41,14 +42,14 @@ class Promotion(CheckedSpec):
             *,
             days: int | date = ...,
             pieces: Mapping[str, float | Keys] | str | Path = ...,
-            players: parts.Players | Keys,
+            players: Players | Keys,
             game: str = ...,
             name: str | None = ...,
             pool: parts.Pool | Keys | None = ...,
             prizes: Sequence[parts.Prize | Keys] = ...,
             grand_prize: parts.GrandPrize | Keys | None = ...,
-            forecast: parts.Forecast | Keys = ...,
-            trading: parts.Trading | Keys = ...,
+            forecast: Forecast | Keys = ...,
+            trading: Trading | Keys = ...,
             measures: Sequence[str] = ...,
             processes: Sequence[Callable[..., Any]] = ...,
             so_far: SoFar | Keys | None = ...,

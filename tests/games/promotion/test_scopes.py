@@ -1,25 +1,42 @@
-from importlib import import_module
-from pkgutil import walk_packages
+import re
+
+import pytest
 
 import des
-from des.core.declarations import keys_known
-from des.core.mechanics import Scope, keys_used
-from des.games import promotion
+from des.core.declarations import Key, Mechanic, declaration, keys_known, owner
+from des.core.mechanics import refusal, unhandled
+from des.games.promotion.spec import mechanics
 from tests.games.promotion.games import small
 
-MODULES = [import_module(found.name) for found in walk_packages(promotion.__path__, f"{promotion.__name__}.")]
-SCOPES = {module.SCOPE.tool: module.SCOPE for module in MODULES if hasattr(module, "SCOPE")}
+DECLARED = {key: declaration(*owner(des.Promotion, key)) for key in keys_known(des.Promotion)}
 
 
-def test_each_tool_handles_or_refuses_every_key():
-    assert len(SCOPES) >= 5  # exact, odds, design, stress and reforecast
-    for scope in SCOPES.values():
-        assert set(keys_known(des.Promotion)) ^ (scope.handles | scope.refuses.keys()) == set(), scope.tool
-        assert not scope.handles & scope.refuses.keys(), scope.tool
+class WithRaffle(des.Promotion):
+    raffle: bool = Key("Raffle", "At the close.", Mechanic("a raffle"), default=False)
 
 
-def test_a_key_on_no_list_is_refused_by_name():
-    game = small(boosts=[{"on": 2, "times": 2}])
-    scope = Scope("A tool", frozenset(keys_used(small())))
-    assert scope.obstacles(small()) == {}
-    assert list(scope.obstacles(game)) == ["boosts", "boosts.on", "boosts.times"]
+def test_every_key_has_help_and_a_mechanic():
+    assert [key for key, declared in DECLARED.items() if not (declared.help and declared.mechanic)] == []
+
+
+def test_help_is_in_the_words_of_the_form():
+    technical = re.compile(r"`|\[|--|=|\w_\w|[a-z]\.[a-z]")
+    assert [key for key, declared in DECLARED.items() if technical.search(declared.help)] == []
+
+
+def test_no_tool_both_handles_a_mechanic_and_has_a_reason_to_refuse_it():
+    for key, declared in DECLARED.items():
+        assert not set(declared.mechanic.handled_by) & set(declared.mechanic.reasons), key
+
+
+@pytest.mark.parametrize("tool", mechanics.TOOLS)
+def test_every_tool_refuses_a_new_mechanic_by_name(tool):
+    keys = small().describe()
+    assert unhandled(WithRaffle(**keys), tool) == {}
+    assert str(refusal(WithRaffle(**keys, raffle=True), tool)) == f"raffle: {tool} cannot take this game with a raffle."
+
+
+@pytest.mark.parametrize("tool", [des.odds, des.collect, des.stress, des.design])
+def test_the_tools_ask_the_table(tool):
+    with pytest.raises(des.InputError, match="cannot take this game with a raffle"):
+        tool(WithRaffle(**small().describe(), raffle=True))

@@ -4,20 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from des.core.mechanics import Scope
-from des.games.promotion.spec import mechanics as m
+from des.core.mechanics import unhandled
+from des.games.promotion.spec.mechanics import MOST_PIECES, MOST_PLAYERS, MOST_SETS
 from des.games.promotion.spec.parts import GrandPrize, Prize
 from des.games.promotion.spec.promotion import Needs, PromotionSpec
 from des.metrics.intervals import Limits
 from des.metrics.tally import Tally
-
-_ANY_PLAY = m.BASICS.union(
-    *(m.HISTORY, m.HOURS, m.TRADING, m.STOCK, m.SURRENDER, m.COSTS, m.SEVERAL_GRAND_PRIZES, m.TICKETS, m.DISTINCT),
-    *(m.RELEASES, m.MOMENTS, m.PITY, m.BUYING, m.OWN_RULES),
-)
-_FIXED_PIECES = Scope("A ceiling on pieces", _ANY_PLAY | m.PASSING_SPARES)
-_FIXED_PLAYERS = Scope("A ceiling on players", _FIXED_PIECES.handles.union(m.SEGMENTS, m.QUITTING, m.BOOSTS))
-_HELD_ONCE = Scope("A ceiling on sets", _ANY_PLAY.union(m.SEGMENTS, m.QUITTING, m.BOOSTS, m.FORECAST, m.UNDER_WAY))
 
 
 class Ceilings:
@@ -26,8 +18,8 @@ class Ceilings:
     def __init__(self, game: PromotionSpec) -> None:
         self.game, self.printed = game, game.print_order
         self.pool = sum(self.printed.values()) if self.printed else np.inf
-        self.players = np.inf if _FIXED_PLAYERS.obstacles(game) else game.players.count
-        self.pieces = min(self.pool, np.inf if _FIXED_PIECES.obstacles(game) else game.forecast_pieces)
+        self.players = np.inf if unhandled(game, MOST_PLAYERS) else game.players.count
+        self.pieces = min(self.pool, np.inf if unhandled(game, MOST_PIECES) else game.forecast_pieces)
         self.listed: list[Prize | GrandPrize] = [*game.prizes, *([game.grand_prize] * 2 if game.grand_prize else [])]
         self.claim_rates = np.array([getattr(prize, "claim_rate", 1.0) for prize in self.listed])
 
@@ -38,7 +30,7 @@ class Ceilings:
     @cached_property
     def wins(self) -> np.ndarray:
         game, most = self.game, []
-        held_once = not _HELD_ONCE.obstacles(game)
+        held_once = not unhandled(game, MOST_SETS)
         for prize, ways in zip(self.listed, self.ways, strict=True):
             whole_sets = ways and held_once and not prize.buy_missing
             drawn = np.floor(self.pieces / sum(ways[0].values())) if whole_sets else np.inf

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from des.core.errors import InputError
-from des.core.mechanics import Scope
+from des.core.mechanics import unhandled
 from des.games.promotion.engines.ceilings import Ceilings
 from des.games.promotion.exact.solution import solve
-from des.games.promotion.spec import mechanics as m
+from des.games.promotion.spec.mechanics import PRIZE_RATE
 from des.games.promotion.spec.promotion import GRAND_PRIZE, PromotionSpec
 from des.metrics.estimates import Possibilities
 from des.metrics.intervals import Limits
@@ -19,12 +19,6 @@ from des.metrics.tally import Tally
 MISSED = " (missed)"
 """Ends the name of a prize that is nearly always won in full, where the rare thing is that it is not."""
 
-_EVEN_DRAWS = Scope(
-    "A bound on a prize's rate",
-    m.BASICS.union(m.SEGMENTS, m.QUITTING, m.HISTORY, m.HOURS, m.FORECAST, m.TRADING, m.STOCK, m.SURRENDER, m.COSTS)
-    | m.SEVERAL_GRAND_PRIZES.union(m.TICKETS, m.BOOSTS, m.MOMENTS, m.OWN_RULES),
-)
-"""Games in which every piece issued has the same odds, and a win needs pieces that were issued."""
 _PAYMENTS = {"name", "value", "cost", "later_value", "later_cost"}
 _COUNTS = {"later_finishers", "prizes_won", "prizes_claimed", "prizes_unclaimed", "visits_lost", "issued", "players"}
 
@@ -178,12 +172,12 @@ class PromotionPossibilities(Possibilities):
 
     @cached_property
     def _is_even(self) -> bool:
-        return not _EVEN_DRAWS.obstacles(self.game) and not any(p.moments or p.rule for p in self.game.prizes)
+        return not unhandled(self.game, PRIZE_RATE) and not any(p.moments or p.rule for p in self.game.prizes)
 
     @cached_property
     def _wins_a_piece(self) -> np.ndarray:
         game = self.game
-        if _EVEN_DRAWS.obstacles(game):
+        if unhandled(game, PRIZE_RATE):
             return np.full(len(game.prize_names), UNKNOWN[0])
         weights = np.array(list((game.print_order or game.pieces).values()), float)
         sets = [

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from des.core.mechanics import Scope
+from des.core.mechanics import unhandled
 from des.core.model import Solved
 from des.core.progress import counted
 from des.games.promotion.exact.earning import Earning
@@ -10,20 +10,9 @@ from des.games.promotion.exact.findings import Findings
 from des.games.promotion.exact.hand_odds import TooLarge
 from des.games.promotion.exact.payout import TOO_LARGE, Payout
 from des.games.promotion.exact.ticket_odds import TicketOdds, is_plain_sample
-from des.games.promotion.spec import mechanics as m
+from des.games.promotion.spec.mechanics import EXACT
 from des.games.promotion.spec.promotion import PromotionSpec
 
-SCOPE = Scope(
-    "The exact engine",
-    m.BASICS.union(m.STOCK, m.SURRENDER, m.OWN_RULES, m.HOURS, m.TICKETS, m.DISTINCT, m.BOOSTS, m.MOMENTS, m.PITY)
-    | m.BUYING.union(m.COSTS, m.SEVERAL_GRAND_PRIZES),
-    m.because("its players come from segments or a history", m.SEGMENTS, m.QUITTING, m.HISTORY)
-    | m.because("it has a [forecast] table", m.FORECAST)
-    | m.because("its players trade", m.TRADING, m.PASSING_SPARES)
-    | m.because("it has SimPy processes of your own", m.PROCESSES)
-    | m.because("it is under way", m.UNDER_WAY)
-    | m.because("its releases make the odds depend on the day", m.RELEASES),
-)
 _NEGLIGIBLE, _LARGEST_HAND = 1e-12, 10_000_000
 
 
@@ -31,8 +20,9 @@ def solve(game: PromotionSpec, *, can_run: bool = True) -> Solved:
     """`can_run` says whether a simulation would take the game, and so where the notes send the user."""
     earning = Earning.of(game)
     found = Findings(game, earning.totals)
-    if reasons := SCOPE.obstacles(game):
-        found.missing("Figures for this game", " and ".join(dict.fromkeys(reasons.values())))
+    if obstacles := unhandled(game, EXACT):
+        reasons = [mechanic.reasons.get(EXACT, f"it has {mechanic.label}") for mechanic in obstacles.values()]
+        found.missing("Figures for this game", " and ".join(dict.fromkeys(reasons)))
     elif earning.most * game.tickets.pieces > _LARGEST_HAND:
         found.missing("Figures for this game", TOO_LARGE)
     else:

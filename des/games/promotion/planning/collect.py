@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from des.core.errors import InputError
-from des.core.mechanics import Scope
+from des.core.mechanics import check_handled
 from des.core.progress import counted, stage
 from des.core.records import html_summary, json_rows, pick
 from des.core.streams import MAX_SEED
@@ -21,23 +21,13 @@ from des.games.promotion.exact.hand_odds import TooLarge
 from des.games.promotion.exact.payout import PROMISE
 from des.games.promotion.exact.ticket_odds import is_plain_sample, most_sets
 from des.games.promotion.game import Promotion
-from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.limits import MAX_DAYS, MAX_EARNED
+from des.games.promotion.spec.mechanics import COLLECTOR
 from des.games.promotion.spec.parts import GrandPrize, Prize
 from des.games.promotion.spec.promotion import GRAND_PRIZE
 from des.metrics.intervals import mean_interval, wilson
 from des.metrics.quantiles import quantiles
 
-_IGNORED = m.SEGMENTS.union(
-    m.QUITTING, m.HISTORY, m.HOURS, m.FORECAST, m.TRADING, m.PASSING_SPARES, m.BOOSTS, m.RELEASES
-)
-SCOPE = Scope(
-    "The collector",
-    _IGNORED.union(m.BASICS, m.STOCK, m.SURRENDER, m.COSTS, m.SEVERAL_GRAND_PRIZES, m.MOMENTS, m.OWN_RULES)
-    | m.TICKETS.union(m.DISTINCT, m.PITY, m.BUYING),
-    m.because("a SimPy process of your own may change the pool and the hand. Remove it", m.PROCESSES)
-    | m.because("it is under way. Ask of the game as it was planned", m.UNDER_WAY),
-)
 LEVELS = {"p50": 0.5, "p95": 0.95, "p99": 0.99}
 _LAST_LEVEL, _MOST_ROWS = 0.999, 200
 _RUNS, _PILOT_RUNS, _MOST_RUNS, _DRAWS_BY_DEFAULT = 10_000, 200, 10_000_000, 2e8
@@ -98,7 +88,7 @@ def fill_in_for_collector(data: MutableMapping[str, Any]) -> None:
 
 
 def collection(game: Promotion, name: str | None, runs: int | None, seed: int | None) -> Collection:
-    SCOPE.check(game)
+    check_handled(game, COLLECTOR)
     runs = None if runs is None else whole("runs", runs, 1, _MOST_RUNS)
     seed = None if seed is None else whole("seed", seed, 0, MAX_SEED)
     prize = _prize(game, name := name or GRAND_PRIZE)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from des.core.errors import InputError, warn
-from des.core.mechanics import Scope
+from des.core.mechanics import check_handled
 from des.core.model import chosen_engine
 from des.core.streams import MAX_SEED
 from des.experiments.folder import new_seed
@@ -19,17 +19,8 @@ from des.games.promotion.planning.designs import WITH_A_RELEASE, Design, Designs
 from des.games.promotion.planning.levers import Levers, pieces_named
 from des.games.promotion.planning.solver import Found, Solver
 from des.games.promotion.planning.staging import Staging, pieces_to_hold_back
-from des.games.promotion.spec import mechanics as m
+from des.games.promotion.spec.mechanics import SOLVER
 
-SCOPE = Scope(
-    "The solver",
-    m.BASICS.union(
-        *(m.SEGMENTS, m.QUITTING, m.HISTORY, m.HOURS, m.FORECAST, m.TRADING, m.PASSING_SPARES, m.STOCK, m.SURRENDER),
-        *(m.COSTS, m.SEVERAL_GRAND_PRIZES, m.TICKETS, m.DISTINCT, m.BOOSTS, m.RELEASES, m.MOMENTS, m.PITY, m.BUYING),
-        *(m.OWN_RULES, m.PROCESSES),
-    ),
-    m.because("it is under way, and its pieces are printed already", m.UNDER_WAY),
-)
 DEFAULT_RUNS = 5_000
 _SLIGHT_HARM = math.log(2)  # as from halving one piece's share
 _FAR_MORE = 1.5  # times a release's harm, on top of that
@@ -74,7 +65,7 @@ def design(
     alternatives: how many other designs to look for, up to 2.
     """
     options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
-    SCOPE.check(promotion(game, SCOPE.tool))
+    check_handled(promotion(game, SOLVER), SOLVER)
     first_day = None if not_before is None else game.day_number(not_before, "not_before")
     others = whole("alternatives", alternatives, 0, 2)
     count = min(DEFAULT_RUNS, default_runs(game, engine)) if runs is None else whole("runs", runs, 20, 10**7)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from des.core.errors import InputError, warn
-from des.core.mechanics import Scope
+from des.core.mechanics import check_handled
 from des.core.records import html_summary, json_rows
 from des.core.table_outputs import Headings, check_table_paths
 from des.core.views import own_view
@@ -26,20 +26,10 @@ from des.games.promotion.planning.liability import ceiling_of, cost_of, most_win
 from des.games.promotion.planning.periods import period_chances, prizes_of_some_days
 from des.games.promotion.planning.stock import Play
 from des.games.promotion.planning.supply import most_received
-from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.limits import MAX_EARNED
+from des.games.promotion.spec.mechanics import ODDS
 from des.tables.export import write_tables
 
-SCOPE = Scope(
-    "The odds table",
-    m.BASICS.union(m.SEGMENTS, m.QUITTING, m.HISTORY, m.HOURS, m.FORECAST, m.TRADING, m.PASSING_SPARES, m.UNDER_WAY)
-    | m.STOCK.union(m.SURRENDER, m.OWN_RULES, m.COSTS, m.SEVERAL_GRAND_PRIZES, m.TICKETS, m.DISTINCT, m.BOOSTS)
-    | m.RELEASES.union(m.MOMENTS, m.PITY, m.BUYING),
-    m.because(
-        "a SimPy process of your own may change the pool and the prizes. Remove it to see the odds without it",
-        m.PROCESSES,
-    ),
-)
 CSV_HEADINGS = {
     "Odds": Headings(["prize", "value", "most_wins", "most_cost", "player_chance", "ticket_chance"]),
     "Print order": Headings(["piece", "printed", "one_in"]),
@@ -115,7 +105,7 @@ class Odds:
 
 def check_path(game: Promotion, path: Path, overwrite: bool) -> None:
     """Raise now if `Odds.save` would refuse this path, or one of the files beside it."""
-    has_periods = bool(promotion(game, SCOPE.tool).releases or prizes_of_some_days(game))
+    has_periods = bool(promotion(game, ODDS).releases or prizes_of_some_days(game))
     wanted = {name: headings for name, headings in CSV_HEADINGS.items() if has_periods or name != "Periods"}
     check_table_paths(path, wanted, overwrite)
 
@@ -146,7 +136,7 @@ def odds(
     From `engine` on, the options are those of `des.run`.
     """
     options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
-    SCOPE.check(promotion(game, SCOPE.tool))
+    check_handled(promotion(game, ODDS), ODDS)
     printed, opened, most = game.print_order, _tickets(game, pieces, tickets), most_wins(game)
     runs_for_odds = None if runs is None or budget is not None else min(whole("runs", runs, 1, MAX_RUNS), _MOST_RUNS)
     planned = game.vary({"so_far": None}) if game.so_far else game

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from des.core.errors import InputError, warn
+from des.core.mechanics import check_handled
 from des.core.records import html_summary, json_rows
 from des.experiments.options import Place, Precision, Progress, RunOptions
 from des.experiments.result import Result
@@ -29,8 +30,8 @@ from des.games.promotion.planning.pace_summary import pace_summary
 from des.games.promotion.planning.shortage import days_first_empty
 from des.games.promotion.rules.rows import rows_of
 from des.games.promotion.spec.history import Actuals
+from des.games.promotion.spec.mechanics import REFORECAST
 from des.games.promotion.spec.readers import read_actuals
-from des.games.promotion.spec.so_far import SCOPE
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ class Reforecast:
 
     @property
     def game(self) -> Promotion:
-        return promotion(self.result.model, SCOPE.tool)
+        return promotion(self.result.model, REFORECAST)
 
     @property
     def start(self) -> date | None:
@@ -114,7 +115,7 @@ def reforecast(
     From `engine` on, the options are those of `des.run`.
     """
     options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
-    SCOPE.check(promotion(game, SCOPE.tool))
+    check_handled(promotion(game, REFORECAST), REFORECAST)
     start = first_date(game, start)
     if not isinstance(actuals, Actuals):
         actuals = read_actuals(actuals, list(game.pieces), start=start)

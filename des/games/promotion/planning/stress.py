@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from des.core.errors import InputError, warn
-from des.core.mechanics import Scope
+from des.core.mechanics import check_handled
 from des.core.model import chosen_engine
 from des.core.records import html_summary, json_rows
 from des.experiments.compare import difference
@@ -20,18 +20,9 @@ from des.games.promotion.game import Promotion
 from des.games.promotion.planning.checks import promotion, within
 from des.games.promotion.planning.margin import advised_margin, margin_by_demand, with_enough_pieces
 from des.games.promotion.planning.stress_cases import cases_of
-from des.games.promotion.spec import mechanics as m
+from des.games.promotion.spec.mechanics import STRESS
 
 DEFAULT_RUNS = 1_000
-SCOPE = Scope(
-    "A stress test",
-    m.BASICS.union(
-        *(m.SEGMENTS, m.QUITTING, m.HISTORY, m.HOURS, m.FORECAST, m.TRADING, m.PASSING_SPARES, m.STOCK, m.SURRENDER),
-        *(m.COSTS, m.SEVERAL_GRAND_PRIZES, m.TICKETS, m.DISTINCT, m.BOOSTS, m.RELEASES, m.MOMENTS, m.PITY, m.BUYING),
-        *(m.OWN_RULES, m.PROCESSES),
-    ),
-    m.because("it is for a promotion that has not started: the actuals would override its cases", m.UNDER_WAY),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +87,7 @@ def stress(
 
 def stress_with(game: Promotion, runs: int | None, seed: int | None, risk: float, options: RunOptions) -> Stress:
     within("risk", risk, 1e-6, 0.5)
-    SCOPE.check(promotion(game, SCOPE.tool))
+    check_handled(promotion(game, STRESS), STRESS)
     games = {name: game.vary(changes) for name, changes in cases_of(game).items()}
     engine, left_out = _one_engine(game, games, options.engine)
     games = {name: varied for name, varied in games.items() if name not in left_out}

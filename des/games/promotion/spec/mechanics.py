@@ -1,48 +1,88 @@
-"""A promotion's keys by mechanic, from which each tool lists what it handles.
+"""The table of which tool handles which of a promotion's mechanics. A tool refuses every pair that is not in it."""
 
-Every tool that lists a group takes all its keys, so a new key goes in a group of its own.
-"""
+from des.core.declarations import Mechanic
 
-from des.core.mechanics import keys
+EXACT = "The exact engine"
+BULK = "the bulk engine"
+ODDS = "The odds table"
+COLLECTOR = "The collector"
+SOLVER = "The solver"
+STRESS = "A stress test"
+REFORECAST = "A reforecast"
+TOOLS = (EXACT, BULK, ODDS, COLLECTOR, SOLVER, STRESS, REFORECAST)
+_PLANNING = {ODDS, COLLECTOR, SOLVER, STRESS, REFORECAST}
 
-LABELS = keys("game name start currency players.segments.name prizes.name")
-BASICS = LABELS | keys(
-    "days pieces pool pool.margin pool.size pool.unlimited players players.earning players.daily_limit players.pacing "
-    "prizes prizes.value prizes.needs prizes.copies prizes.of prizes.per_player prizes.claim_rate "
-    "grand_prize grand_prize.value grand_prize.later_value grand_prize.guaranteed grand_prize.needs measures"
+# These bounds narrow a result's intervals. A game with a mechanic that a bound does not handle goes without it.
+MOST_PIECES = "A ceiling on pieces"
+MOST_PLAYERS = "A ceiling on players"
+MOST_SETS = "A ceiling on sets"
+PRIZE_RATE = "A bound on a prize's rate"
+"""It holds where every piece issued has the same odds, and a win needs pieces that were issued."""
+_CEILINGS = {MOST_PIECES, MOST_PLAYERS, MOST_SETS}
+_BOUNDS = {*_CEILINGS, PRIZE_RATE}
+
+BASICS = Mechanic("pieces, prizes and a forecast", {EXACT, BULK, *_PLANNING, *_BOUNDS})
+HOURS = Mechanic("hours of the day", {EXACT, BULK, *_PLANNING, *_BOUNDS})
+STOCK = Mechanic("a stock of prizes", {EXACT, BULK, *_PLANNING, *_BOUNDS})
+SURRENDER = Mechanic("pieces that are handed in", {EXACT, BULK, *_PLANNING, *_BOUNDS})
+COSTS = Mechanic("costs that differ from values", {EXACT, BULK, *_PLANNING, *_BOUNDS})
+SEVERAL_GRAND_PRIZES = Mechanic("several grand prizes", {EXACT, BULK, *_PLANNING, *_BOUNDS})
+TICKETS = Mechanic("tickets", {EXACT, BULK, *_PLANNING, *_BOUNDS})
+MOMENTS = Mechanic("winning moments", {EXACT, BULK, *_PLANNING, *_BOUNDS})
+BOOSTS = Mechanic("boosts", {EXACT, BULK, *_PLANNING, MOST_PLAYERS, MOST_SETS, PRIZE_RATE})
+BUYING = Mechanic("buying missing pieces", {EXACT, BULK, *_PLANNING, *_CEILINGS})
+LAPSING_MOMENTS = Mechanic(
+    "moments that lapse",
+    {EXACT, BULK, ODDS, COLLECTOR, SOLVER, STRESS, *_BOUNDS},
+    {REFORECAST: "it keeps only the order of a day's pieces, which cannot tell the moments that lapsed"},
 )
-SEGMENTS = keys(
-    "players.segments players.segments.count players.segments.visit_chance players.segments.pieces_per_visit"
+DISTINCT = Mechanic(
+    "all-different tickets",
+    {EXACT, *_PLANNING, *_CEILINGS},
+    {BULK: "the pieces of a distinct ticket are not independent draws"},
 )
-QUITTING = keys("players.segments.quit_chance")
-HISTORY = keys("players.history")
-HOURS = keys("players.hours")
-FORECAST = keys(
-    "forecast forecast.turnout forecast.turnout.low forecast.turnout.likely forecast.turnout.high "
-    "forecast.intensity forecast.top_tenth"
+PITY = Mechanic("pity", {EXACT, *_PLANNING, *_CEILINGS}, {BULK: "pity ties each draw to those before it"})
+RELEASES = Mechanic("releases", {BULK, *_PLANNING, *_CEILINGS}, {EXACT: "its releases make the odds depend on the day"})
+FORECAST = Mechanic(
+    "changes to the forecast", {BULK, *_PLANNING, MOST_SETS, PRIZE_RATE}, {EXACT: "it has a [forecast] table"}
 )
-TRADING = keys("trading trading.share trading.group_size")
-PASSING_SPARES = keys("trading.mode")
-STOCK = keys("prizes.limit")
-SURRENDER = keys("prizes.surrender")
-COSTS = keys("prizes.cost grand_prize.cost grand_prize.later_cost")
-SEVERAL_GRAND_PRIZES = keys("grand_prize.limit")
-TICKETS = keys("tickets tickets.pieces tickets.price tickets.print_cost")
-DISTINCT = keys("tickets.distinct")
-BOOSTS = keys("boosts boosts.on boosts.times")
-RELEASES = keys("releases releases.piece releases.copies releases.on")
-MOMENTS = keys("prizes.moments prizes.moments.count prizes.moments.between prizes.moments.window")
-PITY = keys("pity pity.pieces pity.soft_from pity.step pity.hard pity.guarantee")
-BUYING = frozenset(
-    f"{prize}.buy_missing{key}"
-    for prize in ("prizes", "grand_prize")
-    for key in ("", ".up_to", ".of", ".chance", ".price")
-)
-OWN_RULES = keys("prizes.rule")
-PROCESSES = keys("processes")
-UNDER_WAY = keys("so_far so_far.day so_far.actuals so_far.gone_at")
 
+_NO_EARNING_TABLE = "its players come from segments or a history"
+SEGMENTS = Mechanic("segments", {BULK, *_PLANNING, MOST_PLAYERS, MOST_SETS, PRIZE_RATE}, {EXACT: _NO_EARNING_TABLE})
+QUITTING = Mechanic(
+    "quitting",
+    {*_PLANNING, MOST_PLAYERS, MOST_SETS, PRIZE_RATE},
+    {EXACT: _NO_EARNING_TABLE, BULK: "quitting ties every player to the grand prize"},
+)
+HISTORY = Mechanic(
+    "a history", {*_PLANNING, *_BOUNDS}, {EXACT: _NO_EARNING_TABLE, BULK: "a history is replayed player by player"}
+)
 
-def because(reason: str, *groups: frozenset[str]) -> dict[str, str]:
-    """Some groups' keys with the reason for refusing them, for a Scope's `refuses`."""
-    return {key: reason for group in groups for key in group}
+TRADING = Mechanic(
+    "trading", {*_PLANNING, *_BOUNDS}, {EXACT: "its players trade", BULK: "players who trade are not independent"}
+)
+PASSING_SPARES = Mechanic("passing on spares", {*_PLANNING, MOST_PIECES, MOST_PLAYERS}, TRADING.reasons)
+
+OWN_RULES = Mechanic("a Python rule", {EXACT, *_PLANNING, *_BOUNDS}, {BULK: "a rule of your own must see every draw"})
+PROCESSES = Mechanic(
+    "SimPy processes",
+    {SOLVER, STRESS},
+    {
+        EXACT: "it has SimPy processes of your own",
+        BULK: "your own processes need SimPy",
+        ODDS: "a SimPy process of your own may change the pool and the prizes. Remove it to see the odds without it",
+        COLLECTOR: "a SimPy process of your own may change the pool and the hand. Remove it",
+        REFORECAST: "it would play your processes again over days that the actuals already hold",
+    },
+)
+UNDER_WAY = Mechanic(
+    "actuals",
+    {ODDS, REFORECAST, MOST_SETS},
+    {
+        EXACT: "it is under way",
+        BULK: "a promotion under way is replayed player by player",
+        COLLECTOR: "it is under way. Ask of the game as it was planned",
+        SOLVER: "it is under way, and its pieces are printed already",
+        STRESS: "it is for a promotion that has not started: the actuals would override its cases",
+    },
+)

@@ -1,18 +1,17 @@
-"""The tables of a promotion's game file, each checked on its own."""
+"""The tables of a promotion's game file for its pieces and prizes, each checked on its own."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from datetime import date
-from fractions import Fraction
-from itertools import accumulate
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
+from des.core.declarations import Key
 from des.core.errors import InputError
-from des.core.spec import ADDED, Amount, AnyCase, Chance, FrozenMap, Name, Number, Spec, Whole, refuse_dotted
+from des.core.spec import Amount, Chance, Name, Number, Spec, Whole, refuse_dotted
+from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.days import Day, as_day
-from des.games.promotion.spec.history import History
 from des.games.promotion.spec.limits import (
     MAX_DAYS,
     MAX_EARNED,
@@ -24,7 +23,6 @@ from des.games.promotion.spec.limits import (
     MAX_SCALE,
     MAX_TICKET,
 )
-from des.games.promotion.spec.pieces import decimal
 
 
 def _in_cents(value: float) -> float:
@@ -34,7 +32,8 @@ def _in_cents(value: float) -> float:
     return round(value, 2)
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
+    """A single value stands for a list of one."""
     return [value] if isinstance(value, str | int | float | date) else value
 
 
@@ -50,20 +49,22 @@ def _table_like(example: str, value: Any) -> Any:
 
 Money = Annotated[Amount, Field(ge=0, le=MAX_MONEY), AfterValidator(_in_cents)]
 Scale = Annotated[Number, Field(ge=0, le=MAX_SCALE)]
-Count = Annotated[Whole, Field(ge=0, le=MAX_PLAYERS)]
 Earned = Annotated[Whole, Field(ge=1, le=MAX_EARNED)]
-Pieces = Annotated[tuple[str, ...], Field(min_length=1, max_length=10 * MAX_KINDS), BeforeValidator(_listed)]
+Pieces = Annotated[tuple[str, ...], Field(min_length=1, max_length=10 * MAX_KINDS), BeforeValidator(listed)]
 Price = Annotated[Amount, Field(ge=0, le=MAX_MONEY)]
 """Of one ticket, which may be a fraction of a cent."""
 Days = Annotated[tuple[Day, ...], Field(min_length=1, max_length=2 * MAX_DAYS), BeforeValidator(_listed_days)]
+PIECES_HELP = 'Names with commas between, or a range such as "Sticker 1..20".'
+DAYS_HELP = "Day numbers, dates such as 2027-03-01, or weekdays such as Sat, with commas between."
 
 
 class Pool(Spec):
     """How many pieces to print: a margin over the forecast, a size, or no printed pool at all."""
 
-    margin: Scale | None = None
-    size: Annotated[Whole, Field(ge=1, le=MAX_POOL)] | None = None
-    unlimited: bool = False
+    margin: Scale | None = Key("Margin", "0.25 prints a quarter more than the forecast.", m.BASICS, default=None)
+    """That is its mean pieces, with tickets and boosts counted, in decimal arithmetic, rounded up to whole tickets."""
+    size: Whole | None = Key("Pieces to print", "Of all kinds together.", m.BASICS, default=None, ge=1, le=MAX_POOL)
+    unlimited: bool = Key("Unlimited", "A digital game, which draws with replacement.", m.BASICS, default=False)
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -73,26 +74,29 @@ class Pool(Spec):
 
 
 class Tickets(Spec):
-    pieces: Annotated[Whole, Field(ge=1, le=MAX_TICKET)] = 1
-    distinct: bool = False
-    price: Price | None = None
-    print_cost: Price | None = None
+    pieces: Whole = Key(
+        "Pieces on a ticket", "Players then earn tickets, or packs.", m.TICKETS, default=1, ge=1, le=MAX_TICKET
+    )
+    """They are drawn one by one."""
+    distinct: bool = Key("All different", "No piece comes twice on one ticket.", m.DISTINCT, default=False)
+    """Each is drawn from the kinds not yet on it. Where there is none, the draw is refused: a stock-out."""
+    price: Price | None = Key("Ticket price", "What a player pays, if anything.", m.TICKETS, default=None)
+    """It gives the metric `revenue`. Boosted extras are free."""
+    print_cost: Price | None = Key("Cost to print one", "It may be a fraction of a cent.", m.TICKETS, default=None)
+    """It gives the metric `print_cost`, outside `cost`: every ticket printed, or issued if the pool is unlimited."""
 
 
 class Boost(Spec):
-    """A visit on these days earns `times` its tickets, past the daily limit."""
-
-    on: Days
-    times: Annotated[Whole, Field(ge=1, le=MAX_SCALE)]
+    on: Days = Key("On", DAYS_HELP, m.BOOSTS)
+    times: Whole = Key("Times", "Boosts on one day multiply.", m.BOOSTS, ge=1, le=MAX_SCALE)
 
 
 class Release(Spec):
-    """For each day, `copies` are held back from the print order, and join the pool as that day begins."""
-
-    piece: str
-    copies: int | Literal["all"] = 1
-    """With "all", every printed copy is split evenly between the days, and the earlier days get any that are over."""
-    on: Days
+    piece: str = Key("Piece", "Its name.", m.RELEASES)
+    copies: int | Literal["all"] = Key(
+        "Copies", 'For each day. Or "all", to split every printed copy between them.', m.RELEASES, default=1
+    )
+    on: Days = Key("On", DAYS_HELP, m.RELEASES)
 
     @field_validator("copies", mode="plain")
     @classmethod
@@ -106,7 +110,7 @@ class Release(Spec):
         return int(given)
 
     def copies_by_day(self, printed: int, days: int) -> list[int]:
-        """The copies for each of its `days` days, of a piece with so many printed."""
+        """The copies for each of its `days` days, of a piece with so many printed. Earlier days get any over."""
         if self.copies != "all":
             return [self.copies] * days
         each, over = divmod(printed, days)
@@ -114,13 +118,13 @@ class Release(Spec):
 
 
 class Pity(Spec):
-    """Odds that rise with each draw since a player last drew one of `pieces`."""
-
-    pieces: Pieces
-    soft_from: Earned | None = None
-    step: Chance | None = None
-    hard: Earned | None = None
-    guarantee: str | None = None
+    pieces: Pieces = Key("Pieces with rising odds", f"It needs an unlimited pool. {PIECES_HELP}", m.PITY)
+    """On each draw, one of these comes with their share of the ratios. Which one goes by ratio."""
+    soft_from: Earned | None = Key("Rising from draw", "Counted since the player last drew one.", m.PITY, default=None)
+    step: Chance | None = Key("Rise with each draw", "0.06 adds six points.", m.PITY, default=None)
+    """Draw `n` has `step x (n - soft_from + 1)` added to its chance, from draw `soft_from` on."""
+    hard: Earned | None = Key("Certain by draw", "Nobody waits longer.", m.PITY, default=None)
+    guarantee: str | None = Key("Guaranteed piece", "It comes next, after any other of these.", m.PITY, default=None)
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -129,101 +133,20 @@ class Pity(Spec):
         return self
 
 
-class Segment(Spec):
-    """Players with like habits."""
-
-    name: Name | None = None
-    count: Count
-    visit_chance: Annotated[tuple[Chance, ...], Field(min_length=1), BeforeValidator(_listed)]
-    """One chance for every day, one for each day, or seven that repeat week by week."""
-    pieces_per_visit: Annotated[Number, Field(gt=0, le=MAX_EARNED)] = 1
-    quit_chance: Chance = 0
-    """The chance that a player never visits again once the grand prize is won."""
-
-    def chances(self, days: int) -> list[float]:
-        return [self.visit_chance[day % len(self.visit_chance)] for day in range(days)]
-
-
-class Players(Spec):
-    """Who earns what: an earning table, segments, or a history."""
-
-    earning: FrozenMap[Annotated[int, Field(ge=0, le=MAX_EARNED)], Count] | None = None
-    daily_limit: Earned | None = None
-    pacing: Annotated[Literal["spread", "early", "late"], AnyCase] = "spread"
-    segments: Annotated[tuple[Segment, ...], Field(min_length=1, max_length=1_000)] | None = None
-    history: Annotated[History, PlainValidator(History.of)] | None = None
-    hours: tuple[Annotated[Number, Field(ge=0, le=MAX_POOL)], ...] | None = None
-    """A weight for each hour of the day."""
-
-    @field_validator("hours")
-    @classmethod
-    def _a_whole_day(cls, hours: tuple[float, ...] | None) -> tuple[float, ...] | None:
-        if hours is not None and (len(hours) != 24 or not any(hours)):
-            raise InputError(f"has {len(hours)} weights. Give 24, from midnight, with at least one above 0.")
-        return hours
-
-    @field_validator("earning", mode="wrap")
-    @classmethod
-    def _one_row_a_total(cls, given: Any, validate: Callable[[Any], Any]) -> Any:
-        earning = validate(given)
-        if isinstance(given, Mapping) and len(earning) < len(given):
-            raise InputError("a number of pieces is listed twice. Add its rows together.")
-        return earning
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if sum(source is not None for source in (self.earning, self.segments, self.history)) != 1:
-            raise InputError("give exactly one of earning, segments and history.")
-        if self.earning is not None and self.daily_limit is None:
-            raise InputError("is missing. Add the most pieces that a player can earn in a day.", "daily_limit")
-        if self.earning is None and self.pacing != "spread":
-            raise InputError("goes only with an earning table. Remove it.", "pacing")
-        if self.history is not None and self.daily_limit is not None:
-            raise InputError("a history is replayed as it happened. Remove this key.", "daily_limit")
-        if self.history is not None and not ((self.history.pieces >= 0) & (self.history.pieces <= MAX_EARNED)).all():
-            raise InputError(f"pieces must be from 0 to {MAX_EARNED:,}.", "history")
-        for position, segment in enumerate(self.segments or (), 1):
-            if segment.pieces_per_visit > (self.daily_limit or MAX_EARNED):
-                key = f"segments.{segment.name or position}.pieces_per_visit"
-                raise InputError(f"is above the daily_limit of {self.daily_limit}. Change one of them.", key)
-        if not 1 <= self.count <= MAX_PLAYERS:
-            raise InputError(f"there must be from 1 to {MAX_PLAYERS:,} players, not {self.count:,}.")
-        return self
-
-    @property
-    def count(self) -> int:
-        if self.history is not None:
-            return len(self.history.ids)
-        return sum((self.earning or {}).values()) + sum(segment.count for segment in self.segments or ())
-
-    def forecast_tickets(self, boosts: Sequence[int]) -> Fraction:
-        """The mean that all the players earn, given each day's boost."""
-        days, limit = len(boosts), self.daily_limit or 1
-        if self.history is not None:
-            by_day = np.bincount(self.history.day - 1, self.history.pieces, days)
-            return Fraction(sum(int(tickets) * times for tickets, times in zip(by_day, boosts, strict=True)))
-        mean = Fraction()
-        for segment in self.segments or ():
-            visits = sum(decimal(chance) * times for chance, times in zip(segment.chances(days), boosts, strict=True))
-            mean += segment.count * Fraction(decimal(segment.pieces_per_visit)) * Fraction(visits)
-        in_order = [*(reversed(boosts) if self.pacing == "late" else boosts), 0]
-        before = [0, *accumulate(in_order)]
-        for total, count in (self.earning or {}).items():
-            if self.pacing == "spread":
-                mean += Fraction(count * total * before[-1], days)
-            elif count:
-                full_days, rest = divmod(total, limit)
-                mean += count * (limit * before[full_days] + rest * in_order[full_days])
-        return mean
-
-
 class Moments(Spec):
-    """Winning times, which fall at random from the start of one day to the end of another."""
-
-    count: Annotated[Whole, Field(ge=1, le=MAX_MOMENTS)]
-    between: tuple[Day, ...] | None = None
-    window: Annotated[Number, Field(gt=0)] | None = None
-    """The seconds for which a moment waits for a ticket. By default, until the close."""
+    count: Whole = Key(
+        "Winning moments",
+        "In place of a set: so many secret times, each won by the next play.",
+        m.MOMENTS,
+        ge=1,
+        le=MAX_MOMENTS,
+    )
+    between: tuple[Day, ...] | None = Key(
+        "Moments fall between", "The first day and the last, such as 1, 28.", m.MOMENTS, default=None
+    )
+    window: Number | None = Key(
+        "Seconds that one waits", "By default, until the close.", m.LAPSING_MOMENTS, default=None, gt=0, unit="seconds"
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -234,10 +157,13 @@ class Moments(Spec):
 class BuyMissing(Spec):
     """A buyer's first set is complete once at most `up_to` of its pieces are missing, all among `of`."""
 
-    up_to: Earned = 1
-    of: Pieces | None = None
-    chance: Chance = 1
-    price: Money = 0
+    # Nobody buys until one of these is given, so a form must not show that one piece is bought by default.
+    up_to: Earned = Key(
+        "Buy up to", "A player may buy the last so many missing pieces.", m.BUYING, default=1, implied=""
+    )
+    of: Pieces | None = Key("Pieces for sale", "Those that can be bought. By default, any.", m.BUYING, default=None)
+    chance: Chance = Key("Share who buy", "From 0 to 1.", m.BUYING, default=1)
+    price: Money = Key("Price of a missing piece", "What the player pays for each.", m.BUYING, default=0)
 
     @model_validator(mode="before")
     @classmethod
@@ -248,21 +174,35 @@ class BuyMissing(Spec):
 class Prize(Spec):
     """A set (`needs`), duplicates (`copies` of any one `of`), winning `moments`, or your own `rule`."""
 
-    name: Name
-    value: Money
-    needs: Pieces | None = None
-    copies: Earned | None = None
-    of: Pieces | None = None
-    rule: Callable[..., int] | None = None
-    """Called with a `des.Draw` after every draw. Returns how many times that draw wins."""
-    per_player: Annotated[Whole, Field(ge=1, le=MAX_POOL)] | None = None
-    limit: Annotated[Whole, Field(ge=0, le=MAX_POOL)] | None = None
-    surrender: bool = False
-    claim_rate: Chance = 1
-    cost: Money | None = None
-    """What the sponsor pays for one. By default, its value."""
-    moments: Moments | None = None
-    buy_missing: BuyMissing | None = None
+    name: Name = Key("Prize", "A name of its own.", m.BASICS)
+    value: Money = Key("Value", "As advertised, in whole cents.", m.BASICS)
+    needs: Pieces | None = Key("Needs", PIECES_HELP, m.BASICS, default=None)
+    """It pays once for each complete set held. One piece makes an instant win. Repeat a name to need it twice."""
+    copies: Earned | None = Key(
+        "Duplicates", "In place of a set: every so many copies of one piece win.", m.BASICS, default=None
+    )
+    of: Pieces | None = Key("Of any of", PIECES_HELP, m.BASICS, default=None)
+    rule: Callable[..., int] | None = Key("Your own rule", "In place of a set.", m.OWN_RULES, default=None)
+    """It is called with a `des.Draw` after every draw, and returns how many times that draw wins."""
+    per_player: Whole | None = Key(
+        "Most for one player",
+        "Across all its kinds. By default, no limit.",
+        m.BASICS,
+        default=None,
+        ge=1,
+        le=MAX_POOL,
+        unit="wins",
+    )
+    limit: Whole | None = Key(
+        "Stock", "First come, first served. By default, no limit.", m.STOCK, default=None, ge=0, le=MAX_POOL
+    )
+    """A win takes stock whether or not it is claimed."""
+    surrender: bool = Key("Pieces are handed in", "They then count for nothing else.", m.SURRENDER, default=False)
+    """They are taken when the prize is claimed. By default one piece can count for several prizes."""
+    claim_rate: Chance = Key("Share claimed", "Only claimed wins are paid.", m.BASICS, default=1)
+    cost: Money | None = Key("Cost to you", "For one prize. By default, its value.", m.COSTS, default=None)
+    moments: Moments | None = Key("Winning moments", "In place of a set.", m.MOMENTS, default=None)
+    buy_missing: BuyMissing | None = Key("Buying missing pieces", "For a set.", m.BUYING, default=None)
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -280,59 +220,15 @@ class Prize(Spec):
 
 
 class GrandPrize(Spec):
-    value: Money
-    later_value: Money = 0
-    guaranteed: bool = True
-    needs: Pieces | None = None
-    """By default, one of every piece."""
-    limit: Annotated[Whole, Field(ge=1, le=MAX_PLAYERS), ADDED] = 1
-    """How many finishers get it."""
-    cost: Money | None = None
-    later_cost: Money | None = None
-    buy_missing: BuyMissing | None = None
-
-
-class Turnout(Spec):
-    """A triangular guess at the turnout, drawn once a run."""
-
-    low: Scale
-    likely: Scale
-    high: Scale
-
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
-        if not self.low <= self.likely <= self.high:
-            raise InputError("low, likely and high must be in rising order.")
-        return self
-
-    @property
-    def mean(self) -> float:
-        return (self.low + self.likely + self.high) / 3
-
-
-def _certain(value: Any) -> Any:
-    if isinstance(value, Mapping | Turnout):
-        return value
-    try:
-        return Turnout(low=value, likely=value, high=value)
-    except InputError as error:
-        raise InputError(error.problem) from None
-
-
-class Forecast(Spec):
-    """How the players differ from the forecast. The print order still follows the forecast as written."""
-
-    turnout: Annotated[Turnout, BeforeValidator(_certain)] = Turnout(low=1, likely=1, high=1)
-    intensity: Scale = 1
-    top_tenth: Scale = 1
-    """Scales the number of players in the tenth who earn most."""
-
-
-class Trading(Spec):
-    share: Chance
-    group_size: Annotated[Whole, Field(ge=1, le=MAX_PLAYERS)] = 2
-    mode: Annotated[Literal["pool", "pass-spares"], AnyCase, ADDED] = "pool"
-
-    @property
-    def happens(self) -> bool:
-        return self.share > 0 and self.group_size > 1
+    value: Money = Key("Grand prize value", "For the first to finish. It is always claimed.", m.BASICS)
+    later_value: Money = Key("For later finishers", "Paid once to each one after that.", m.BASICS, default=0)
+    guaranteed: bool = Key("Guaranteed", "A drawing at the close pays any that is not won.", m.BASICS, default=True)
+    """That is a cost, but not a win."""
+    needs: Pieces | None = Key("The board", f"By default, one of every piece. {PIECES_HELP}", m.BASICS, default=None)
+    limit: Whole = Key(
+        "Winners", "How many finishers get it.", m.SEVERAL_GRAND_PRIZES, default=1, ge=1, le=MAX_PLAYERS, added=True
+    )
+    """The grand prize's day is the first one's."""
+    cost: Money | None = Key("Cost of the grand prize", "To you. By default, its value.", m.COSTS, default=None)
+    later_cost: Money | None = Key("Cost of a later finisher", "To you. By default, its value.", m.COSTS, default=None)
+    buy_missing: BuyMissing | None = Key("Buying missing pieces", "As for a prize.", m.BUYING, default=None)

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from des.core.declarations import Key
 from des.core.errors import InputError, suggest
 from des.core.spec import Number, Spec, Whole
 from des.games.promotion.spec.limits import MAX_KINDS, MAX_POOL
@@ -22,9 +23,9 @@ _DASHED = re.compile(r"(.*?)(\d{1,9}) ?(?:-|\u2013|to) ?(\d{1,9})")
 class Series(Spec):
     """`Sticker = { kinds = 682 }` stands for "Sticker 1" to "Sticker 682"."""
 
-    kinds: Annotated[Whole, Field(ge=1, le=MAX_KINDS)]
-    each: Ratio = 1
-    first: Annotated[Whole, Field(ge=0, le=10**8)] = 1
+    kinds: Whole = Key("Numbered kinds", 'Makes a series: 682 gives "Sticker 1" to "Sticker 682".', ge=1, le=MAX_KINDS)
+    each: Ratio = Key("Ratio", "Or its printed count.", default=1, implied="")
+    first: Whole = Key("First number", "Where the series starts.", default=1, ge=0, le=10**8)
 
 
 def spelt_out(pieces: Any) -> Any:

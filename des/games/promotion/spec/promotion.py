@@ -11,25 +11,17 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field, PlainValidator
 
+from des.core.declarations import Key
 from des.core.errors import InputError, suggest
 from des.core.jit import is_rule
 from des.core.keys import split_key
-from des.core.spec import ADDED, AnyCase, FrozenMap, Game, Name, Whole
+from des.core.spec import AnyCase, FrozenMap, Game, Name, Whole
 from des.games.promotion.spec import limits
+from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.days import Date, as_date, as_day, days_meant
-from des.games.promotion.spec.parts import (
-    Boost,
-    Forecast,
-    GrandPrize,
-    Pity,
-    Players,
-    Pool,
-    Prize,
-    Release,
-    Tickets,
-    Trading,
-)
+from des.games.promotion.spec.parts import DAYS_HELP, Boost, GrandPrize, Pity, Pool, Prize, Release, Tickets
 from des.games.promotion.spec.pieces import Ratio, apportion, decimal, pieces_meant, spelt_out
+from des.games.promotion.spec.players import Forecast, Players, Trading
 from des.games.promotion.spec.so_far import SoFar
 
 GRAND_PRIZE, LATER_FINISHERS = "Grand prize", "Later finishers"
@@ -55,33 +47,64 @@ def at_key(key: str) -> Iterator[None]:
 
 
 class PromotionSpec(Game):
-    game: Annotated[Literal["promotion"], AnyCase] = "promotion"
-    name: Name | None = None
-    days: Annotated[Whole, Field(ge=1, le=limits.MAX_DAYS)]
+    game: Annotated[Literal["promotion"], AnyCase] = Key(
+        "Game", "Which game this is.", m.BASICS, default="promotion", in_form=False
+    )
+    name: Name | None = Key("Name", "It heads the report.", m.BASICS, default=None)
+    days: Whole = Key(
+        "Days", "How long it runs, or its last date.", m.BASICS, ge=1, le=limits.MAX_DAYS, control="value"
+    )
     pieces: Annotated[
-        FrozenMap[Name, Ratio],
-        Field(min_length=1, max_length=limits.MAX_KINDS),
-        BeforeValidator(spelt_out),
-    ]
-    pool: Pool | None = None
-    players: Players
-    prizes: Annotated[tuple[Prize, ...], Field(max_length=limits.MAX_PRIZES)] = ()
-    grand_prize: GrandPrize | None = None
-    forecast: Forecast = Forecast()
-    trading: Trading = Trading(share=0)
-    measures: tuple[Literal["top_tenth_share"], ...] = ()
-    """Metrics that are worked out only on request."""
-    processes: tuple[Callable[..., Any], ...] = ()
-    """Your own SimPy processes: generator functions of a `des.World`."""
-    so_far: SoFar | None = None
-    """Set by `des.reforecast`."""
-    start: Annotated[Date, PlainValidator(as_date)] | None = None
-    """The date of day 1."""
-    currency: Annotated[Name, Field(max_length=12)] | None = None
-    tickets: Annotated[Tickets, ADDED] = Tickets()
-    boosts: Annotated[tuple[Boost, ...], Field(max_length=limits.MAX_DAYS), ADDED] = ()
-    releases: Annotated[tuple[Release, ...], Field(max_length=limits.MAX_KINDS), ADDED] = ()
-    pity: Pity | None = None
+        FrozenMap[Name, Ratio], Field(min_length=1, max_length=limits.MAX_KINDS), BeforeValidator(spelt_out)
+    ] = Key("Pieces", "A piece with twice the ratio turns up twice as often.", m.BASICS)
+    pool: Pool | None = Key("Print order", "How many pieces there are to hand out.", m.BASICS, default=None)
+    players: Players = Key("Players come from", "What you know of them.", m.BASICS)
+    prizes: tuple[Prize, ...] = Key(
+        "Prizes",
+        "A set pays each time it is complete. A prize may instead be for duplicates or timed moments.",
+        m.BASICS,
+        default=(),
+        max_length=limits.MAX_PRIZES,
+    )
+    grand_prize: GrandPrize | None = Key("Grand prize", "For finishing the board.", m.BASICS, default=None)
+    forecast: Forecast = Key("Turnout", "How the players differ from the forecast.", m.FORECAST, default=Forecast())
+    trading: Trading = Key("Trading", "Players who help each other.", m.TRADING, default=Trading(share=0))
+    measures: tuple[Literal["top_tenth_share"], ...] = Key(
+        "Also measure",
+        "It slows the runs a little.",
+        m.BASICS,
+        default=(),
+        choices={"top_tenth_share": "Money won by the top tenth"},
+    )
+    processes: tuple[Callable[..., Any], ...] = Key(
+        "Your own processes", "They run on SimPy.", m.PROCESSES, default=(), in_form=False
+    )
+    """Each is a generator function of a `des.World`."""
+    so_far: SoFar | None = Key("So far", "A reforecast sets it.", m.UNDER_WAY, default=None, in_form=False)
+    start: Annotated[Date, PlainValidator(as_date)] | None = Key(
+        "First day", "Optional. It puts dates on every figure.", m.BASICS, default=None
+    )
+    currency: Annotated[Name, Field(max_length=12)] | None = Key(
+        "Currency", "Such as USD, EUR or GBP.", m.BASICS, default=None
+    )
+    tickets: Tickets = Key("Tickets", "What players earn.", m.TICKETS, default=Tickets(), added=True)
+    boosts: tuple[Boost, ...] = Key(
+        "Boosts",
+        f"Visits on these days earn a multiple, past the daily limit. {DAYS_HELP}",
+        m.BOOSTS,
+        default=(),
+        max_length=limits.MAX_DAYS,
+        added=True,
+    )
+    releases: tuple[Release, ...] = Key(
+        "Releases",
+        "Copies that are held back, and join the pool as each of these days begins.",
+        m.RELEASES,
+        default=(),
+        max_length=limits.MAX_KINDS,
+        added=True,
+    )
+    pity: Pity | None = Key("Pity", "Odds that rise while a player waits.", m.PITY, default=None)
 
     replaces: ClassVar[dict[str, tuple[str, ...]]] = {
         "pool.margin": ("pool.size", "pool.unlimited"),

@@ -4,26 +4,14 @@ from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from pydantic import Field, PlainValidator
+from pydantic import PlainValidator
 
+from des.core.declarations import Key
 from des.core.errors import InputError
-from des.core.mechanics import Scope, keys
 from des.core.spec import Number, Spec, Whole
 from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.history import Actuals
 from des.games.promotion.spec.limits import MAX_DAYS
-
-_WINDOW = keys("prizes.moments.window")
-SCOPE = Scope(
-    "A reforecast",
-    m.BASICS.union(
-        *(m.SEGMENTS, m.QUITTING, m.HISTORY, m.HOURS, m.FORECAST, m.TRADING, m.PASSING_SPARES, m.STOCK, m.SURRENDER),
-        *(m.COSTS, m.SEVERAL_GRAND_PRIZES, m.TICKETS, m.DISTINCT, m.BOOSTS, m.RELEASES, m.PITY, m.BUYING),
-        *(m.MOMENTS - _WINDOW, m.OWN_RULES, m.UNDER_WAY),
-    ),
-    m.because("it would play your processes again over days that the actuals already hold", m.PROCESSES)
-    | m.because("it keeps only the order of a day's pieces, which cannot tell the moments that lapsed", _WINDOW),
-)
 
 
 class Visits(NamedTuple):
@@ -38,12 +26,17 @@ class Visits(NamedTuple):
 
 
 class SoFar(Spec):
-    """Up to the end of `day`."""
-
-    day: Annotated[Whole, Field(ge=1, le=MAX_DAYS)]
-    actuals: Annotated[Actuals, PlainValidator(Actuals.of)]
-    gone_at: Annotated[Number, Field(ge=0, le=MAX_DAYS)] | None = None
-    """When the last grand prize was won, in days from the opening. From then on the pace shows who has quit."""
+    day: Whole = Key("Day", "The actuals go up to its end.", m.UNDER_WAY, ge=1, le=MAX_DAYS)
+    actuals: Annotated[Actuals, PlainValidator(Actuals.of)] = Key("Actuals", "The pieces handed out.", m.UNDER_WAY)
+    gone_at: Number | None = Key(
+        "Grand prize gone at",
+        "When the last one was won. From then on the pace shows who has quit.",
+        m.UNDER_WAY,
+        default=None,
+        ge=0,
+        le=MAX_DAYS,
+        unit="days from the opening",
+    )
 
     def visits(self, ticket_size: int, boosts: Sequence[int]) -> Visits:
         """Part of a ticket counts as one."""

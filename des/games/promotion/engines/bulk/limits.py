@@ -5,29 +5,16 @@ from functools import lru_cache
 
 import numpy as np
 
+from des.core import mechanics
 from des.core.errors import InputError
-from des.core.mechanics import Scope
 from des.games.promotion.engines.bulk import following, supply
 from des.games.promotion.engines.bulk.earners import Earners
 from des.games.promotion.engines.bulk.means import prizes_of
 from des.games.promotion.exact.hand_odds import LARGEST_HAND, TooLarge
 from des.games.promotion.rules.rows import rows_of
-from des.games.promotion.spec import mechanics as m
+from des.games.promotion.spec.mechanics import BULK
 from des.games.promotion.spec.promotion import PromotionSpec
 
-SCOPE = Scope(
-    "the bulk engine",
-    m.BASICS.union(m.SEGMENTS, m.HOURS, m.FORECAST, m.STOCK, m.SURRENDER, m.COSTS, m.SEVERAL_GRAND_PRIZES)
-    | m.TICKETS.union(m.BOOSTS, m.RELEASES, m.MOMENTS, m.BUYING),
-    m.because("players who trade are not independent", m.TRADING, m.PASSING_SPARES)
-    | m.because("quitting ties every player to the grand prize", m.QUITTING)
-    | m.because("a history is replayed player by player", m.HISTORY)
-    | m.because("the pieces of a distinct ticket are not independent draws", m.DISTINCT)
-    | m.because("pity ties each draw to those before it", m.PITY)
-    | m.because("a rule of your own must see every draw", m.OWN_RULES)
-    | m.because("your own processes need SimPy", m.PROCESSES)
-    | m.because("a promotion under way is replayed player by player", m.UNDER_WAY),
-)
 FEWEST_PLAYERS = 5_000
 _SMALL_GAME = 2_000_000  # players and pieces, which the compiled loop plays in about a tenth of a second
 _MOST_RELEASED, _MOST_RELEASED_SHARE = 100_000, 0.05
@@ -41,7 +28,7 @@ def too_large_hands() -> InputError:
 
 
 def _cannot(reason: str, key: str) -> InputError:
-    return InputError(f"{SCOPE.tool} cannot take this game, because {reason}.", key)
+    return InputError(f"{BULK} cannot take this game, because {reason}.", key)
 
 
 def refusal(game: PromotionSpec) -> InputError | None:
@@ -66,8 +53,8 @@ def _is_small(game: PromotionSpec) -> bool:
 
 
 def _refusal_of_keys(game: PromotionSpec) -> InputError | None:
-    for key, reason in SCOPE.obstacles(game).items():
-        return _cannot(reason, key)
+    if error := mechanics.refusal(game, BULK):
+        return error
     rows, names = rows_of(game), list(game.pieces)
     tickets = np.minimum(rows.mean_pieces() * game.forecast.intensity, rows.most_pieces()).max()
     if tickets * game.tickets.pieces * np.mean(game.boost_by_day) > LARGEST_HAND:

@@ -7,6 +7,7 @@ A pace is in tickets earned before boosts.
 """
 
 from des.core.errors import InputError
+from des.core.mechanics import check_handled
 from des.games.promotion.engines.pace.evidence import Evidence
 from des.games.promotion.engines.pace.history import HistoryOutlook
 from des.games.promotion.engines.pace.inference import learn_types
@@ -15,8 +16,8 @@ from des.games.promotion.engines.pace.segments import SegmentTypes
 from des.games.promotion.engines.pace.totals import TotalTypes
 from des.games.promotion.rules.calendar import HISTORY, SEGMENTS
 from des.games.promotion.rules.rows import Rows
+from des.games.promotion.spec.mechanics import REFORECAST
 from des.games.promotion.spec.promotion import PromotionSpec
-from des.games.promotion.spec.so_far import SCOPE
 
 __all__ = ["EDITION", "Outlook", "infer_outlook"]
 
@@ -26,7 +27,7 @@ EDITION = 3
 
 def infer_outlook(game: PromotionSpec, rows: Rows, seed: int) -> Outlook:
     assert game.so_far
-    SCOPE.check(game)
+    check_handled(game, REFORECAST)
     turnout = game.forecast.turnout
     forecast = Rows(rows.expected * turnout.mean, rows.habits)
     if not (forecast.expected.any() and rows.habits.intensity):
