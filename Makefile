@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo app test lint
+.PHONY: demo app test lint reference
 
 demo: .venv/has-des
 	$(BIN)/des run street-sets --runs 2000 --seed 1 --plot out/street-sets.png --force
@@ -17,6 +17,9 @@ lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: .venv/has-des
+	$(BIN)/python docs/make_reference.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

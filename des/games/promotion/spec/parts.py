@@ -182,6 +182,7 @@ class Prize(Spec):
         "Duplicates", "In place of a set: every so many copies of one piece win.", m.BASICS, default=None
     )
     of: Pieces | None = Key("Of any of", PIECES_HELP, m.BASICS, default=None)
+    """With `copies`, in place of `needs`: the prize is paid for every so many copies of any one of these."""
     rule: Callable[..., int] | None = Key("Your own rule", "In place of a set.", m.OWN_RULES, default=None)
     """It is called with a `des.Draw` after every draw, and returns how many times that draw wins."""
     per_player: Whole | None = Key(
@@ -220,7 +221,8 @@ class Prize(Spec):
 
 
 class GrandPrize(Spec):
-    value: Money = Key("Grand prize value", "For the first to finish. It is always claimed.", m.BASICS)
+    value: Money = Key("Grand prize value", "For the first to finish.", m.BASICS)
+    """That is the first player in time to hold what it needs. It is always claimed."""
     later_value: Money = Key("For later finishers", "Paid once to each one after that.", m.BASICS, default=0)
     guaranteed: bool = Key("Guaranteed", "A drawing at the close pays any that is not won.", m.BASICS, default=True)
     """That is a cost, but not a win."""
