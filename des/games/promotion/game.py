@@ -97,7 +97,7 @@ class Promotion(CheckedSpec):
         if engine == "bulk":
             return bulk.refusal(self)
         if engine in ("compiled", "simpy") and (error := self._too_large()):
-            return InputError(error.problem + " Use the bulk engine." * (not bulk.refusal(self)), error.key)
+            return error if bulk.refusal(self) else InputError(f"{error.problem} Use the bulk engine.", error.key)
         return None
 
     def _too_large(self) -> InputError | None:

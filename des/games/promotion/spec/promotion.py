@@ -1,4 +1,4 @@
-"""A whole promotion's keys, and what follows from them."""
+"""All of a promotion's keys, and what follows from them."""
 
 import math
 from collections import Counter
@@ -31,8 +31,8 @@ _METRICS = (
     *("cost", "grand_prize_won", "grand_prize_day", "grand_prize_time", "later_finishers", "stock_out"),
     *("pieces_wanted", "pieces_issued", "pieces_left", "prizes_won", "prizes_claimed", "prizes_unclaimed"),
     *("players", "winless_share", "visits", "visits_lost"),
+    *("tickets_issued", "active_players", "winless_share_of_active"),
 )
-_LATER_METRICS = "tickets_issued", "active_players", "winless_share_of_active"
 Needs = dict[int, int]
 """One way to win: the copies needed of each piece, by its position."""
 
@@ -139,7 +139,7 @@ class PromotionSpec(Game):
     @property
     def dates(self) -> list[str]:
         """Of every day, as ISO text. Empty without `start`."""
-        return [str(self.date_of(day + 1)) for day in range(self.days if self.start else 0)]
+        return [str(self.date_of(day + 1)) for day in range(self.days)] if self.start else []
 
     def day_number(self, day: int | date | str, key: str) -> int:
         """One day of the game, given by its number or its date. `key` names it in an error."""
@@ -170,7 +170,9 @@ class PromotionSpec(Game):
             with at_key(f"releases.{position}.piece"):
                 pieces = self.positions([release.piece])
             days = self.days_on(release, f"releases.{position}.on")
-            for piece in pieces if days else ():
+            if not days:
+                continue
+            for piece in pieces:
                 by_day = zip(days, release.copies_by_day(printed[piece], len(days)), strict=True)
                 schedule += [(day, piece, copies) for day, copies in by_day if copies]
         return sorted(schedule)
@@ -302,7 +304,7 @@ class PromotionSpec(Game):
             "pieces_bought": self.has_buyers,
             "spent_on_missing": self.has_buyers,
         }
-        return [*_METRICS, *self.measures, *_LATER_METRICS, *(name for name, wanted in optional.items() if wanted)]
+        return [*_METRICS, *self.measures, *(name for name, wanted in optional.items() if wanted)]
 
     @property
     def compiles(self) -> bool:

@@ -1,11 +1,12 @@
 """A promotion's settings in sentences."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from des.core.wording import number, percent
 from des.games.promotion.game import Promotion
-from des.games.promotion.spec.parts import BuyMissing, Prize
+from des.games.promotion.spec.parts import BuyMissing, Pity, Prize
+from des.games.promotion.spec.players import Segment
 from des.games.promotion.views.units import Units
 
 _PACING = {
@@ -40,14 +41,18 @@ def _players(game: Promotion) -> list[str]:
         return [f"Players earn up to {players.daily_limit} {what} a day, {_PACING[players.pacing]}. In all: {rows}."]
     if players.segments is None:
         return ["Players visit as they did in the history given, and draw fresh pieces."]
-    return [
+    return [_segment(game, position, segment) for position, segment in enumerate(players.segments, 1)]
+
+
+def _segment(game: Promotion, position: int, segment: Segment) -> str:
+    plural = Units(game).earned
+    what = plural.removesuffix("s") if segment.pieces_per_visit == 1 else plural
+    quitting = f" {percent(segment.quit_chance)} quit once the grand prize is gone." if segment.quit_chance else ""
+    return (
         f"{segment.name or f'Segment {position}'}: {segment.count:,} players, who visit on "
         f"{number(sum(segment.chances(game.days)))} days on average "
-        f"and earn {number(segment.pieces_per_visit)} {what[:-1] if segment.pieces_per_visit == 1 else what} a visit."
-        + f" {percent(segment.quit_chance)} quit once the grand prize is gone."
-        * (segment.quit_chance > 0)
-        for position, segment in enumerate(players.segments, 1)
-    ]
+        f"and earn {number(segment.pieces_per_visit)} {what} a visit.{quitting}"
+    )
 
 
 def _calendar(game: Promotion) -> list[str]:
@@ -66,7 +71,8 @@ def _calendar(game: Promotion) -> list[str]:
 
 
 def _on(game: Promotion, days: list[int]) -> str:
-    return "on " + "day " * (not game.start) + _some(map(Units(game).day, days))
+    listed = _some(map(Units(game).day, days))
+    return f"on {listed}" if game.start else f"on day {listed}"
 
 
 def _releases(game: Promotion) -> list[str]:
@@ -92,17 +98,19 @@ def _drawing(game: Promotion) -> list[str]:
     source, tickets = "those left in one pool" if game.print_order else "an unlimited pool", game.tickets
     sentences = [f"Each piece is drawn at random from {source}."]
     if tickets.pieces > 1:
-        sentences.append(f"A ticket holds {tickets.pieces}{' different' * tickets.distinct} pieces.")
-    if pity := game.pity:
-        terms = {
-            f" From draw {pity.soft_from}, each adds {percent(pity.step)} to the chance.": pity.step,
-            f" Draw {pity.hard} is sure to be one.": pity.hard,
-            f" After any other of them, the next is {pity.guarantee}.": pity.guarantee,
-        }
-        sentences.append(
-            f"Each player's draws are counted since their last {_some(pity.pieces, ' or ')}.{_those(terms)}"
-        )
-    return sentences
+        sentences.append(f"A ticket holds {tickets.pieces} {'different pieces' if tickets.distinct else 'pieces'}.")
+    return [*sentences, _pity(game.pity)] if game.pity else sentences
+
+
+def _pity(pity: Pity) -> str:
+    words = f"Each player's draws are counted since their last {_some(pity.pieces, ' or ')}."
+    if pity.step:
+        words += f" From draw {pity.soft_from}, each adds {percent(pity.step)} to the chance."
+    if pity.hard:
+        words += f" Draw {pity.hard} is sure to be one."
+    if pity.guarantee:
+        words += f" After any other of them, the next is {pity.guarantee}."
+    return words
 
 
 def _departures(game: Promotion) -> list[str]:
@@ -140,10 +148,6 @@ def _listed(pieces: Iterable[str]) -> str:
     return _some(name if copies == 1 else f"{copies} of {name}" for name, copies in Counter(pieces).items())
 
 
-def _those(sentences: Mapping[str, object]) -> str:
-    return "".join(sentence for sentence, holds in sentences.items() if holds)
-
-
 def _pays(units: Units, value: float, cost: float | None) -> str:
     return units.cents(value) + ("" if cost is None else f", at a cost of {units.cents(cost)},")
 
@@ -166,16 +170,16 @@ def _prize(game: Promotion, prize: Prize) -> str:
         first, last = map(units.day_in_words, game.moment_days(prize))
         wait = f"{moments.window:,g} seconds" if moments.window else "until the close"
         how = f"at {moments.count:,} random moments from {first} to {last}, each of which waits {wait} for a play"
-    terms = {
-        f" At most {prize.per_player} for each player.": prize.per_player,
-        f" The stock is {prize.limit}.": prize.limit is not None,
-        " The pieces are handed in.": prize.surrender,
-        f" {percent(prize.claim_rate)} of wins are claimed.": prize.claim_rate < 1,
-    }
-    return (
-        f"{prize.name} pays {_pays(units, prize.value, prize.cost)} "
-        f"{how}.{_those(terms)}{_buying(units, prize.buy_missing)}"
-    )
+    words = f"{prize.name} pays {_pays(units, prize.value, prize.cost)} {how}."
+    if prize.per_player:
+        words += f" At most {prize.per_player} for each player."
+    if prize.limit is not None:
+        words += f" The stock is {prize.limit}."
+    if prize.surrender:
+        words += " The pieces are handed in."
+    if prize.claim_rate < 1:
+        words += f" {percent(prize.claim_rate)} of wins are claimed."
+    return words + _buying(units, prize.buy_missing)
 
 
 def _grand_prize(game: Promotion) -> list[str]:

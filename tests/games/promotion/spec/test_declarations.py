@@ -1,3 +1,5 @@
+import ast
+import inspect
 import re
 
 import pytest
@@ -40,3 +42,9 @@ def test_every_tool_refuses_a_new_mechanic_by_name(tool):
 def test_the_tools_ask_the_table(tool):
     with pytest.raises(des.InputError, match="cannot take this game with a raffle"):
         tool(WithRaffle(**small().describe(), raffle=True))
+
+
+def test_the_signature_for_editors_has_every_key():
+    nodes = ast.walk(ast.parse(inspect.getsource(des.Promotion)))
+    (signature,) = (node.args for node in nodes if isinstance(node, ast.FunctionDef) and node.name == "__init__")
+    assert {argument.arg for argument in signature.kwonlyargs} == {*des.Promotion.model_fields, "files"}
