@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from des.core.declarations import Mechanic, declaration, owner
+from des.core.declarations import Declaration, Mechanic, declaration
 from des.core.errors import InputError
 from des.core.spec import Game, Spec
 
@@ -21,7 +21,7 @@ class Scope:
         """The keys that this game uses and the tool does not handle, each with the reason."""
         return {
             key: self.refuses.get(key, f"it does not know {key}")
-            for key in keys_used(game)
+            for key, _ in _keys_used(game)
             if key not in self.handles and not game.is_idle(key)
         }
 
@@ -34,22 +34,24 @@ def keys(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
-def keys_used(spec: Spec, prefix: str = "") -> Iterator[str]:
-    """Every key, of a table or inside one, that is not at its default."""
+def _keys_used(spec: Spec, prefix: str = "") -> Iterator[tuple[str, Declaration]]:
+    """Every key that is not at its default. Keys are dotted, without the names of a list's items: `prizes.limit`."""
     for name, declared in type(spec).model_fields.items():
-        if (value := getattr(spec, name)) != declared.default:
-            yield prefix + name
-            parts = value.values() if isinstance(value, Mapping) else value if isinstance(value, tuple) else [value]
-            for part in parts:
-                if isinstance(part, Spec):
-                    yield from keys_used(part, f"{prefix}{name}.")
+        value = getattr(spec, name)
+        if value == declared.default:
+            continue
+        yield prefix + name, declaration(type(spec), name)
+        if isinstance(value, Mapping):
+            value = tuple(value.values())
+        for part in value if isinstance(value, tuple) else [value]:
+            if isinstance(part, Spec):
+                yield from _keys_used(part, f"{prefix}{name}.")
 
 
 def unhandled(game: Game, tool: str) -> dict[str, Mechanic]:
     """The keys that this game uses and the tool does not handle, each with its mechanic."""
     found = {}
-    for key in keys_used(game):
-        declared = declaration(*owner(type(game), key))
+    for key, declared in _keys_used(game):
         mechanic = declared.mechanic or Mechanic(f'"{declared.label}"')
         if tool not in mechanic.handled_by and not game.is_idle(key):
             found[key] = mechanic

@@ -1,6 +1,6 @@
 """Laying out a form. A layout says where each control goes, and the key's declaration says all the rest."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -10,6 +10,8 @@ from des.core.declarations import Declaration, alternatives, declaration, owner,
 from des.present.forms import Field, Group, Kind, Rows, When
 
 _KINDS: dict[Any, Kind] = {bool: "switch", int: "number", float: "number", str: "text", date: "date", Path: "file"}
+_KINDS_OF_LISTS: dict[Kind, Kind] = {"text": "names", "choice": "several", "names": "groups", "values": "groups"}
+"""By the kind of control that one item would have."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Form:
         return Field(key, declared.label, declared.help, kind, default, choices, when or {})
 
     def fields(self, *keys: str, when: When | None = None) -> list[Field]:
-        """A table stands for all the keys inside it, and a pair of numbers for its two ends."""
+        """A table stands for all the keys inside it, and a tool's `tuple[float, float]` for its two ends."""
         found = []
         for key in self._inputs(keys):
             field = self.field(key, when)
@@ -54,12 +56,12 @@ class Form:
         the spec of a row, where the key's type does not tell. `layout` is passed on to Rows.
         """
         declared = declaration(*owner(self.spec, key))
-        (kind,) = self._types(key)
-        row = row or next(tables_in(kind), None)
+        (held,) = self._types(key)
+        row = row or next(tables_in(held), None)
         shown = [Form(row).field(column) if isinstance(column, str) else column for column in columns]
         others = Form(row).fields(*dict.fromkeys([*first, *row.model_fields])) if row else []
         more = [field for field in others if field.key not in columns]
-        return Rows(key, declared.label, declared.help, noun, shown, more, keyed=get_origin(kind) is dict, **layout)
+        return Rows(key, declared.label, declared.help, noun, shown, more, keyed=get_origin(held) is dict, **layout)
 
     def with_the_rest(self, groups: Sequence[Group]) -> list[Group]:
         """These groups, and then one for any keys that they do not place."""
@@ -73,20 +75,24 @@ class Form:
         return [*groups, Group("Other settings", rest, rare=True)] if rest else list(groups)
 
     def _control(self, key: str) -> Field | Rows:
-        kind = self._types(key)[0]
-        if row := next(tables_in(kind), None):
-            names = [Field("name", "Name", "Its name.", "text")] if get_origin(kind) is dict else []
-            return self.rows(key, "row", *names, next(iter(row.model_fields)))
-        return self.field(key)
+        held = self._types(key)[0]
+        row = next(tables_in(held), None)
+        first_key = [next(iter(row.model_fields))] if row else []
+        if get_origin(held) is not dict:
+            return self.rows(key, "row", *first_key) if row else self.field(key)
+        name = Field("name", "Name", "Its name.", "text")
+        if row:
+            return self.rows(key, "row", name, *first_key)
+        return self.rows(key, "row", name, Field("value", "Value", "For that name.", "value"), short="value")
 
-    def _inputs(self, keys: Any) -> Iterator[str]:
+    def _inputs(self, keys: Iterable[str]) -> Iterator[str]:
         """The keys that a form can ask for, with those inside a table in place of the table."""
         for key in keys:
-            kind = self._types(key)[0]
-            if not declaration(*owner(self.spec, key)).in_form or get_origin(kind) is Callable:
+            held = self._types(key)[0]
+            if not declaration(*owner(self.spec, key)).in_form or get_origin(held) is Callable:
                 continue
-            if hasattr(kind, "model_fields"):
-                yield from self._inputs(f"{key}.{name}" for name in kind.model_fields)
+            if hasattr(held, "model_fields"):
+                yield from self._inputs(f"{key}.{name}" for name in held.model_fields)
             else:
                 yield key
 
@@ -98,15 +104,14 @@ class Form:
 def _kind(declared: Declaration, annotation: Any) -> Kind:
     if declared.control:
         return cast(Kind, declared.control)
-    kind, *others = alternatives(annotation)
+    held, *others = alternatives(annotation)
     if others:
         return "value"
-    if get_origin(kind) is tuple:
-        lists: dict[Kind, Kind] = {"text": "names", "choice": "several", "names": "groups", "values": "groups"}
-        return lists.get(_kind(declared, get_args(kind)[0]), "values")
-    if declared.choices or get_origin(kind) is Literal:
+    if get_origin(held) is tuple:
+        return _KINDS_OF_LISTS.get(_kind(declared, get_args(held)[0]), "values")
+    if declared.choices or get_origin(held) is Literal:
         return "choice"
-    return next((_KINDS[base] for base in getattr(kind, "__mro__", ()) if base in _KINDS), "value")
+    return next((_KINDS[base] for base in getattr(held, "__mro__", ()) if base in _KINDS), "value")
 
 
 def _literals(annotation: Any, kind: Kind) -> tuple[str, ...]:

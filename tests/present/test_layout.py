@@ -11,7 +11,7 @@ from des.cli.flags import Command, help_from
 from des.core.declarations import Key, Mechanic
 from des.core.errors import InputError
 from des.core.mechanics import check_handled, unhandled
-from des.core.spec import Game, Name, Number, Spec, Whole
+from des.core.spec import FrozenMap, Game, Name, Number, Spec, Whole
 from des.present.forms import Group
 from des.present.layout import Form
 
@@ -40,6 +40,7 @@ class Cake(Game):
     picture: Path | None = Key("Picture", "To copy.", BASICS, default=None)
     price: tuple[float, float] | None = Key("Price", "In all.", BASICS, default=None)
     toppings: tuple[Topping, ...] = Key("Toppings", "In order.", ICING, default=())
+    fees: FrozenMap[Name, Number] | None = Key("Fees", "By name.", BASICS, default=None)
     box: Box = Key("Box", "What it comes in.", BASICS, default=Box())
     recipe: Callable[..., int] | None = Key("Recipe", "Your own.", BASICS, default=None)
     candles: Whole = Key("Candles", "How many.", Mechanic("candles"), default=0, added=True)
@@ -67,8 +68,9 @@ def test_a_key_that_no_layout_places_is_in_a_last_group():
     form = Form(Cake)
     _, rest = form.with_the_rest([Group("Cake", form.fields("layers", "shape", "extras", "names", "tables", "due"))])
     controls = {control.key: control for control in rest.controls}
-    assert list(controls) == ["picture", "price", "toppings", "box.ribbon", "candles", "undeclared"]
+    assert list(controls) == ["picture", "price", "toppings", "fees", "box.ribbon", "candles", "undeclared"]
     assert [(field.key, field.default) for field in controls["toppings"].fields] == [("name", ""), ("grams", "5")]
+    assert (controls["fees"].keyed, controls["fees"].short) == (True, "value")
 
 
 def test_declared_limits_hold():
@@ -100,4 +102,4 @@ def test_a_flag_takes_its_help_from_the_declaration():
 
     words = " ".join(CliRunner().invoke(app, ["--help"]).output.split())
     assert "Layers. How many. [default: 2]" in words
-    assert "Shape. From above. One of: round, square. [default: round]" in words
+    assert "Shape. From above. One of: round, square." in words

@@ -129,7 +129,7 @@ class PromotionSpec(Game):
         super().apply(data, changes)
 
     def is_idle(self, key: str) -> bool:
-        if key.startswith("trading"):
+        if key.partition(".")[0] == "trading":
             return not self.trading.happens
         return key == "tickets.distinct" and self.tickets.pieces == 1
 
