@@ -9,7 +9,10 @@ from des.core.lazy import lazy_names
 __getattr__, _NAMES = lazy_names(
     __name__,
     {
-        ".core.blocks": "Facts Grid",
+        ".core.answers": "document",
+        ".core.units": "Metric Unit",
+        ".core.wording": "Quantity",
+        ".present.blocks": "Chart Column Document Facts Grid Section",
         ".core.errors": "InputError ModelError ResultWarning",
         ".core.jit": "rule",
         ".core.model": "Batch Exact Model Replay Table",
@@ -44,7 +47,7 @@ __getattr__, _NAMES = lazy_names(
         ".measure.environment": "Environment",
         ".metrics.intervals": "mean_interval",
         ".plots": "plots=.",
-        ".report.page": "write_report",
+        ".files.reports": "write_report",
     },
 )
 

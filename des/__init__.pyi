@@ -1,8 +1,10 @@
 from des import plots
-from des.core.blocks import Facts, Grid
+from des.core.answers import document
 from des.core.errors import InputError, ModelError, ResultWarning
 from des.core.jit import rule
 from des.core.model import Batch, Exact, Model, Replay, Table
+from des.core.units import Metric, Unit
+from des.core.wording import Quantity
 from des.experiments.best import Best, best
 from des.experiments.compare import compare
 from des.experiments.function_model import model
@@ -14,6 +16,7 @@ from des.experiments.sweep import sweep
 from des.experiments.warmup import suggest_warmup
 from des.files.collecting import collect
 from des.files.games import load, presets
+from des.files.reports import write_report
 from des.files.saved import open as open
 from des.games.promotion.engines.processes import World
 from des.games.promotion.game import Promotion
@@ -33,31 +36,38 @@ from des.games.white_elephant.rules.own import Taste, Turn
 from des.games.white_elephant.spec.readers import read_ratings
 from des.measure.environment import Environment
 from des.metrics.intervals import mean_interval
-from des.report.page import write_report
+from des.present.blocks import Chart, Column, Document, Facts, Grid, Section
 
 __all__ = [
     "OPEN",
     "PASS",
     "Batch",
     "Best",
+    "Chart",
+    "Column",
+    "Document",
     "Draw",
     "Environment",
     "Exact",
     "Facts",
     "Grid",
     "InputError",
+    "Metric",
     "Model",
     "ModelError",
     "Prize",
     "Promotion",
+    "Quantity",
     "Replay",
     "Result",
     "ResultWarning",
+    "Section",
     "Steal",
     "Study",
     "Table",
     "Taste",
     "Turn",
+    "Unit",
     "WhiteElephant",
     "World",
     "advise",
@@ -65,6 +75,7 @@ __all__ = [
     "collect",
     "compare",
     "design",
+    "document",
     "equilibrium",
     "exact",
     "fairness",

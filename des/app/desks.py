@@ -15,7 +15,7 @@ from des.app.panel import Panel, show
 from des.app.playing import Bench
 from des.app.worker import Fault
 from des.core.errors import InputError
-from des.report.forms import OVERVIEW
+from des.present.tools import OVERVIEW
 
 FIGURES, CHANGE = "figures", "change"
 Act = Mapping[str, Any]

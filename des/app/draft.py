@@ -18,7 +18,7 @@ from des.files import toml_text
 from des.files.games import GameFile
 from des.games import game_class
 from des.present.forms import Field, Rows
-from des.report.forms import Page, Tool
+from des.present.tools import GameApp, Tool
 
 _FILES_TABLE = re.compile(r"under \[files\]( in the game file \(--set .*? in Python\))?")
 
@@ -97,7 +97,7 @@ class Draft:
         return draft.with_files(files)
 
     @property
-    def page(self) -> Page:
+    def page(self) -> GameApp:
         return pages()[self.kind]
 
     @property

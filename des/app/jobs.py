@@ -8,20 +8,21 @@ from typing import Any
 
 from des.app.composing import Composer
 from des.app.draft import Draft
-from des.app.html import Fill, fill, render
+from des.app.html import Fill, fill, render, saved
 from des.app.pages import command
 from des.app.playing import Bench, Play, playing
 from des.app.worker import Fault, notes_to
-from des.core.blocks import Line, caveats
+from des.core.answers import document
 from des.core.errors import InputError
 from des.core.keys import get_key
-from des.core.wording import signed
+from des.core.wording import Quantity, signed
 from des.experiments.compare import difference
 from des.experiments.options import Progress
 from des.experiments.result import Result
 from des.experiments.run import exact
 from des.files.rewrite import rewritten
-from des.report.screens import Ask, Download, Heading, Tile
+from des.present.blocks import Document, Fact, Facts, Section
+from des.present.tools import Download, Request
 
 HEADLINE, DETAILS, READ, GAME_FILE = "headline", "details", "read", "game_file"
 
@@ -32,11 +33,11 @@ def figures(draft: Draft, kept: Draft | None, bench: Bench, progress: Progress) 
     """The headline and the overview: exact or from a few runs at once, then sharper."""
     page, before = draft.page, None
     with playing(draft, bench) as play:
-        yield fill(READ, _what_was_read(play), bench.store)
+        yield fill(READ, _what_was_read(play))
         if page.exact_first and not play.is_finished:
             with suppress(InputError):
-                tiles = page.headline(exact(play.game), play.given)
-                yield Fill(HEADLINE, render("headline", tiles=tiles, changes={}, result=None))
+                facts = _headline_facts(document(exact(play.game)))
+                yield Fill(HEADLINE, render("headline", facts=facts, changes={}, result=None))
         try:
             before = kept and Play(Composer(kept.with_settings_of(draft)), bench)
         except InputError as error:
@@ -46,27 +47,33 @@ def figures(draft: Draft, kept: Draft | None, bench: Bench, progress: Progress) 
             yield _headline(play, result, baseline)
             progress(result.count, play.runs)
             again = command("run", draft.name, result.count, result.seed, play.engine)
-            ending = [*result.notes, Line(f"With the game file, this gives the same figures: {again}")]
-            yield fill(DETAILS, [*caveats(result.warnings), *page.overview(result), *ending], bench.store)
+            yield fill(DETAILS, [document(result), f"With the game file, this gives the same figures: {again}"])
         if before and not baseline:
             *_, baseline = before.sharpening(progress)
             yield _headline(play, result, baseline)
 
 
+def _headline_facts(shown: Document) -> list[Fact]:
+    return [fact for block in shown.walk() if isinstance(block, Facts) for fact in block.rows if fact.headline]
+
+
 def _headline(play: Play, result: Result, baseline: Result | None) -> Fill:
-    tiles = play.draft.page.headline(result, play.given)
+    facts, more = _headline_facts(document(result)), play.draft.page.more_headlines
+    if more:
+        facts[1:1] = more(result, play.given)
     changes = {
-        tile.label: Tile.of("", difference(baseline, result, tile.metric), signed(tile.style), "difference")
-        for tile in tiles
-        if baseline and tile.metric in baseline.metrics
+        fact.headline: Quantity.of(
+            difference(baseline, result, fact.metric), "difference", signed(result.declaration(fact.metric).unit)
+        )
+        for fact in facts
+        if baseline and fact.metric in baseline.metrics
     }
-    return Fill(HEADLINE, render("headline", tiles=tiles, changes=changes, result=result, runs=play.runs))
+    return Fill(HEADLINE, render("headline", facts=facts, changes=changes, result=result, runs=play.runs))
 
 
 def _what_was_read(play: Play) -> Iterator[object]:
     for key, name in play.files.items():
-        yield Heading(f"Read from {name}")
-        yield from play.draft.page.what_was_read(play.game, key)
+        yield Section(f"Read from {name}", play.draft.page.what_was_read(play.game, key))
     yield from map(play.draft.reworded, dict.fromkeys(play.notes))
 
 
@@ -78,10 +85,14 @@ def tool(draft: Draft, name: str, bench: Bench, progress: Progress) -> Iterator[
             return play.finished() or _remember(play.folder, lambda: play.play(play.runs, progress))
 
         given = play.given | {"name": draft.name}
-        ask = Ask(play.game, play.seed, play.engine, given, progress, result, play.file.settings, _remember)
-        parts, files = list(chosen.show(ask)), [value.name for value in given.values() if isinstance(value, Path)]
-        read = [draft.reworded(note) for note in dict.fromkeys(notes) if any(file in note for file in files)]
-        yield fill(name, [*read, *parts], bench.store, draft.name)
+        request = Request(play.game, play.seed, play.engine, given, progress, result, play.file.settings, _remember)
+        answer, files = chosen.answer(request), [value.name for value in given.values() if isinstance(value, Path)]
+        parts: list[object] = [draft.reworded(note) for note in dict.fromkeys(notes) if any(x in note for x in files)]
+        if chosen.tab:
+            parts.append(document(answer))
+        if chosen.download:
+            parts.append(saved(chosen.download, answer, bench.store, draft.name))
+        yield fill(name, parts)
 
 
 def _remember(key: Hashable, work: Callable[[], Any]) -> Any:
@@ -96,17 +107,17 @@ def game_file(draft: Draft, bench: Bench, progress: Progress) -> Iterator[object
     """The very text that is played. A game that names spreadsheets is zipped with them."""
     with playing(draft, bench) as play:
 
-        def alone(path: Path) -> None:
+        def alone(play: Play, path: Path) -> None:
             path.write_text(play.file.text, encoding="utf-8")
 
-        def zipped(path: Path) -> None:
+        def zipped(play: Play, path: Path) -> None:
             with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
                 archive.writestr(f"{draft.name}.toml", play.file.text)
                 for name in set(play.files.values()):
                     archive.write(draft.folder / name, name)
 
         file = Download("Game file", ".zip", zipped) if play.files else Download("Game file", ".toml", alone)
-        yield fill(GAME_FILE, [file], bench.store, draft.name)
+        yield fill(GAME_FILE, [saved(file, play, bench.store, draft.name)])
 
 
 def changed(draft: Draft, changes: Mapping[str, Any] | str, bench: Bench, progress: Progress) -> Iterator[object]:

@@ -3,14 +3,13 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
+from pathlib import Path
 
-from des.core.views import view
-from des.games import GAMES, game_class
+from des.files.reports import write_report
+from des.games import game_apps
 from des.present.forms import Field, Group, Rows
-from des.report.forms import Page, Tool
-from des.report.page import write_report
-from des.report.screens import Ask, Download, Screen
+from des.present.tools import Download, GameApp, Request, Tool
 from des.tables.options import ORDERS, ROLES
 
 _FILES = Group(
@@ -60,7 +59,7 @@ _FILES = Group(
 )
 
 
-def _simulation(page: Page) -> Group:
+def _simulation(page: GameApp) -> Group:
     fields = [
         Field("@runs", "Runs", "More runs narrow the intervals. 10,000 unless the game is very large."),
         Field("@seed", "Seed", "The same seed gives the same figures, here and on the command line.", default="1"),
@@ -71,28 +70,27 @@ def _simulation(page: Page) -> Group:
 
 def command(verb: str, name: str, runs: int, seed: int, engine: str = "auto") -> str:
     """The command that gives the same figures from the downloaded game file."""
-    chosen = ["--engine", engine] * (engine != "auto")
+    chosen = [] if engine == "auto" else ["--engine", engine]
     return shlex.join(["des", verb, f"{name}.toml", "--runs", str(runs), "--seed", str(seed), *chosen])
 
 
-def _report(ask: Ask) -> Screen:
-    result, name = ask.result(), ask.given["name"]
-    again = command("report", name, result.count, result.seed) if ask.engine == "auto" else None
-    write = partial(write_report, result, command=again, engine=ask.engine, workers=1, progress=ask.progress)
-    yield Download("Report", "-report.html", write)
+def _write_report(request: Request, path: Path) -> None:
+    result = request.result()
+    again = command("report", request.given["name"], result.count, result.seed, request.engine)
+    write_report(result, path, command=again, engine=request.engine, workers=1, progress=request.progress)
+
+
+_REPORT = Tool("report", "Report", lambda request: request, download=Download("Report", "-report.html", _write_report))
 
 
 @cache
-def pages() -> dict[str, Page]:
+def pages() -> dict[str, GameApp]:
     """By the `game` key of a game file."""
-    own: dict[str, Page | None] = {kind: view(game_class(kind), "app_page", None) for kind in GAMES}
-    report = Tool("report", "Report", _report)
     return {
-        kind: replace(page, groups=[*page.groups, _FILES, _simulation(page)], tools=[report, *page.tools])
-        for kind, page in own.items()
-        if page
+        kind: replace(page, groups=[*page.groups, _FILES, _simulation(page)], tools=[_REPORT, *page.tools])
+        for kind, page in game_apps().items()
     }
 
 
-def controls(page: Page) -> Iterator[Field | Rows]:
+def controls(page: GameApp) -> Iterator[Field | Rows]:
     return (control for group in page.groups for control in group.controls)

@@ -20,7 +20,7 @@ from des.experiments.precision import MAX_RUNS_IN_MEMORY, default_runs, whole
 from des.experiments.result import Result
 from des.experiments.run import run
 from des.files import saved
-from des.report.forms import Tool
+from des.present.tools import Tool
 
 _FINISHED = ".finished"
 _MOST_FOLDERS = 8

@@ -22,7 +22,7 @@ from des.files import saved
 from des.files.games import GameFile, preset_text, presets
 from des.files.python_models import is_python
 from des.games import game_class
-from des.report.forms import OVERVIEW
+from des.present.tools import OVERVIEW
 from des.tables.grids import MAX_BYTES
 
 _MOST_TABS = 200  # that a reload can bring back

@@ -2,21 +2,17 @@
 
 import json
 import os
-import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import IO, Any
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
-from des.core.blocks import Block, Facts, Grid, Line, caveats
+from des.core.answers import document
+from des.core.wording import printable
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _json: list[str] = []
 
 
@@ -39,47 +35,27 @@ def console(*, stderr: bool = False) -> Console:
     return terminal
 
 
-def _text(content: object, style: str = "") -> Text:
-    return Text(_CONTROL.sub("?", str(content)), style=style)
+def say(sentence: str = "", *, stderr: bool = False) -> None:
+    console(stderr=stderr).print(printable(sentence), soft_wrap=True)
 
 
-def say(sentence: str = "", *, bold: bool = False, stderr: bool = False) -> None:
-    console(stderr=stderr).print(_text(sentence, "bold" if bold else ""), soft_wrap=True)
+def show(answer: object, *, full: bool = False) -> None:
+    """Print an answer's document."""
+    from des.present.render.console import print_document  # It loads pandas, and `des --help` should be instant.
+
+    print_document(document(answer), console(), full=full)
 
 
-def show(blocks: Iterable[Block]) -> None:
-    """Each block but a Line comes after a blank line. Paragraphs are folded to the terminal's width."""
-    terminal = console()
-    for block in blocks:
-        if isinstance(block, Line):
-            say(block.text, bold=block.bold)
-            continue
-        terminal.print()
-        if isinstance(block, str):
-            terminal.print(_text(block), soft_wrap=not terminal.is_terminal)
-        else:
-            terminal.print(_facts(block) if isinstance(block, Facts) else _table(block))
-
-
-def _facts(facts: Facts) -> Table:
-    drawn = Table.grid(padding=(0, 3))
-    for label, figure in facts.rows:
-        drawn.add_row(_text(label), _text(figure))
-    return drawn
-
-
-def _table(grid: Grid) -> Table:
-    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for position, heading in enumerate(grid.headings):
-        drawn.add_column(_text(heading), justify="left" if position < grid.labels else "right", overflow="fold")
-    for row in grid.rows:
-        drawn.add_row(*map(_text, row))
-    return drawn
+def print_answer(answer: Any, *, as_json: bool, full: bool = False) -> None:
+    if as_json:
+        print_json(answer.to_json())
+    else:
+        show(answer, full=full)
 
 
 def print_json(data: dict[str, Any]) -> None:
-    for caveat in caveats(data.get("warnings", ())):
-        say(str(caveat), stderr=True)
+    for warning in data.get("warnings", ()):
+        say(f"Warning: {warning}", stderr=True)
     _json.append(json.dumps(data, allow_nan=False))
 
 

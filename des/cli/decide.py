@@ -39,7 +39,7 @@ def best(
     json: o.Json = False,
 ) -> None:
     """Find the best setting that meets some conditions. Only the close contenders get more runs."""
-    from des.cli.research_text import BEST, present
+    from des.cli.studies import BEST, present
 
     tried = p.gathered(vary, point, points)
     model = p.load_for(game, settings, tried, None, metrics, engine)
@@ -63,7 +63,7 @@ def best(
             max_runs=max_runs,
             progress=progress,
         )
-    present(found, model, metrics and [*found.metrics, *metrics], plot, export, BEST, force, json)
+    present(found, metrics, plot, export, BEST, force, json)
 
 
 def sensitivity(
@@ -87,7 +87,7 @@ def sensitivity(
     json: o.Json = False,
 ) -> None:
     """Rank some keys by how much they move a metric, and say how much is luck."""
-    from des.cli.research_text import SENSITIVITY, present
+    from des.cli.studies import SENSITIVITY, present
 
     bounds = p.bounds(vary)
     model = p.load_for(game, settings, [{key: values[0] for key, values in bounds.items()}])
@@ -107,7 +107,7 @@ def sensitivity(
             out=out,
             progress=progress,
         )
-    present(frame, model, None, plot, export, SENSITIVITY, force, json)
+    present(frame, None, plot, export, SENSITIVITY, force, json)
 
 
 COMMANDS = best, sensitivity

@@ -36,7 +36,7 @@ Precision = Annotated[
 ]
 MinRuns = Annotated[int | None, Option(help="The floor on runs under --precision. 200 by default.")]
 MaxRuns = Annotated[int | None, Option(help="The cap on runs under --precision. A million by default.")]
-Whole = Annotated[bool, Option("--all", help="Print every table whole, however long.")]
+Full = Annotated[bool, Option("--all", help="Print all that the answer has, with every row of every table.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Save a picture: .png, .svg or .pdf.", callback=expanded)]
 Export = Annotated[Path | None, Option(metavar="FILE", help="Save the table: .csv or .xlsx.", callback=expanded)]

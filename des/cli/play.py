@@ -9,8 +9,7 @@ from typer import Argument, Option
 import des
 from des.cli import options as o
 from des.cli import saving
-from des.cli.console import print_json, say, show
-from des.core.blocks import Grid
+from des.cli.console import print_answer, say, show
 from des.core.errors import InputError
 from des.core.outputs import check_outputs, ending_of, save
 from des.core.progress import stage
@@ -30,12 +29,10 @@ def run(
     max_runs: o.MaxRuns = None,
     plot: o.Plot = None,
     force: o.Force = False,
-    whole: o.Whole = False,
+    full: o.Full = False,
     json: o.Json = False,
 ) -> None:
     """Simulate a game, and give each figure with its interval."""
-    from des.cli import summaries
-
     model = des.load(game, o.changes(settings))
     saving.check_picture(plot, force)
     with o.progress_bar(out) as progress:
@@ -52,21 +49,19 @@ def run(
             max_runs=max_runs,
             progress=progress,
         )
-    print_json(result.to_json()) if json else show(summaries.result_text(result, whole))
+    print_answer(result, as_json=json, full=full)
     if out:
         say(f"\nSaved the runs in {out}", stderr=json)
     if plot:
         saving.save_picture(des.plots.overview(result), plot, force, json)
 
 
-def exact(game: o.GameName, settings: o.Settings = None, whole: o.Whole = False, json: o.Json = False) -> None:
+def exact(game: o.GameName, settings: o.Settings = None, full: o.Full = False, json: o.Json = False) -> None:
     """Work out a game's means with no sampling."""
-    from des.cli import summaries
-
     model = des.load(game, o.changes(settings))
     with stage("Working out the means"):
         answer = des.exact(model)
-    print_json(answer.to_json()) if json else show(summaries.exact_text(answer, whole))
+    print_answer(answer, as_json=json, full=full)
 
 
 def new(
@@ -83,7 +78,7 @@ def new(
 
 def presets() -> None:
     """List the built-in games."""
-    show([Grid(["Preset", "What it is"], des.presets().items(), labels=2)])
+    show(des.Document("Presets", [des.Grid(["Preset", "What it is"], des.presets().items(), labels=2)]))
 
 
 def report(
@@ -98,7 +93,6 @@ def report(
 ) -> None:
     """Write one self-contained HTML page to hand on."""
     from des.files.saved import is_saved
-    from des.report.page import heading
 
     ending_of(out, (".html", ".htm"), "a report is a web page, so its name should end in .html.")
     words = ["des", "report", game]
@@ -112,12 +106,14 @@ def report(
             model = des.load(game, o.changes(settings))
             check_outputs([out], force)
             result = des.run(model, runs, seed, engine=engine, workers=workers, progress=progress)
-            words += ["--engine", engine] * (engine != "auto")
+            if engine != "auto":
+                words += ["--engine", engine]
             words += [word for setting in settings or () for word in ("--set", setting)]
             words += ["--runs", str(result.count), "--seed", str(result.seed)]
         command = shlex.join([*words, "--out", out.name])
         des.write_report(result, out, command=command, overwrite=force, workers=workers, progress=progress)
-    saving.announce(f"Wrote {out}: {'{title}, {runs}, seed {seed}'.format(**heading(result))}.", out)
+    shown = des.document(result)
+    saving.announce(f"Wrote {out}: {shown.title}, {shown.basis}.", out)
 
 
 COMMANDS = run, exact, report, new, presets

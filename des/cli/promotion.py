@@ -207,7 +207,7 @@ def reforecast(
     export: Annotated[
         Path | None, Option(metavar="FILE", help="Save who is one piece away: .csv or .xlsx.", callback=o.expanded)
     ] = None,
-    whole: o.Whole = False,
+    whole: o.Full = False,
     force: o.Force = False,
     json: o.Json = False,
 ) -> None:

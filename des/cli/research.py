@@ -12,7 +12,7 @@ import des
 from des.cli import options as o
 from des.cli import points as p
 from des.cli import saving
-from des.cli.console import print_json, show
+from des.cli.console import print_answer
 from des.core.errors import InputError
 from des.core.progress import stage
 from des.core.table_outputs import Headings
@@ -46,7 +46,7 @@ def sweep(
     json: o.Json = False,
 ) -> None:
     """Run every combination of some keys' values, or a list of points."""
-    from des.cli.research_text import present, sweep_headings
+    from des.cli.studies import present, sweep_headings
 
     tried = p.gathered(vary, point, points)
     model = p.load_for(game, settings, tried, table, metrics, engine)
@@ -55,7 +55,7 @@ def sweep(
     with o.progress_bar(out) as progress:
         options = RunOptions(engine, workers, scheduler, out, o.half_widths(precision), min_runs, max_runs, progress)
         frame = des.sweep(model, tried, runs, seed, table=table, skip_failures=skip_failures, **options._asdict())
-    present(frame, model, metrics, plot, export, headings, force, json)
+    present(frame, metrics, plot, export, headings, force, json)
 
 
 def compare(
@@ -78,26 +78,28 @@ def compare(
     force: o.Force = False,
     json: o.Json = False,
 ) -> None:
-    """Give the differences between games, or between --vary values of one, under the same luck."""
-    from des.cli import research_text as text
+    """Give the differences between games, or between --vary values of one, on the same random numbers."""
+    from des.cli.studies import COMPARISON, present
     from des.experiments.run import check_names
 
     models, grid = {}, o.grid(vary)
     for position, game in enumerate(games, 1):
         for values in product(*grid.values()):
             point = dict(zip(grid, values, strict=True))
-            words = [game] * (len(games) > 1 or not point) + [f"{key}={value}" for key, value in point.items()]
+            words = [f"{key}={value}" for key, value in point.items()]
+            if len(games) > 1 or not point:
+                words.insert(0, game)
             name = " ".join(words)
             models[f"{name} ({position})" if name in models else name] = des.load(game, o.changes(settings) | point)
     baseline = next(iter(models.values()))
     saving.check_picture(plot, force)
-    saving.check_table(export, text.COMPARISON, force)
+    saving.check_table(export, COMPARISON, force)
     if metrics:
         check_names(baseline, table, metrics, engine)
     with o.progress_bar(out) as progress:
         options = RunOptions(engine, workers, scheduler, out, o.half_widths(precision), min_runs, max_runs, progress)
         frame = des.compare(models, runs=runs, seed=seed, table=table, **options._asdict())
-    text.present(frame, baseline, metrics, plot, export, text.COMPARISON, force, json)
+    present(frame, metrics, plot, export, COMPARISON, force, json)
 
 
 def replay(
@@ -110,15 +112,13 @@ def replay(
     lowest: Annotated[str | None, Option(metavar="METRIC", help="A saved result's run with least of this.")] = None,
     settings: o.Settings = None,
     engine: o.Engine = "auto",
-    whole: Annotated[bool, Option("--all", help="Print every event, however many.")] = False,
+    full: o.Full = False,
     plot: o.Plot = None,
     export: o.Export = None,
     force: o.Force = False,
     json: o.Json = False,
 ) -> None:
     """Play one run again, and show its event log and timeline."""
-    from des.cli import research_text as text
-
     if sum([run is not None, dearest, earliest, highest is not None, lowest is not None]) > 1:
         raise InputError("choose one of --run, --dearest, --earliest, --highest and --lowest.")
     play = _chosen(
@@ -130,7 +130,7 @@ def replay(
     with stage("Replaying the run"):
         played = play()
     saving.check_table(export, headings := Headings(list(played.events.columns)), force)
-    print_json(played.to_json()) if json else show(text.replay_text(played, whole))
+    print_answer(played, as_json=json, full=full)
     saving.save_table(played.events, export, headings, force, json)
     if plot:
         saving.save_picture(des.plots.timeline(played), plot, force, json)

@@ -7,8 +7,9 @@ from typing import Any, Protocol, Self, runtime_checkable
 import numpy as np
 import pandas as pd
 
+from des.core.answers import Answer
 from des.core.errors import InputError
-from des.core.records import html_summary, json_rows, pick
+from des.core.records import json_rows, pick
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,10 @@ class Model(Protocol):
     """A description of something to simulate. It must be immutable and survive cloudpickle.
 
     It may also have any of these:
-    - `warnings(result)`: sentences that the result's figures should be read with. It may be among its `views` instead.
+    - `document(answer)`: the `des.Document` of a Result, an Exact or a Replay, or None for the general one.
+    - `declared_metrics()`: a `des.Metric` for each metric and `table.column`, which gives its label and unit.
+    - `warnings(result)`: sentences that the result's figures should be read with.
+    - `typical_metrics(result)`: those by which a typical run is picked for a report. None of them, if it has none.
     - `possibilities()`: a `des.metrics.estimates.Possibilities`, which tells its figures' limits and its rare prizes.
     - `in_miniature()`: a copy small enough to play on SimPy, in which to check users' compiled rules.
     - `engines_apart`: those of its `engines` whose runs are not the others' runs. A saved result never mixes them.
@@ -139,7 +143,7 @@ def chosen_engine(model: Model, engine: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Replay:
+class Replay(Answer):
     """One run, played again on SimPy."""
 
     model: Model = field(repr=False)
@@ -153,17 +157,13 @@ class Replay:
         metrics = json_rows(pd.DataFrame([self.metrics]))[0]
         return {"seed": self.seed, "run": self.run, "metrics": metrics, "events": json_rows(self.events)}
 
-    def _repr_html_(self) -> str:
-        heading = f"{self.model.title}: run {self.run} of seed {self.seed}"
-        return html_summary(heading, self.events.head(20), [f"{len(self.events):,} events in all."])
-
 
 Solved = tuple[dict[str, float | None], dict[str, pd.DataFrame], tuple[str, ...], tuple[str, ...]]
 """The fields of an Exact after its model."""
 
 
 @dataclass(frozen=True, eq=False)
-class Exact:
+class Exact(Answer):
     """Means found without sampling. A figure that the engine cannot stand behind is None, or NaN in a table."""
 
     model: Model = field(repr=False)
@@ -189,6 +189,3 @@ class Exact:
             "approximate": list(self.approximate),
             "notes": list(self.notes),
         }
-
-    def _repr_html_(self) -> str:
-        return html_summary(f"{self.model.title}: exact figures", self.summary(), self.notes)

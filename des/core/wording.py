@@ -1,7 +1,10 @@
 """Figures as people read them, for the console and the reports alike."""
 
 import math
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, TypeVar
 
 Frame = TypeVar("Frame", bound=Any)
@@ -9,6 +12,8 @@ Style = Callable[[Any], str]
 Columns = dict[str, tuple[str, Style]]
 """Each column of a table to show, with its heading and style."""
 MISSING = "n/a"
+_SMALLEST_IN_FULL = 1e-12
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def is_missing(value: Any) -> bool:
@@ -19,7 +24,15 @@ def number(value: float | None) -> str:
     """About four significant figures, and never fewer than the whole part."""
     if value is None or math.isnan(value):
         return MISSING
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    if abs(value) >= 1000:
+        return f"{value:,.0f}"
+    rounded = f"{value:.4g}"
+    # Few readers can size up 4.032e-05 at a glance, but nobody can count twenty zeros.
+    return f"{Decimal(rounded):f}" if abs(value) >= _SMALLEST_IN_FULL else rounded
+
+
+def count(value: float | None) -> str:
+    return MISSING if value is None or math.isnan(value) else f"{value:,.0f}"
 
 
 def money(value: float | None) -> str:
@@ -27,7 +40,7 @@ def money(value: float | None) -> str:
     if value is None or math.isnan(value):
         return MISSING
     if 0 < abs(value) < 0.005:
-        return f"{value:.2g}"
+        return number(float(f"{value:.2g}"))
     return f"{value:,.0f}" if abs(value) >= 1_000 or not value else f"{value:,.2f}"
 
 
@@ -45,13 +58,18 @@ def percent(chance: float | None) -> str:
         return f"{chance:.0%}"
     decimals = 1 if nearest_end >= 0.001 else math.ceil(-math.log10(nearest_end)) - 1
     if decimals > 8:
-        return f"{chance * 100:.2g}%" if chance < 0.5 else "over 99.9999999%"
+        return number(float(f"{chance * 100:.2g}")) + "%" if chance < 0.5 else "over 99.9999999%"
     return f"{chance:.{decimals}%}"
 
 
-def how_many(count: int, noun: str) -> str:
+def how_many(total: int, noun: str) -> str:
     """Such as "1 piece" or "1,200 pieces"."""
-    return f"{count:,} {noun if count == 1 else noun + 's'}"
+    return f"{total:,} {noun if total == 1 else noun + 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def signed(style: Style) -> Style:
@@ -60,6 +78,11 @@ def signed(style: Style) -> Style:
 
 def shortened(name: str, longest: int) -> str:
     return name if len(name) <= longest else f"{name[: longest - 1]}…"
+
+
+def printable(text: object) -> str:
+    """Without the characters by which a name could command a terminal."""
+    return _CONTROL.sub("?", str(text))
 
 
 def thinned(frame: Frame, most: int = 31) -> Frame:
@@ -71,37 +94,76 @@ def tenths(value: float | None) -> str:
     return MISSING if value is None or math.isnan(value) else f"{value:,.1f}"
 
 
-def _bounds(figures: Mapping[str, Any], name: str) -> tuple[Any, Any]:
-    prefix = "" if name in ("mean", "difference") else f"{name}_"
-    return figures.get(f"{prefix}low"), figures.get(f"{prefix}high")
+@dataclass(frozen=True)
+class Quantity:
+    """A number with its unit, and with its 95% interval if it was simulated. In a sentence it reads "12 (10 to 14)"."""
 
+    value: Any
+    unit: Style = number
+    low: float | None = None
+    high: float | None = None
+    qualifier: str = ""
+    """Such as "about" or "at least"."""
 
-def span(figures: Mapping[str, Any], name: str = "mean", style: Style = number) -> str:
-    """The interval of a figure in a summary's or a table's row: `low to high`, or nothing if there is none."""
-    low, high = _bounds(figures, name)
-    if is_missing(low) and is_missing(high):
-        return ""
-    return f"{style(low)} to {style(high)}"
+    @classmethod
+    def of(cls, row: Mapping[str, Any], name: str = "mean", unit: Style = number, qualifier: str = "") -> "Quantity":
+        """From a row of a summary or a table, in which `cost_low` and `cost_high` bound `cost`."""
+        has_bare_bounds = name in ("mean", "difference") and f"{name}_low" not in row
+        prefix = "" if has_bare_bounds else f"{name}_"
+        return cls(row[name], unit, row.get(f"{prefix}low"), row.get(f"{prefix}high"), qualifier)
+
+    @property
+    def figure(self) -> str:
+        text = self.unit(self.value)
+        return f"{self.qualifier} {text}" if self.qualifier and text != MISSING else text
+
+    @property
+    def span(self) -> str:
+        """The interval as "low to high", or nothing if there is none."""
+        if is_missing(self.low) and is_missing(self.high):
+            return ""
+        return f"{self.unit(self.low)} to {self.unit(self.high)}"
+
+    @property
+    def interval(self) -> str:
+        """The span; or its half-width if both ends round to the figure; or nothing if the figure did not vary."""
+        value = self.unit(self.value)
+        if self.span != f"{value} to {value}" or self.low is None or self.high is None:
+            return self.span
+        half_width = self.unit((self.high - self.low) / 2).lstrip("+")
+        survives_rounding = any(digit in half_width for digit in "123456789")
+        return f"\u00b1{half_width}" if survives_rounding and self.high - self.low > 1e-9 * abs(self.high) else ""
+
+    @property
+    def margin(self) -> str:
+        """A shorter form of the interval: the distance to its further end, unless that would hide a long side."""
+        if self.low is None or self.high is None or not self.low < self.high:
+            return self.interval
+        nearer, further = sorted([self.value - self.low, self.high - self.value])
+        if further > 2 * nearer:
+            return self.interval
+        distance = float(f"{further:.2g}")
+        return f"\u00b1{self.unit(distance).lstrip('+').removesuffix('.00')}"
+
+    def text(self, *, short: bool = False) -> str:
+        in_brackets = self.margin if short else self.interval
+        return f"{self.figure} ({in_brackets})" if in_brackets else self.figure
+
+    def __str__(self) -> str:
+        return self.text()
 
 
 def estimate(figures: Mapping[str, Any], name: str = "mean", style: Style = number) -> str:
-    """A figure with its interval in brackets, unless it has none or did not vary."""
-    value, bounds = style(figures[name]), span(figures, name, style)
-    if bounds != f"{value} to {value}":
-        return f"{value} ({bounds})" if bounds else value
-    # The bounds round to the figure itself, so give the half-width, unless it too is lost in rounding.
-    low, high = _bounds(figures, name)
-    half = style((high - low) / 2).lstrip("+")
-    return f"{value} (\u00b1{half})" if high - low > 1e-9 * abs(high) and set(half) & set("123456789") else value
+    """For a sentence: a figure of a summary's or a table's row, with its interval in brackets."""
+    return str(Quantity.of(figures, name, style))
+
+
+def span(figures: Mapping[str, Any], name: str = "mean", style: Style = number) -> str:
+    return Quantity.of(figures, name, style).span
 
 
 def with_margin(figures: Mapping[str, Any], name: str = "mean", style: Style = number) -> str:
-    """A shorter `estimate`, which gives the distance to the further bound."""
-    low, high = _bounds(figures, name)
-    if is_missing(low) or is_missing(high) or low == high:
-        return estimate(figures, name, style)
-    margin = float(f"{max(high - figures[name], figures[name] - low):.2g}")
-    return f"{style(figures[name])} (\u00b1{style(margin).lstrip('+')})"
+    return Quantity.of(figures, name, style).text(short=True)
 
 
 def tabulated(frame: Any, columns: Columns, cell: Callable[..., str] = estimate) -> tuple[list[str], list[list[str]]]:

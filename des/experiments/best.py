@@ -10,9 +10,10 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
+from des.core.answers import Answer
 from des.core.errors import InputError, warn
 from des.core.model import Model, chunk_runs_on
-from des.core.records import html_summary, json_rows
+from des.core.records import json_rows
 from des.core.wording import estimate, number, percent
 from des.experiments.chunks import spans
 from des.experiments.compare import difference
@@ -24,7 +25,8 @@ from des.experiments.points import Point, Vary, in_full, label, model_at, points
 from des.experiments.precision import DEFAULT_FLOOR, MAX_RUNS_IN_MEMORY, PATIENCE, whole
 from des.experiments.race import Entrant, Race, rarest_met, runs_to_meet
 from des.experiments.series import series
-from des.experiments.sweep import Sheet, study_of
+from des.experiments.study_frames import About, SweepRows
+from des.experiments.sweep import study_of
 from des.measure.findings import losses_behind
 from des.metrics.pooled_figures import is_pooled
 
@@ -36,7 +38,7 @@ Verdict = Literal["clear", "tied", "close", "doubtful", "none"]
 
 
 @dataclass(frozen=True, eq=False)
-class Best:
+class Best(Answer):
     """The outcome of `des.best`. Printing it gives the answer in words."""
 
     choice: Point | None
@@ -73,17 +75,12 @@ class Best:
         rows = pd.DataFrame(data["rows"])
         after_keys = rows.columns[rows.columns.get_loc("metric") :]
         figures = [column for column in after_keys if rows[column].isna().all()]  # which JSON left with no type
-        return cls(
-            **{key: data[key] for key in data if key != "rows"}, _rows=rows.astype(dict.fromkeys(figures, float))
-        )
+        about = About("sweep", data["game"], data["warnings"], main_metrics=data["metrics"])
+        rows = about.attached_to(rows.astype(dict.fromkeys(figures, float)))
+        return cls(**{key: data[key] for key in data if key != "rows"}, _rows=rows)
 
     def __str__(self) -> str:
         return " ".join(self.answer)
-
-    def _repr_html_(self) -> str:
-        rows = self._rows[self._rows["metric"].isin(self.metrics)]
-        shown = pd.concat([rows.loc[:, :"high"], rows[["played", "status"]]], axis=1)
-        return html_summary(self.answer[0], shown, [*self.answer[1:], *self.warnings])
 
 
 def best(
@@ -185,14 +182,14 @@ def _conclusion(race: Race, base: Model, confidence: float, seed: int) -> Best:
         )
     losses = losses_behind(race.goal.metrics, leader.result.estimates) if leader else {}
     shown = list(dict.fromkeys([*race.goal.metrics, *losses]))
-    sheet = Sheet(title := title_without(base, entrants[0].point), base, None, shown)
+    gathered = SweepRows(title := title_without(base, entrants[0].point), None, shown)
     for entrant in entrants:
         status = entrant.out or ("may qualify" if entrant.doubts else "as good" if _is_tied(entrant) else "close")
         status = "chosen" if entrant is leader else status
         behind = _behind(leader, entrant, race.goal.aim) if leader and not race.goal.aim.is_key else {}
-        sheet.add(entrant.point, entrant.result, played=entrant.result.count, status=status, **behind)
+        gathered.add(entrant.point, entrant.result, played=entrant.result.count, status=status, **behind)
     in_words = f"{100 * confidence:.10g}% confidence"
-    rows, answer = sheet.frame(), list(_answer(race, others, verdict, in_words))
+    rows, answer = gathered.frame(), list(_answer(race, others, verdict, in_words))
     answer[1:1] = losses.values()
     if verdict in ("close", "doubtful"):
         answer.append("More runs (--max-runs) may settle it.")
@@ -218,7 +215,7 @@ def _conclusion(race: Race, base: Model, confidence: float, seed: int) -> Best:
 
 
 def _behind(leader: Entrant, entrant: Entrant, aim: Figure) -> dict[str, float]:
-    """Means over unlike numbers of runs met unlike luck, so only a paired difference shows why one was dropped."""
+    """Means over unlike numbers of runs cannot be compared, so a paired difference shows why one was dropped."""
     first, second = (leader.result, entrant.result)[:: aim.sign]
     row = {} if entrant is leader else difference(first, second, aim.name)
     names = {"behind": "difference", "behind_low": "low", "behind_high": "high"}

@@ -15,6 +15,7 @@ from des.experiments.precision import CUT_SHORT_OF_PRECISION, Effort, HalfWidth,
 from des.experiments.result import Result, warnings_of
 from des.experiments.run import check_names
 from des.experiments.series import series
+from des.experiments.study_frames import About, units_of
 from des.experiments.subfolders import subfolder
 from des.metrics.intervals import confined, paired
 from des.metrics.pooled_figures import POOLED
@@ -99,8 +100,23 @@ def _differences(results: Mapping[str, Result], table: str | None, aims: Collect
     if not rows:
         raise InputError("these models have no figure in common.")
     frame = pd.DataFrame(rows)
-    frame.attrs["warnings"] = warnings_of({name: result.warnings for name, result in results.items()})
-    return frame
+    metrics = list(dict.fromkeys(frame["metric"]))
+    main_metrics = metrics if table else [name for result in results.values() for name in result.main_metrics]
+    about = About(
+        "comparison",
+        f"Differences from {baseline}",
+        warnings=warnings_of({name: result.warnings for name, result in results.items()}),
+        runs=[first.count],
+        main_metrics=[name for name in dict.fromkeys(main_metrics) if name in metrics] or metrics,
+        units=_shared_units(results, table, metrics),
+    )
+    return about.attached_to(frame)
+
+
+def _shared_units(results: Mapping[str, Result], table: str | None, metrics: list[str]) -> dict[str, Sequence[Any]]:
+    """Where the models disagree, as on a currency, a difference has no unit."""
+    first, *others = (units_of(result, table, metrics) for result in results.values())
+    return {name: unit for name, unit in first.items() if all(other.get(name) == unit for other in others)}
 
 
 def _named(models: Sequence[Any]) -> dict[str, Model]:
@@ -201,8 +217,8 @@ def _difference(
 
 
 def _imprecise(frame: pd.DataFrame, precision: Mapping[str, HalfWidth], *, patient: bool) -> list[str]:
-    for metric in precision.keys() - set(frame["metric"]):
-        raise InputError(f'there is no metric "{metric}". {suggest(metric, frame["metric"])}', "precision")
+    if unknown := sorted(precision.keys() - set(frame["metric"])):
+        raise InputError(f'there is no metric "{unknown[0]}". {suggest(unknown[0], frame["metric"])}', "precision")
     asked = frame[frame["metric"].isin(precision)]
     narrow = asked["cautious_width"] <= [precision[row.metric].around(row.difference) for row in asked.itertuples()]
     return list(dict.fromkeys(asked["metric"][~(narrow & (asked["has_varied"] | patient))]))

@@ -72,12 +72,12 @@ class FunctionModel:
     parameters: dict[str, Any]
     timed: bool
     chunk_runs: int = 1024
-    views: Any = None
+    document: Callable[[Any], Any] | None = None
     repeatable: bool = True
 
-    def with_views(self, views: Any) -> Self:
-        """A copy that is shown by `views`: an object whose attributes replace some of the general views."""
-        return replace(self, views=views)
+    def with_document(self, document: Callable[[Any], Any]) -> Self:
+        """A copy whose results and replays are shown as `document(answer)`: a Document, or None for the general one."""
+        return replace(self, document=document)
 
     @property
     def name(self) -> str:

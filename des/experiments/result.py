@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from des.core.answers import Answer
 from des.core.errors import InputError, ModelError
 from des.core.model import Model, Replay, chunk_runs_on, is_apart
-from des.core.records import html_summary, json_rows, pick
-from des.core.views import view
+from des.core.records import json_rows, pick
+from des.core.units import PERCENT, Metric
 from des.experiments.chunks import spans
 from des.experiments.precision import whole
 from des.experiments.repeats import difference
 from des.experiments.user_globals import has_own_code
 from des.measure.findings import incident_warnings
-from des.measure.readings import MEASURED_EARLIER, others
-from des.measure.waits_text import wait_sentences
+from des.measure.readings import MEASURED_EARLIER, chief, others, readings
 from des.metrics.estimates import Estimates, possibilities_of
-from des.metrics.pooled_figures import POOLED
+from des.metrics.pooled_figures import POOLED, SHARES
 from des.metrics.quantiles import LEVELS, quantiles
 from des.metrics.tally import Tally, estimate
 
@@ -29,7 +29,7 @@ _MOST_WARNINGS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Result(Answer):
     """Runs 0 to `count` - 1 of a model under one seed."""
 
     model: Model = field(repr=False)
@@ -79,6 +79,32 @@ class Result:
     def notes(self) -> list[str]:
         """Why the engine approximates some figures, or leaves them out."""
         return list(self._caveats[1])
+
+    @property
+    def main_metrics(self) -> list[str]:
+        """Those that its model declares to be so, or else what it returned and the chief of what it measured."""
+        declared = [name for name, metric in self._declared.items() if metric.is_main and name in self.metrics]
+        return declared or chief({name: self.estimates.metric(name)["mean"] for name in self.metrics})
+
+    def declaration(self, name: str, table: str | None = None) -> Metric:
+        """The label and unit of a metric, or of a column of a table. One that nobody declared is a plain number."""
+        if declared := self._declared.get(f"{table}.{name}" if table else name):
+            return declared
+        if name in self.estimates.pooled_names:
+            table, column = POOLED, self.estimates.pooled_names[name][2]
+        else:
+            column = name
+        if table == POOLED and self.estimates.pooled_names and column in SHARES:
+            return Metric(name, PERCENT)
+        return self._readings.get(name, Metric(name))
+
+    @cached_property
+    def _declared(self) -> Mapping[str, Metric]:
+        return getattr(self.model, "declared_metrics", dict)()
+
+    @cached_property
+    def _readings(self) -> Mapping[str, Metric]:
+        return readings(dict.fromkeys(self.metrics))
 
     def summary(self) -> pd.DataFrame:
         """A row a metric: the mean with its 95% interval, sd, the runs that have a value, and quantiles."""
@@ -242,10 +268,10 @@ class Result:
 
     @cached_property
     def _warnings(self) -> list[str]:
-        own = getattr(self.model, "warnings", None)
-        hook = own if callable(own) else view(self.model, "warnings", lambda result: list[str]())
+        hook = getattr(self.model, "warnings", None)
+        models_own = hook(self) if callable(hook) else []
         first = [*incident_warnings(self.estimates.remarks, self.seed, self.count), *filter(None, [self.outdated])]
-        return list(dict.fromkeys([*first, *self._shortfall, *self._doubts, *hook(self)]))
+        return list(dict.fromkeys([*first, *self._shortfall, *self._doubts, *models_own]))
 
     @cached_property
     def estimates(self) -> Estimates:
@@ -265,12 +291,6 @@ class Result:
         first = ["mean", "low", "high", "sd", *LEVELS, "runs"]
         return frame[first + [column for column in frame if column not in first]]
 
-    def _repr_html_(self) -> str:
-        heading = f"{self.model.title}: {self.count:,} runs, seed {self.seed}"
-        notes = [*self.warnings, *self.notes, "low and high bound the mean's 95% interval."]
-        notes[-1:-1] = wait_sentences(self.estimates)
-        return html_summary(heading, self._summary.loc[:, :"p99"], notes)
-
 
 def replay_on(model: Any, engine: str, seed: int, run: int) -> Replay:
     """A run as that engine plays it."""
@@ -283,14 +303,14 @@ def replay_on(model: Any, engine: str, seed: int, run: int) -> Replay:
 
 def warnings_of(results: Mapping[str, list[str]]) -> list[str]:
     """Several named results' warnings as one list. One that only some of them have starts with their names."""
-    names: dict[str, dict[str, list[str]]] = {}  # by a warning's first sentence, and then the whole of it
+    names: dict[str, dict[str, list[str]]] = {}  # by a warning's first sentence, and then all of it
     for name, warnings in results.items():
         for text in warnings:
             names.setdefault(text.partition(". ")[0], {}).setdefault(text, []).append(name)
 
     def labelled(text: str, some: list[str]) -> str:
-        others = f" and {len(some) - 3:,} more" * (len(some) > 3)
-        return text if len(some) == len(results) else f"{'; '.join(some[:3])}{others}: {text}"
+        more = f" and {len(some) - 3:,} more" if len(some) > 3 else ""
+        return text if len(some) == len(results) else f"{'; '.join(some[:3])}{more}: {text}"
 
     found = []
     for opening, forms in names.items():

@@ -20,6 +20,7 @@ from des.experiments.precision import MAX_RUNS, Spread, whole
 from des.experiments.result import Result
 from des.experiments.run import checked_seed, run_with
 from des.experiments.saltelli import MOST_SAMPLES, Design, ranges_of
+from des.experiments.study_frames import About
 from des.metrics.rare import ENOUGH_WINS
 
 _FEWEST_SAMPLES, _GAME_SAMPLES = 16, 256
@@ -116,8 +117,7 @@ def indices(result: Result) -> pd.DataFrame:
             frame[column] = np.clip(values[position], 0, 1)
     frame = frame.assign(range=[design["ranges"][key]["words"] for key in keys], metric=metric)
     frame = frame.assign(samples=count, runs=runs, seed=result.seed)
-    frame.attrs = {"title": result.model.title, "warnings": notes}
-    return frame
+    return About("sensitivity", result.model.title, notes).attached_to(frame)
 
 
 def _shares(rows: np.ndarray, repeats: int) -> np.ndarray:

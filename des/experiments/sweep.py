@@ -9,15 +9,13 @@ import pandas as pd
 from des.core.errors import InputError, ModelError, warn
 from des.core.fingerprint import as_json
 from des.core.model import Model
-from des.core.views import view
 from des.experiments.function_model import as_model
 from des.experiments.options import Place, Precision, Progress, RunOptions
-from des.experiments.points import Point, Vary, in_full, label, model_at, points_of, stacked, title_without
+from des.experiments.points import Point, Vary, in_full, model_at, points_of, title_without
 from des.experiments.precision import half_widths
-from des.experiments.result import Result, warnings_of
 from des.experiments.run import check_names
 from des.experiments.series import series
-from des.metrics.pooled_figures import is_pooled
+from des.experiments.study_frames import SweepRows
 
 
 def sweep(
@@ -63,21 +61,21 @@ def sweep(
         if varied := attempt(name, model_at, base, point):
             models[name] = varied
     check_first(base, given, table, list(half_widths(precision)), engine)
-    with series(models, study_of("sweep", base, points), runs, seed, options) as whole:
+    with series(models, study_of("sweep", base, points), runs, seed, options) as study:
         title = title_without(base, next(iter(points.values())))
-        sheet = Sheet(title, base, table, half_widths(precision))
-        whole.note(title=title)
-        steps = dict(whole.each(progress))
+        rows = SweepRows(title, table, half_widths(precision))
+        study.note(title=title)
+        steps = dict(study.each(progress))
         for name, point in points.items():
-            if name in models and (result := attempt(name, whole.play, name, steps[name])):
-                sheet.add(point, result)
+            if name in models and (result := attempt(name, study.play, name, steps[name])):
+                rows.add(point, result)
             else:
-                sheet.add_failure(point, str(errors[name]), whole.seed)
-        earlier = whole.folder.manifest().get("failures", {}) if whole.folder else {}
+                rows.add_failure(point, str(errors[name]), study.seed)
+        earlier = study.folder.manifest().get("failures", {}) if study.folder else {}
         failures = {name: failure for name, failure in earlier.items() if name not in points}
         failures |= {name: [as_json(points[name]), str(error)] for name, error in errors.items()}
-        whole.note(failures=failures)
-    frame = sheet.frame()
+        study.note(failures=failures)
+    frame = rows.frame()
     warn(frame.attrs["warnings"])
     return frame
 
@@ -97,44 +95,3 @@ def check_first(
 
 def study_of(kind: str, base: Model, points: Mapping[str, Point]) -> dict[str, Any]:
     return {"game": kind, "keys": list(next(iter(points.values()))), "base": base.describe()}
-
-
-class Sheet:
-    """Gathers a sweep's rows point by point, so that no point's runs need be kept."""
-
-    def __init__(self, title: str, model: Model, table: str | None, aims: Iterable[str] = ()) -> None:
-        """The pooled figures among `aims` get rows after the metrics."""
-        self._title, self._model, self._table = title, model, table
-        self._pooled = [name for name in aims if is_pooled(name)]
-        self._parts: list[tuple[Point, pd.DataFrame]] = []
-        self._warnings: dict[str, list[str]] = {}
-        self._failed: list[str] = []
-        self._counts: set[int] = set()
-
-    def add(self, point: Point, result: Result, **columns: Any) -> None:
-        frame = result.table(self._table).assign(runs=result.count) if self._table else result.summary().reset_index()
-        if pooled := [name for name in self._pooled if name not in result.metrics]:
-            rows = [{"metric": name, **result.estimates.pooled_row(name)} for name in pooled]
-            frame = pd.concat([frame, pd.DataFrame(rows)], ignore_index=True)
-        met = {} if result.precision_met is None else {"precision_met": result.precision_met}
-        self._parts.append((point, frame.assign(seed=result.seed, **met, **columns)))
-        self._warnings[label(point)] = result.warnings
-        self._counts.add(result.count)
-
-    def add_failure(self, point: Point, error: str, seed: int) -> None:
-        self._parts.append((point, pd.DataFrame({"runs": [0], "seed": seed, "error": error})))
-        self._failed.append(f"Passed over, {error.splitlines()[0]}")
-
-    def frame(self) -> pd.DataFrame:
-        columns = list(dict.fromkeys(c for _, rows in sorted(self._parts, key=lambda p: "error" in p[1]) for c in rows))
-        frame = stacked((point, rows) for point, rows in self._parts)
-        keys = list(frame.columns[: len(self._parts[0][0])])
-        frame = frame[keys + columns]
-        frame.attrs = {
-            "title": self._title,
-            "keys": keys,
-            "runs": sorted(self._counts),
-            "main_metrics": list(view(self._model, "main_metrics", [])),
-            "warnings": warnings_of({"": self._failed}) + warnings_of(self._warnings),
-        }
-        return frame

@@ -12,7 +12,7 @@ from des.files.python_models import is_python
 from des.games import game_class
 
 if TYPE_CHECKING:
-    from des.games import Collection
+    from des.games.promotion.planning.collect import Collection
 
 
 def collect(

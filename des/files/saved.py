@@ -3,9 +3,8 @@
 import os
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from types import SimpleNamespace
 from typing import Any, NoReturn
 
 from des.core.errors import InputError, ModelError, warn
@@ -23,11 +22,13 @@ from des.experiments.study import Study
 from des.files.studies import saved_points, unplayed
 from des.games import GAMES, game_class
 from des.metrics.estimates import Possibilities, possibilities_of
+from des.present.blocks import Document
+from des.present.general.results import result_document
 
 _FINISH = "The same command finishes it."
 _WITHOUT_CODE = (
-    "This report has the saved figures alone, since the game has code that a saved result does not hold. "
-    "For the full one, use des report FILE.py:NAME, or des.open(folder, model)."
+    "These are the saved figures alone, since the game has code that a saved result does not hold. "
+    "For the full report, use des report FILE.py:NAME, or des.open(folder, model)."
 )
 
 
@@ -155,9 +156,11 @@ class _Absent:
     def warnings(self, result: Result) -> list[str]:
         return self.saved_warnings
 
-    @property
-    def views(self) -> SimpleNamespace:
-        return SimpleNamespace(report_notes=[_WITHOUT_CODE] * (self.description.get("game") in GAMES))
+    def document(self, result: Result) -> Document | None:
+        if self.description.get("game") not in GAMES:
+            return None
+        general = result_document(result)
+        return replace(general, blocks=[_WITHOUT_CODE, *general.blocks])
 
     def possibilities(self) -> Possibilities:
         """A game's own, which do not depend on what its code does."""

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
 from des.core.wording import estimate, span
 from des.measure.window import MeasuringError
 
@@ -68,3 +70,14 @@ class Clock:
     def in_units(self) -> str:
         """To follow a length of time, with its own space."""
         return f" {self.unit}" if self.unit else ""
+
+
+def clock_of(frame: pd.DataFrame) -> Clock:
+    """That of the table `time`, or of a replay's events."""
+    return Clock(**frame.attrs.get("clock", {}))
+
+
+def period_names(table: pd.DataFrame) -> list[str]:
+    """Such as "08:00 to 09:00", for each row of the table `time`."""
+    clock, ends = clock_of(table), table["time"].tolist()
+    return [f"{clock.time(start)} to {clock.time(end)}" for start, end in zip([0, *ends], ends, strict=False)]

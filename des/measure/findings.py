@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from des.core.wording import estimate, number, percent
+from des.measure.bottleneck import by_waiting
 from des.measure.clock import Clock
 from des.measure.readings import FINISHED, MEASURED_EARLIER, Means, names
-from des.measure.waits_text import by_waiting
 from des.metrics.estimates import Estimates
 from des.metrics.intervals import wilson
 from des.metrics.pooled import ALL

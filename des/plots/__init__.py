@@ -8,11 +8,13 @@ from des.core.lazy import lazy_names
 __getattr__, __all__ = lazy_names(
     __name__,
     {
-        ".general": "convergence histogram path",
-        ".measured": "level queue requests tally through_time waits_by_kind welch",
-        ".sheets": "check_path overview save timeline typical_run",
-        ".studies": "contenders differences sensitivity_ranking sweep_curve",
-        ".style": "figure",
+        "des.present.plots.results": "convergence histogram",
+        "des.present.plots.replays": "level path queue requests tally",
+        "des.present.plots.measured": "through_time waits_by_kind welch",
+        "des.present.render.pictures": "check_path overview save timeline",
+        "des.experiments.typical": "typical_run",
+        "des.present.plots.studies": "contenders differences sensitivity_ranking sweep_curve",
+        "des.present.plots.style": "figure",
         "des.games.promotion.views.collector_plot": "chance_by_tickets",
         "des.games.promotion.views.plots": (
             "chance_by_day cost_by_prize cost_tail depletion prize_by_pieces stress_ranking"

@@ -1,3 +1,4 @@
+from des.experiments.typical import typical_run
 from des.games.promotion.views.collector_plot import chance_by_tickets
 from des.games.promotion.views.plots import (
     chance_by_day,
@@ -10,11 +11,12 @@ from des.games.promotion.views.plots import (
 from des.games.promotion.views.rare_pieces import rare_pieces
 from des.games.promotion.views.timeline import board_finishers, moments_waiting, money_paid, pieces_left
 from des.games.white_elephant.views.plots import party_length, party_timeline, seat_utility, utility_spread
-from des.plots.general import convergence, histogram, path
-from des.plots.measured import level, queue, requests, tally, through_time, waits_by_kind, welch
-from des.plots.sheets import check_path, overview, save, timeline, typical_run
-from des.plots.studies import contenders, differences, sensitivity_ranking, sweep_curve
-from des.plots.style import figure
+from des.present.plots.measured import through_time, waits_by_kind, welch
+from des.present.plots.replays import level, path, queue, requests, tally
+from des.present.plots.results import convergence, histogram
+from des.present.plots.studies import contenders, differences, sensitivity_ranking, sweep_curve
+from des.present.plots.style import figure
+from des.present.render.pictures import check_path, overview, save, timeline
 
 __all__ = [
     "board_finishers",

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from des.core.blocks import Grid
 from des.core.progress import stage
 from des.core.wording import Columns, tabulated
-from des.plots.style import figure
+from des.present.plots.style import figure
 
 _WIDTH = 5.4  # inches: narrow enough that its text can be read on a phone
 

@@ -10,7 +10,7 @@ from des.core.blocks import Block, Text
 from des.core.wording import Style, number, span
 from des.experiments.options import Progress
 from des.experiments.result import Result
-from des.plots.style import Panel
+from des.present.plots.style import Panel
 
 
 @dataclass(frozen=True)

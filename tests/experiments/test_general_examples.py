@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import des
-from des.plots.style import figure
+from des.present.plots.style import figure
 from scenarios import boarding, debt_portfolio, elo_climb, naga_board, pi, playoffs
 from tests.experiments.models import dice
 

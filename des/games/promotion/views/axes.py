@@ -8,7 +8,7 @@ from des.core.model import Replay
 from des.experiments.result import Result
 from des.games.promotion.game import Promotion
 from des.games.promotion.views.units import Units
-from des.plots.style import PURPLE
+from des.present.plots.style import PURPLE
 
 
 def game_of(source: Result | Replay) -> Promotion:

@@ -7,7 +7,7 @@ from des.core.wording import number, shortened
 from des.games.promotion.planning.collect import LEVELS, Collection
 from des.games.promotion.views.collector import goal
 from des.games.promotion.views.units import Units
-from des.plots.style import BLUE, ORANGE, axes, plain
+from des.present.plots.style import BLUE, ORANGE, axes, plain
 
 
 def chance_by_tickets(found: Collection, ax: Axes | None = None) -> Axes:

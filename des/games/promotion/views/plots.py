@@ -12,7 +12,7 @@ from des.experiments.result import Result
 from des.games.promotion.planning.stress import Stress
 from des.games.promotion.views.axes import commas, day_axis, game_of, mark_releases, money_label
 from des.games.promotion.views.units import Units
-from des.plots.style import BLUE, COLOURS, GREY, ORANGE, PURPLE, RED, Panel, axes, plain
+from des.present.plots.style import BLUE, COLOURS, GREY, ORANGE, PURPLE, RED, Panel, axes, plain
 
 _MOST_PIECES_TO_REPLAY = 1_000_000  # SimPy would take minutes over more
 

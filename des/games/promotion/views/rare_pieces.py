@@ -13,7 +13,7 @@ from des.core.wording import shortened
 from des.games.promotion.engines.bulk import RareReplay
 from des.games.promotion.views.axes import day_axis, game_of, mark_releases
 from des.games.promotion.views.units import Units
-from des.plots.style import GREEN, GREY, RED, axes, plain
+from des.present.plots.style import GREEN, GREY, RED, axes, plain
 
 _MOST_KINDS, _MOST_DRAWS = 8, 40
 _NONE = "No piece of this game is rare, so the bulk engine follows none."

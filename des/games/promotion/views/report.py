@@ -11,6 +11,7 @@ from des.core.wording import Columns, estimate, is_missing, money, percent, sign
 from des.experiments.options import RunOptions
 from des.experiments.result import Result
 from des.experiments.run import run_with
+from des.experiments.typical import typical_run
 from des.games.promotion.engines.bulk import RareReplay
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.checks import promotion
@@ -24,7 +25,6 @@ from des.games.promotion.views.risks import shortfalls
 from des.games.promotion.views.sentences import cases_left_out, margin_advice, running_out, winner_lost
 from des.games.promotion.views.timeline import plots_of_a_run
 from des.games.promotion.views.units import Units
-from des.plots.sheets import typical_run
 from des.report.blocks import Section, Story, chart, grid
 
 _FURTHER_RUNS, _FURTHER_RUNS_ON_SIMPY = 500, 20

@@ -19,7 +19,7 @@ from des.games.promotion.views.replay import notable_events
 from des.games.promotion.views.risks import shortfalls
 from des.games.promotion.views.text import result_text
 from des.games.promotion.views.units import Units
-from des.plots.style import Panel
+from des.present.plots.style import Panel
 from des.report.screens import Folded, Heading, Plots, Screen, Step, Steps, Tile
 
 _MOST_LINES, _MOST_ROWS = 6, 30

@@ -16,7 +16,7 @@ from des.games.promotion.spec.promotion import GRAND_PRIZE
 from des.games.promotion.views.axes import commas, day_axis, game_of, mark_releases, money_label
 from des.games.promotion.views.rare_pieces import rare_pieces
 from des.games.promotion.views.units import Units
-from des.plots.style import BLUE, GREEN, ORANGE, PURPLE, RED, Panel, axes, plain
+from des.present.plots.style import BLUE, GREEN, ORANGE, PURPLE, RED, Panel, axes, plain
 
 _MOST_SOLD_OUT = 3
 

@@ -15,7 +15,7 @@ from des.core.wording import estimate, shortened, tenths
 from des.experiments.result import Result
 from des.experiments.run import run
 from des.games.white_elephant.game import WhiteElephant
-from des.plots.style import BLUE, COLOURS, GREY, RED, SKY, Panel, axes, plain
+from des.present.plots.style import BLUE, COLOURS, GREY, RED, SKY, Panel, axes, plain
 
 _FEW_SEATS = 20  # up to here, each seat has a label of its own
 _LONGEST_LABEL = 16

@@ -3,10 +3,10 @@
 from des.core.wording import Columns, estimate, number, percent, tenths
 from des.experiments.options import RunOptions
 from des.experiments.result import Result
+from des.experiments.typical import typical_run
 from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.views import plots
 from des.games.white_elephant.views.words import Seat, assumptions, best_and_worst, moves_text, rules_card, seat_list
-from des.plots.sheets import typical_run
 from des.report.blocks import Section, Story, chart, grid
 
 _MOST_SEATS_TOLD = 12

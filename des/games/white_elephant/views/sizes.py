@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from des.core.wording import Style, number, percent
 from des.games.white_elephant.game import WhiteElephant
-from des.plots.style import BLUE, GREEN, RED, axes
+from des.present.plots.style import BLUE, GREEN, RED, axes
 
 FIGURES: dict[str, tuple[str, Style]] = {
     "utility": ("Mean utility", number),

@@ -1,18 +1,22 @@
 """What all plots share."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from des.core.units import NUMBER, Unit
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes as Axes
+    from matplotlib.figure import Figure
+else:
+    Axes = Any  # Plots name this type, and the console must not wait for Matplotlib to load.
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
 GREY = "#666666"
 COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY)
 
-Panel = Callable[[Axes], object]
-"""Draws one plot of a sheet."""
+Panel = Callable[[Any], object]
 
 
 def axes(ax: Axes | None, *, title: str, x: str, y: str) -> Axes:
@@ -29,9 +33,19 @@ def axes(ax: Axes | None, *, title: str, x: str, y: str) -> Axes:
     return ax
 
 
-def figure(width: float = 7, height: float = 4) -> Figure:
+def figure(width: float = 7, height: float = 4) -> "Figure":
     """A figure, in inches, that pyplot does not know of: it needs no screen and no closing."""
+    from matplotlib.figure import Figure
+
     return Figure(figsize=(width, height), dpi=130, layout="constrained")
+
+
+def ticks_in(axis: Any, unit: Unit = NUMBER) -> None:
+    """Write an axis' ticks as percentages, or else as numbers with commas."""
+    if unit.format == "percent":
+        axis.set_major_formatter(lambda share, _: f"{round(100 * share, 10) + 0:.10g}%")
+    else:
+        axis.set_major_formatter(lambda value, _: f"{round(value, 12) + 0:,.10g}")
 
 
 def plain(text: Any) -> str:

@@ -1,0 +1,58 @@
+"""Writing any answer as one page to hand on."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from des.core.answers import document
+from des.core.inputs import home_expanded
+from des.core.outputs import check_outputs, save
+from des.experiments.options import Place, Precision, Progress, RunOptions
+from des.experiments.result import Result
+from des.experiments.typical import typical_run
+from des.games import review_of
+from des.present.blocks import Document, Section
+from des.present.render.html import as_page
+
+
+def write_report(
+    result: object,
+    path: str | os.PathLike[str],
+    *,
+    command: str | None = None,
+    overwrite: bool = False,
+    engine: str = "auto",
+    workers: int | None = None,
+    scheduler: str | None = None,
+    out: Place | None = None,
+    precision: Precision | None = None,
+    min_runs: int | None = None,
+    max_runs: int | None = None,
+    progress: Progress | None = None,
+) -> Path:
+    """Write a result, a study or any other answer as one HTML file.
+
+    It needs no network. `command` is printed as the way to make it again. A game's report may play further runs,
+    such as those of a stress ranking. From `engine` on, the options are those of `des.run`, for them.
+    Replacing a file that Prizefall did not write takes `overwrite`.
+    """
+    check_outputs([path := home_expanded(path)], overwrite)
+    if isinstance(result, Result):
+        options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
+        report = _report_on(result, options)
+        command = command or f"des.write_report(des.run(game, runs={result.count}, seed={result.seed}), path)"
+    else:
+        report = document(result)
+    return save(path, as_page(report, command or ""), ".html", overwrite)
+
+
+def _report_on(result: Result, options: RunOptions) -> Document:
+    """The result's document, with what takes further runs: its game's review, and a typical run."""
+    review = review_of(result.model)
+    report: Document = document(review(result, options) if review else result)
+    if replay := typical_run(result):
+        sentence = f"Run {replay.run} is near the middle."
+        report = replace(
+            report, blocks=[*report.blocks, Section("A typical run", [sentence, *document(replay).blocks])]
+        )
+    return report

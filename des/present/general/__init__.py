@@ -1,0 +1,1 @@
+"""The documents of any model: its results, replays and studies."""

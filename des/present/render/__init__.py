@@ -1,0 +1,1 @@
+"""Each renderer shows any document, and composes nothing."""
