@@ -1,42 +1,42 @@
-from des import plots
-from des.core.answers import document
-from des.core.errors import InputError, ModelError, ResultWarning
-from des.core.jit import rule
-from des.core.model import Batch, Exact, Model, Replay, Table
-from des.core.units import Metric, Unit
-from des.core.wording import Quantity
-from des.experiments.best import Best, best
-from des.experiments.compare import compare
-from des.experiments.function_model import model
-from des.experiments.result import Result
-from des.experiments.run import exact, replay, run
-from des.experiments.sensitivity import sensitivity
-from des.experiments.study import Study
-from des.experiments.sweep import sweep
-from des.experiments.warmup import suggest_warmup
-from des.files.collecting import collect
-from des.files.games import load, presets
-from des.files.reports import write_report
-from des.files.saved import open as open
-from des.games.promotion.engines.processes import World
-from des.games.promotion.game import Promotion
-from des.games.promotion.planning.design import design
-from des.games.promotion.planning.odds import odds
-from des.games.promotion.planning.reforecast import reforecast
-from des.games.promotion.planning.stress import stress
-from des.games.promotion.rules.prizes import Draw
-from des.games.promotion.spec.parts import Prize
-from des.games.promotion.spec.readers import read_actuals, read_earning, read_history, read_pieces
-from des.games.white_elephant.game import WhiteElephant
-from des.games.white_elephant.planning import fairness
-from des.games.white_elephant.planning.advice import advise
-from des.games.white_elephant.planning.equilibrium import equilibrium
-from des.games.white_elephant.rules.moves import OPEN, PASS, Steal
-from des.games.white_elephant.rules.own import Taste, Turn
-from des.games.white_elephant.spec.readers import read_ratings
-from des.measure.environment import Environment
-from des.metrics.intervals import mean_interval
-from des.present.blocks import Chart, Column, Document, Facts, Grid, Section
+from . import plots
+from .core.answers import document
+from .core.errors import InputError, ModelError, ResultWarning
+from .core.jit import rule
+from .core.model import Batch, Exact, Model, Replay, Table
+from .core.units import Metric, Unit
+from .core.wording import Quantity
+from .experiments.best import Best, best
+from .experiments.compare import compare
+from .experiments.function_model import model
+from .experiments.result import Result
+from .experiments.run import exact, replay, run
+from .experiments.sensitivity import sensitivity
+from .experiments.study import Study
+from .experiments.sweep import sweep
+from .experiments.warmup import suggest_warmup
+from .files.collecting import collect
+from .files.games import load, presets
+from .files.reports import write_report
+from .files.saved import open as open
+from .games.promotion.engines.world import World
+from .games.promotion.game import Promotion
+from .games.promotion.planning.design import design
+from .games.promotion.planning.odds import odds
+from .games.promotion.planning.reforecast import reforecast
+from .games.promotion.planning.stress import stress
+from .games.promotion.rules.prizes import Draw
+from .games.promotion.spec.parts import Prize
+from .games.promotion.spec.readers import read_actuals, read_earning, read_history, read_pieces
+from .games.white_elephant.game import WhiteElephant
+from .games.white_elephant.planning import fairness
+from .games.white_elephant.planning.advice import advise
+from .games.white_elephant.planning.equilibrium import equilibrium
+from .games.white_elephant.rules.moves import OPEN, PASS, Steal
+from .games.white_elephant.rules.own import Taste, Turn
+from .games.white_elephant.spec.readers import read_ratings
+from .measure.environment import Environment
+from .metrics.intervals import mean_interval
+from .present.blocks import Chart, Column, Document, Facts, Grid, Section
 
 __all__ = [
     "OPEN",

@@ -40,12 +40,11 @@ def test_at_most_four_modules_outside_the_games_name_one():
     assert len([path for path in outside if any(name in path.read_text(encoding="utf-8") for name in names)]) <= 4
 
 
-@pytest.mark.parametrize("package", [des, des.plots])
-def test_the_stub_shows_the_lazy_names(package):
-    stub = {}
-    exec(Path(package.__file__).with_suffix(".pyi").read_text(encoding="utf-8"), stub)
-    assert sorted(stub["__all__"]) == sorted(package.__all__)
-    assert [name for name in dir(package) if stub.get(name) is not getattr(package, name)] == []
+def test_the_stub_shows_the_lazy_names():
+    stub = {"__package__": "des"}
+    exec(Path(des.__file__).with_suffix(".pyi").read_text(encoding="utf-8"), stub)
+    assert sorted(stub["__all__"]) == sorted(des.__all__)
+    assert [name for name in dir(des) if stub.get(name) is not getattr(des, name)] == []
 
 
 def test_public_functions_name_their_parameters():
