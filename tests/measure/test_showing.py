@@ -4,9 +4,10 @@ import inspect
 from pathlib import Path
 
 import pytest
-from des.measure.waits_text import by_waiting, wait_sentences
 
 import des
+from des.measure.bottleneck import by_waiting
+from des.present.general.waits import wait_sentences
 from tests.measure.queues import call_centre, run
 
 
