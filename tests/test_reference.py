@@ -14,7 +14,7 @@ def test_the_page_is_current(kind):
     assert SCRIPT["PAGES"][kind].read_text(encoding="utf-8") == SCRIPT["rewritten"](kind), "Run make reference."
 
 
-@pytest.mark.parametrize("kind", ["promotion"])
+@pytest.mark.parametrize("kind", SCRIPT["PAGES"])
 def test_every_key_is_in_a_table(kind):
     game, page = game_class(kind), SCRIPT["PAGES"][kind].read_text(encoding="utf-8")
     names = [name for found in SCRIPT["MARKED"].finditer(page) for name in (found["names"] or "").split()]

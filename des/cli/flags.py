@@ -7,14 +7,14 @@ from typing import Any, TypeVar
 from typer.core import TyperCommand
 
 F = TypeVar("F", bound=Callable[..., None])
-_ARGUMENTS: dict[str, str] = {}
+_ARGUMENTS: dict[str, tuple[str, ...]] = {}
 
 
-def help_from(spec: str) -> Callable[[F], F]:
-    """Name the spec of a command's arguments, as "module:Class". Importing it would make `des --help` slow."""
+def help_from(*specs: str) -> Callable[[F], F]:
+    """Name the specs of a command's arguments, as "module:Class". Importing them would make `des --help` slow."""
 
     def note(command: F) -> F:
-        _ARGUMENTS[command.__name__] = spec
+        _ARGUMENTS[command.__name__] = specs
         return command
 
     return note
@@ -24,10 +24,9 @@ class Command(TyperCommand):
     """Gives each flag with no help of its own the help of the argument of that name, as the help is printed."""
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        if self.name in _ARGUMENTS:
+        for spec in map(resolve_name, _ARGUMENTS.get(self.name or "", ())):
             from des.core.declarations import declaration
 
-            spec = resolve_name(_ARGUMENTS[self.name])
             flags: list[Any] = self.params
             for flag in flags:
                 if flag.name in spec.model_fields and not flag.help:

@@ -9,25 +9,27 @@ import des
 from des.cli import options as o
 from des.cli import saving
 from des.cli.console import print_json, show
+from des.cli.flags import help_from
 from des.core.errors import InputError
 from des.core.outputs import check_outputs, ending_of
 from des.core.views import own_view
 
+_SPEC = "des.games.white_elephant.spec"
 
+
+@help_from(f"{_SPEC}.arguments:AdviceArguments", f"{_SPEC}.party:PartySpec", f"{_SPEC}.parts:Timing")
 def advise(
-    players: Annotated[int, Option(help="How many are playing.")],
-    minutes: Annotated[float | None, Option(help="How long the game may take.")] = None,
-    prefer: Annotated[str, Option(help="What to rank by: balance, fairness, happiness or length.")] = "balance",
-    strategy: Annotated[
-        str, Option(help="How guests steal: above-average, proportional, always or equilibrium.")
-    ] = "above-average",
-    open_seconds: Annotated[float | None, Option(help="How long it takes to open a gift. 45 by default.")] = None,
-    steal_seconds: Annotated[float | None, Option(help="How long a steal or swap takes. 20 by default.")] = None,
+    players: Annotated[int, Option()],
+    minutes: float | None = None,
+    prefer: str = "balance",
+    strategy: str = "above-average",
+    open_seconds: float | None = None,
+    steal_seconds: float | None = None,
     out: Annotated[
         Path | None,
         Option(metavar="FILE", help="Write a page for the guests (.html), or the game (.toml).", callback=o.expanded),
     ] = None,
-    runs: Annotated[int | None, Option(help="Games for each rule. 20,000 by default; fewer for a big party.")] = None,
+    runs: int | None = None,
     seed: o.Seed = None,
     force: o.Force = False,
     json: o.Json = False,
@@ -47,9 +49,10 @@ def advise(
         saving.announce(f"\nWrote {advice.save(out, overwrite=force)}", out, json)
 
 
+@help_from(f"{_SPEC}.arguments:EquilibriumArguments")
 def equilibrium(
     game: o.GameName,
-    runs: Annotated[int | None, Option(help="Games for each best response. 100,000; fewer above 8 players.")] = None,
+    runs: int | None = None,
     seed: o.Seed = None,
     settings: o.Settings = None,
     out: Annotated[

@@ -1,37 +1,10 @@
 """Which keys of a game a tool understands. A tool never assumes that a key is harmless."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 
 from des.core.declarations import Declaration, Mechanic, declaration
 from des.core.errors import InputError
 from des.core.spec import Game, Spec
-
-
-@dataclass(frozen=True)
-class Scope:
-    """Keys are dotted, without the names of a list's items: `prizes.limit`."""
-
-    tool: str
-    handles: frozenset[str]
-    refuses: Mapping[str, str] = field(default_factory=dict)
-    """Each key with the reason, which completes "because"."""
-
-    def obstacles(self, game: Game) -> dict[str, str]:
-        """The keys that this game uses and the tool does not handle, each with the reason."""
-        return {
-            key: self.refuses.get(key, f"it does not know {key}")
-            for key, _ in _keys_used(game)
-            if key not in self.handles and not game.is_idle(key)
-        }
-
-    def check(self, game: Game) -> None:
-        for key, reason in self.obstacles(game).items():
-            raise InputError(f"{self.tool} cannot take this game, because {reason}.", key)
-
-
-def keys(names: str) -> frozenset[str]:
-    return frozenset(names.split())
 
 
 def _keys_used(spec: Spec, prefix: str = "") -> Iterator[tuple[str, Declaration]]:

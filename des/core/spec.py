@@ -81,8 +81,6 @@ Keys = Mapping[str, Any]
 """A table given as a dict."""
 AnyCase = BeforeValidator(_word)
 """Lets a choice such as "not-this-round" be typed in any case, with spaces or underscores."""
-ADDED = "added"
-"""Annotates a key that an earlier release lacked. At its default it is not described, so old results still resume."""
 
 
 class Spec(BaseModel):
@@ -157,10 +155,6 @@ class Game(Spec):
         return as_json(_as_data(self, given_only=False))
 
 
-def _is_added(spec: type[Spec], key: str) -> bool:
-    return declaration(spec, key).added or ADDED in spec.model_fields[key].metadata
-
-
 def _as_data(value: Any, *, given_only: bool) -> Any:
     if isinstance(value, Spec):
         declared = type(value).model_fields
@@ -169,7 +163,7 @@ def _as_data(value: Any, *, given_only: bool) -> Any:
             for key, item in value
             if item is not None
             and (key in value.model_fields_set or not given_only)
-            and not (_is_added(type(value), key) and item == declared[key].default)
+            and not (declaration(type(value), key).added and item == declared[key].default)
         }
     if isinstance(value, Mapping):
         return {key: _as_data(item, given_only=given_only) for key, item in value.items()}

@@ -19,7 +19,7 @@ class PartyPossibilities(Possibilities):
         game, rules, players = self.game, self.game.rules, self.game.players
         steals = rules.most_steals(players)
         if column.endswith("utility"):
-            worth = np.array(game.tastes.table(players) or [[0, 1 if game.tastes.is_blend else MAX_VALUE]])
+            worth = np.array(game.tastes.fixed_worths(players) or [[0, 1 if game.tastes.is_blend else MAX_VALUE]])
             least, most = worth.min(axis=1), worth.max(axis=1)
             if table == "strategies":
                 return least.min(), most.max()

@@ -8,36 +8,21 @@ import numpy as np
 import pandas as pd
 
 from des.core.errors import InputError
-from des.core.mechanics import Scope, keys
+from des.core.mechanics import check_handled
 from des.core.model import Solved
 from des.games.white_elephant.exact.outcomes import MAX_OUTCOMES, is_within_reach, outcomes
 from des.games.white_elephant.exact.tree import MAX_MOVES, MAX_POSITIONS, BestPlay, PlayOuts
 from des.games.white_elephant.rules.scores import blank_scores, figures
+from des.games.white_elephant.spec import mechanics
 from des.games.white_elephant.spec.parts import SIMPLE
-from des.games.white_elephant.spec.party import STRATEGY_KEYS, PartySpec
+from des.games.white_elephant.spec.party import PartySpec
 
 _TREE_LIMIT = f"{MAX_POSITIONS:,} positions and {MAX_MOVES} moves"
 
 
-# Random tastes, and strategies that are not simple, leave the count of play-outs. `_obstacle` says what they cost.
-SCOPE = Scope(
-    "the exact engine",
-    keys(
-        """game name players gifts guests gift_names households measures
-        rules rules.steals_per_gift rules.steals_per_round rules.times_robbed rules.steals_per_gift_per_round
-        rules.resteal rules.turn rules.ending rules.second_turns rules.own_gift rules.stale_lock
-        tastes tastes.common tastes.hits tastes.values tastes.ratings tastes.function
-        strategies strategies.ties strategies.peeking
-        timing timing.open_seconds timing.steal_seconds timing.pass_seconds"""
-    )
-    | STRATEGY_KEYS,
-    {"rules.takeable": "a house rule of your own may tell apart positions that it counts as one; use des run"},
-)
-
-
 def solve(game: PartySpec) -> Solved:
-    SCOPE.check(game)
-    fixed = game.tastes.table(game.players) is not None
+    check_handled(game, mechanics.EXACT)
+    fixed = game.tastes.fixed_worths(game.players) is not None
     count, obstacle = PlayOuts(game).solve(), _obstacle(game, fixed)
     if count is None and obstacle:
         raise InputError(
@@ -86,5 +71,5 @@ def _means(game: PartySpec) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
     tables = {}
     for name, table in batch.tables.items():
         frame = pd.DataFrame({**table.labels, **means[name]})
-        tables[name] = frame.assign(**{column: frame[column] / frame[whole] for column, whole in table.per.items()})
+        tables[name] = frame.assign(**{column: frame[column] / frame[total] for column, total in table.per.items()})
     return {name: float(mean) for name, mean in metrics.items()}, tables

@@ -165,7 +165,7 @@ class BestPlay(Walk[np.ndarray]):
         wrap(new_party(game), self.pile, 0)
         # The order of opening matters only among parcels that someone values alike, which share a number here.
         self._ties = list(range(game.gift_count))
-        for row in game.tastes.table(game.players) or ():
+        for row in game.tastes.fixed_worths(game.players) or ():
             for parcel, value in enumerate(row):
                 old, new = self._ties[parcel], self._ties[row.index(value)]
                 self._ties = [new if one == old else one for one in self._ties]

@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from des.core.errors import InputError, suggest, warn
+from des.core.errors import warn
 from des.core.inputs import home_expanded
+from des.core.mechanics import check_handled
 from des.core.outputs import ending_of, save
 from des.core.records import html_summary, json_rows
-from des.core.spec import Number, Spec
 from des.core.views import own_view
 from des.core.wording import estimate, tenths
 from des.experiments.folder import new_seed
@@ -26,6 +26,8 @@ from des.games.white_elephant.planning.fairness import between_seats
 from des.games.white_elephant.planning.game_file import game_file
 from des.games.white_elephant.planning.house_rules import HOUSE_RULES
 from des.games.white_elephant.planning.responses import Search
+from des.games.white_elephant.spec import mechanics
+from des.games.white_elephant.spec.arguments import AdviceArguments
 from des.games.white_elephant.spec.parts import Timing
 
 MAX_ROWS = 5_000_000  # runs times players
@@ -44,10 +46,6 @@ AIMS = {  # the column to sort by, whether less is better, and the reason to giv
     "happiness": ("utility", False, "guests like their gifts most"),
     "length": ("minutes", True, "the party is shortest"),
 }
-
-
-class _Budget(Spec):
-    minutes: Number | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +158,7 @@ def advise(
     timing: Timing | Mapping[str, float] | None = None,
     progress: Progress | None = None,
 ) -> Advice:
-    """Rank common house rules for a party, all on the same gifts and the same luck.
+    """Rank common house rules for a party, all on the same gifts and the same random numbers.
 
     minutes: the time there is. Rules fit if 19 parties in 20 end within it.
     strategy: how guests are taken to behave: "above-average", "proportional", "always", or "equilibrium",
@@ -170,31 +168,21 @@ def advise(
     """
     tables: dict[str, Any] = {"tastes": {"common": common}, "timing": timing or {}}
     party = WhiteElephant(players=players, **tables)
-    advice = advice_for(party, minutes, runs, seed, strategy=strategy, prefer=prefer, progress=progress)
+    asked = AdviceArguments(minutes=minutes, runs=runs, strategy=strategy, prefer=prefer)
+    advice = advice_for(party, asked, seed, progress)
     warn(advice.warnings)
     return advice
 
 
 def advice_for(
-    party: WhiteElephant,
-    minutes: float | None,
-    runs: int | None,
-    seed: int | None,
-    *,
-    strategy: str,
-    prefer: str,
-    progress: Progress | None,
+    party: WhiteElephant, asked: AdviceArguments, seed: int | None, progress: Progress | None = None
 ) -> Advice:
     """As `advise`, for a party that keeps its own guests, gifts, tastes and times, and its rule on one's own gift."""
+    check_handled(party, mechanics.ADVICE)
     party = party.vary(dict.fromkeys(["strategies.seats", "strategies.mix", "measures"]))
-    minutes = _Budget(minutes=minutes).minutes
-    if minutes is not None and minutes <= 0:
-        raise InputError(f"must be above 0, not {minutes:g}.", "minutes")
-    for key, word, known in (("strategy", strategy, BEHAVIOURS), ("prefer", prefer, AIMS)):
-        if word not in known:
-            raise InputError(f'there is no choice "{word}". {suggest(word, known)}', key)
+    minutes, strategy, prefer = asked.minutes, asked.strategy, asked.prefer
     default = min(20_000, max(200, int(round(1e7 / party.players**2, -2))))
-    runs = whole("runs", default if runs is None else runs, 2, MAX_ROWS // party.players)
+    runs = whole("runs", default if asked.runs is None else asked.runs, 2, MAX_ROWS // party.players)
     seed = new_seed() if seed is None else checked_seed(seed)
     assert seed is not None
 

@@ -12,7 +12,7 @@ import pandas as pd
 from des.core.errors import InputError, warn
 from des.core.inputs import game_file_of, home_expanded, refuse_same
 from des.core.jit import is_rule
-from des.core.mechanics import Scope, keys
+from des.core.mechanics import check_handled
 from des.core.outputs import save
 from des.core.records import html_summary, json_rows, pick
 from des.core.wording import estimate, number, signed
@@ -24,7 +24,8 @@ from des.games.white_elephant.exact.tree import BestPlay
 from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.game_file import game_file
 from des.games.white_elephant.planning.responses import ANY_GIFT, STEPS_TO_A_BEST_REPLY, Ending, Search
-from des.games.white_elephant.spec.party import STRATEGY_KEYS
+from des.games.white_elephant.spec import mechanics
+from des.games.white_elephant.spec.arguments import EquilibriumArguments
 
 MAX_PLAYERS = 30
 MAX_STEALS = 1_000
@@ -32,20 +33,6 @@ MAX_ROWS = 10_000_000  # runs times players
 _WORTH = "a gift worth "
 _USUAL_SWEEPS = 5
 _RARE = 0.002  # a choice that comes up less often than this in a game is too rare to learn
-
-# The game's own strategies are known, and set aside.
-SCOPE = Scope(
-    "equilibrium",
-    STRATEGY_KEYS
-    | keys(
-        """game name players gifts guests gift_names measures households rules rules.takeable rules.resteal rules.turn
-        rules.steals_per_gift rules.steals_per_gift_per_round rules.steals_per_round rules.times_robbed rules.ending
-        rules.second_turns rules.stale_lock rules.own_gift strategies strategies.ties
-        tastes tastes.function tastes.ratings tastes.values tastes.common tastes.hits
-        timing timing.open_seconds timing.pass_seconds timing.steal_seconds"""
-    ),
-    {"strategies.peeking": "its thresholds take no account of what is in the wrapped gifts"},
-)
 
 ENDINGS: dict[Ending, str] = {
     "settled": "Best responses settled",
@@ -148,7 +135,7 @@ class Equilibrium:
         return lines + html_summary(heading, self.tables["seats"].set_index("seat"), self.assumptions)
 
     def _takes(self, seat: int, above: float) -> str:
-        table = self.game.tastes.table(self.game.players)
+        table = self.game.tastes.fixed_worths(self.game.players)
         if above == ANY_GIFT:
             return "whatever it can"
         return "nothing" if table and above >= max(table[seat - 1]) else f"{_WORTH}over {number(above)}"
@@ -168,6 +155,7 @@ def equilibrium(
     eight players.
     """
     check(game)
+    runs = EquilibriumArguments(runs=runs).runs
     runs = whole("runs", default_runs(game.players) if runs is None else runs, 100, MAX_ROWS // game.players)
     seed = new_seed() if seed is None else checked_seed(seed)
     assert seed is not None
@@ -183,7 +171,7 @@ def equilibrium(
     result = run_with(search.game, runs, seed, RunOptions(workers=1))
     seats = result.table("seats")[[*game.seat_labels, "utility", "utility_low", "utility_high"]]
     seats[["gain", "gain_low", "gain_high"]] = search.gains()
-    is_fixed = game.tastes.table(game.players) is not None
+    is_fixed = game.tastes.fixed_worths(game.players) is not None
     if is_fixed and game.rules.takeable is None and (best := BestPlay(game).solve()) is not None:
         seats["best_play"] = best
     warnings = result.warnings
@@ -201,7 +189,7 @@ def default_runs(players: int) -> int:
 def check(game: WhiteElephant) -> None:
     if not isinstance(game, WhiteElephant):
         raise InputError("an equilibrium is found for a White Elephant game, such as the preset white-elephant.")
-    SCOPE.check(game)
+    check_handled(game, mechanics.EQUILIBRIUM)
     if game.players > MAX_PLAYERS:
         raise InputError(f"an equilibrium is found for at most {MAX_PLAYERS} players, not {game.players}.", "players")
     if game.rules.most_steals(game.players) > MAX_STEALS:

@@ -138,7 +138,7 @@ def _levels(game: WhiteElephant, blind: np.ndarray) -> list[np.ndarray]:
     """The thresholds that each seat tries, from always stealing to never."""
     if game.tastes.is_blend:
         tried = [np.arange(101) / 100] * game.players
-    elif (table := game.tastes.table(game.players)) is not None:
+    elif (table := game.tastes.fixed_worths(game.players)) is not None:
         tried = list(np.array(table))
     else:
         tried = [np.append(np.quantile(own, np.arange(101) / 100, method="lower"), MAX_VALUE) for own in blind]

@@ -56,7 +56,7 @@ def new_party(game: PartySpec) -> Party:
 
 def new_pile(game: PartySpec) -> Pile:
     """Ratings, and the values from a user's function, are a blend of opinion alone."""
-    tastes, ratings = game.tastes, game.tastes.table(game.players)
+    tastes, ratings = game.tastes, game.tastes.fixed_worths(game.players)
     luck = [0.0] * in_full_lanes(game.players)
     if ratings:
         opinions = [value for column in zip(*ratings, strict=True) for value in (0.0, *column)]

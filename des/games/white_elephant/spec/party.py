@@ -7,10 +7,11 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from des.core.declarations import Key
 from des.core.errors import InputError
 from des.core.keys import get_key, split_key
-from des.core.mechanics import keys
-from des.core.spec import ADDED, AnyCase, Game, Name, Whole
+from des.core.spec import AnyCase, Game, Name, Whole
+from des.games.white_elephant.spec import mechanics as m
 from des.games.white_elephant.spec.parts import (
     LIMITS,
     MAX_GIFTS,
@@ -27,32 +28,45 @@ MAX_THINKING = 2_000_000
 
 _TASTES = ("tastes.common", "tastes.hits", "tastes.values", "tastes.ratings", "tastes.function")
 
-STRATEGY_KEYS = keys("strategies.default strategies.seats strategies.mix strategies.mix.share") | {
-    f"strategies.{table}.{key}"
-    for table in ("default", "seats", "mix")
-    for key in keys("name function scale above by_wrapped risk rollouts")
-}
-"""The keys that say how the seats play, for a tool's Scope."""
-
 Count = Annotated[Whole, Field(ge=1, le=MAX_GIFTS)]
 
 
 class PartySpec(Game):
-    game: Annotated[Literal["white-elephant"], AnyCase] = "white-elephant"
-    name: Name | None = None
-    players: Count
-    gifts: Count | None = None
-    guests: tuple[Name, ...] | None = None
-    """In seat order."""
-    gift_names: tuple[Name, ...] | None = None
-    households: Annotated[tuple[tuple[Whole, ...], ...], ADDED] = ()
-    """Groups of seats that cannot take each other's gifts."""
-    rules: Rules = Rules()
-    tastes: Tastes = Tastes()
-    strategies: Strategies = Strategies()
-    timing: Timing = Timing()
-    measures: tuple[Literal["efficiency", "envy", "pareto_optimal", "stable_distance"], ...] = ()
-    """Metrics that are worked out only on request."""
+    game: Annotated[Literal["white-elephant"], AnyCase] = Key(
+        "Game", "Which game this is.", m.BASICS, default="white-elephant", in_form=False
+    )
+    name: Name | None = Key("Name of the party", "It heads the rules card and the report.", m.BASICS, default=None)
+    players: Count = Key("Guests", "How many are playing.", m.BASICS)
+    gifts: Count | None = Key("Gifts", "By default, one for each guest. Any more stay wrapped.", m.BASICS, default=None)
+    guests: tuple[Name, ...] | None = Key(
+        "Guests' names", "In seat order, with commas between.", m.BASICS, default=None
+    )
+    """Two guests of one name get a warning, unless they share a household."""
+    gift_names: tuple[Name, ...] | None = Key(
+        "Gifts' names", "Seat 1 brought the first, and so on, with commas between.", m.BASICS, default=None
+    )
+    households: tuple[tuple[Whole, ...], ...] = Key(
+        "Households", "Seats that never rob each other, such as: 1, 2; 5, 6.", m.HOUSEHOLDS, default=(), added=True
+    )
+    """A file writes that as `[[1, 2], [5, 6]]`."""
+    rules: Rules = Key("House rules", "What may be taken, and when.", m.HOUSE_RULES, default=Rules())
+    tastes: Tastes = Key("Tastes", "What gifts are worth to guests.", m.TASTES, default=Tastes())
+    strategies: Strategies = Key(
+        "Guests play", "All alike, or in a mix that is drawn afresh for each game.", m.STRATEGIES, default=Strategies()
+    )
+    timing: Timing = Key("Timing", "How long each move takes.", m.BASICS, default=Timing())
+    measures: tuple[Literal["efficiency", "envy", "pareto_optimal", "stable_distance"], ...] = Key(
+        "Also measure",
+        "They take longer.",
+        m.BASICS,
+        default=(),
+        choices={
+            "efficiency": "Share of the best total happiness",
+            "envy": "Guests who envy another",
+            "pareto_optimal": "Games that no trade could better",
+            "stable_distance": "Distance from the stable matching",
+        },
+    )
 
     replaces: ClassVar[dict[str, tuple[str, ...]]] = {
         "tastes.common": _TASTES[2:],
@@ -106,11 +120,9 @@ class PartySpec(Game):
     def _check_seats(self) -> Self:
         housed = Counter(seat for household in self.households for seat in household)
         named = [(f"strategies.seats.{seat}", seat) for seat in self.strategies.seats]
-        for key, seat in [
-            *named,
-            ("rules.second_turns", self.rules.second_turns),
-            *(("households", s) for s in housed),
-        ]:
+        named.append(("rules.second_turns", self.rules.second_turns))
+        named += [("households", seat) for seat in housed]
+        for key, seat in named:
             if not 1 <= seat <= self.players:
                 raise InputError(f"there is no seat {seat}. Use a seat from 1 to {self.players}.", key)
         for seat, times in housed.items():

@@ -16,6 +16,7 @@ from des.experiments.sweep import sweep
 from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.advice import advice_for
 from des.games.white_elephant.planning.house_rules import HOUSE_RULES
+from des.games.white_elephant.spec.arguments import AdviceArguments
 from des.games.white_elephant.views import forms, plots, sizes
 from des.games.white_elephant.views.text import advice_text, result_text
 from des.games.white_elephant.views.words import assumptions, best_and_worst, gift_name, guest_name, rules_card, told
@@ -65,7 +66,7 @@ def _advice(ask: Ask) -> Screen:
     habits = {"prefer": given["prefer"], "strategy": given["strategy"]}
     # The advice does not depend on the keys that it sets itself, so a change to those need not work it out again.
     party = game.vary({"name": None, "rules": HOUSE_RULES["Usual rules"].keys_for(game), "strategies.default": None})
-    asked = partial(advice_for, party, given["minutes"], None, ask.seed, **habits)
+    asked = partial(advice_for, party, AdviceArguments(minutes=given["minutes"], **habits), ask.seed)
     advice = ask.remember(repr(asked), partial(asked, progress=ask.progress))
     yield from caveats(advice.warnings)
     yield from advice.answer

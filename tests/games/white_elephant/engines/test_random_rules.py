@@ -120,7 +120,7 @@ class Referee:
 
     def take(self, row):
         assert row.gift in self.takeable(row.player) and self.holder[row.gift] == row.victim
-        table, gifts = self.game.tastes.table(self.game.players), self.takeable(row.player)
+        table, gifts = self.game.tastes.fixed_worths(self.game.players), self.takeable(row.player)
         if self.game.strategies.ties == "earliest-seat":
             gifts.sort(key=self.holder.get)
         if table and self.strategies(row.player) <= set(SIMPLE):

@@ -1,8 +1,6 @@
 import pytest
 
 import des
-from des.core.declarations import keys_known
-from des.games.white_elephant.exact.solution import SCOPE
 
 
 def test_two_players_by_hand():
@@ -58,10 +56,6 @@ def test_the_unit_of_value_does_not_break_ties(strategy):
         return des.exact(game).metrics["steals"]
 
     assert steals([0.1, 0.3, 0.5, 0.9]) == pytest.approx(steals([1, 3, 5, 9]))
-
-
-def test_every_key_is_handled_or_refused():
-    assert set(keys_known(des.WhiteElephant)) == SCOPE.handles ^ set(SCOPE.refuses)
 
 
 def test_a_house_rule_of_your_own_is_refused_by_name():

@@ -8,6 +8,7 @@ from des.cli.app import main
 from des.cli.console import show
 from des.games.white_elephant.planning.advice import advice_for
 from des.games.white_elephant.planning.house_rules import HOUSE_RULES
+from des.games.white_elephant.spec.arguments import AdviceArguments
 from des.games.white_elephant.views.text import advice_text
 
 
@@ -117,7 +118,7 @@ def test_the_apps_advice_is_for_the_hosts_own_party():
         rules={"own_gift": "avoided"},
         strategies={"mix": [{"name": "always"}]},
     )
-    advice = advice_for(party, None, 50, 1, strategy="above-average", prefer="length", progress=None)
+    advice = advice_for(party, AdviceArguments(runs=50, prefer="length"), seed=1)
     # Nobody may rob their own household, so the party takes four openings of 45 seconds.
     assert advice.table.iloc[0][["minutes", "utility"]].tolist() == [3, 25]
     assert advice.table["worst_seat"].min() > 10 and advice.game.rules.own_gift == "avoided"

@@ -5,9 +5,7 @@ import pytest
 
 import des
 from des.cli.app import main
-from des.core.declarations import keys_known
 from des.games.white_elephant.planning import responses
-from des.games.white_elephant.planning.equilibrium import SCOPE
 
 
 @pytest.fixture(scope="module")
@@ -79,10 +77,6 @@ def test_the_saved_game_gives_the_same_seats(tmp_path, capsys):
 def test_a_yankee_swap_has_no_threshold():
     found = des.equilibrium(des.load("yankee-swap"), runs=100, seed=1)
     assert "no threshold" in found.answer[0] and not found.strategies
-
-
-def test_every_key_is_handled_or_refused():
-    assert set(keys_known(des.WhiteElephant)) == SCOPE.handles ^ set(SCOPE.refuses)
 
 
 @pytest.mark.parametrize(
