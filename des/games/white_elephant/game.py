@@ -12,7 +12,7 @@ from des.core.model import Exact, Replay, Simulator
 from des.core.spec import Keys
 from des.games.table_files import with_tables_read
 from des.games.white_elephant.engines import compiled, processes
-from des.games.white_elephant.engines.possibilities import PartyPossibilities
+from des.games.white_elephant.engines.limits import PartyLimits
 from des.games.white_elephant.exact.solution import solve
 from des.games.white_elephant.spec import parts
 from des.games.white_elephant.spec.party import PartySpec
@@ -76,8 +76,8 @@ class WhiteElephant(PartySpec):
         changes = {f"strategies.{key}.rollouts": 1 for key, strategy in listed.items() if strategy.name == "look-ahead"}
         return self.vary(changes) if changes else self
 
-    def possibilities(self) -> PartyPossibilities:
-        return PartyPossibilities(self)
+    def possibilities(self) -> PartyLimits:
+        return PartyLimits(self)
 
     def warnings(self, result: object) -> list[str]:
         """A name given twice is often a couple's, and a name keeps nobody from robbing anyone."""

@@ -17,7 +17,7 @@ from des.games.white_elephant.rules.moves import NOTHING
 from des.games.white_elephant.rules.own import OwnRules, TurnArrays, as_move, as_verdict
 from des.games.white_elephant.rules.scores import Scores, blank_scores, figures, score
 from des.games.white_elephant.rules.setup import new_room, new_turn_arrays
-from des.games.white_elephant.rules.steps import begin, by_luck, play_out, think
+from des.games.white_elephant.rules.steps import begin, play_out, random_dice, think
 from des.games.white_elephant.spec.party import PartySpec
 
 Function = Callable[..., Any]
@@ -84,7 +84,7 @@ def _compile(own: tuple[Function, ...], house_rule: Function | None, tastes: Fun
         block: np.ndarray, arrays: TurnArrays | None, scores: Scores, playing: np.ndarray, seed: int, first: int
     ) -> None:
         _ = sources
-        room, dice, rules = block[0], by_luck(), OwnRules(strategy, takeable, tastes, arrays)
+        room, dice, rules = block[0], random_dice(), OwnRules(strategy, takeable, tastes, arrays)
         for index in range(len(scores.steals)):
             playing[0] = first + index
             begin(room, dice, rules, run_key(seed, first + index))

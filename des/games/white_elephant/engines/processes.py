@@ -15,7 +15,7 @@ from des.games.white_elephant.rules.moves import NOTHING, OPEN, in_hand, is_froz
 from des.games.white_elephant.rules.own import OwnRules, Turn, as_move, as_verdict
 from des.games.white_elephant.rules.scores import blank_scores, figures, score
 from des.games.white_elephant.rules.setup import new_room, new_turn_arrays
-from des.games.white_elephant.rules.steps import begin, by_luck, take_turn, think
+from des.games.white_elephant.rules.steps import begin, random_dice, take_turn, think
 from des.games.white_elephant.spec.party import PartySpec
 
 Process = Generator[simpy.Event, Any, None]
@@ -27,7 +27,7 @@ class Host:
     """Runs games, one at a time. The clock is in seconds."""
 
     def __init__(self, game: PartySpec, events: Events | None) -> None:
-        self.room, self._dice, self._own = new_room(game), by_luck(), _own_rules(game)
+        self.room, self._dice, self._own = new_room(game), random_dice(), _own_rules(game)
         self._timing, self._events = game.timing, events
 
     def run(self, key: int) -> None:

@@ -1,4 +1,4 @@
-"""What a steal is worth: at each of one seat's choices, the game is played out both ways on the same luck."""
+"""What a steal is worth: at each of one seat's choices, the game is played out both ways on the same random numbers."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -13,7 +13,7 @@ from des.games.white_elephant.rules import SOURCES
 from des.games.white_elephant.rules.moves import NOTHING, copy_position, in_hand, is_over
 from des.games.white_elephant.rules.own import OwnRules, as_verdict
 from des.games.white_elephant.rules.setup import new_room
-from des.games.white_elephant.rules.steps import Dice, Room, begin, by_luck, take_turn
+from des.games.white_elephant.rules.steps import Dice, Room, begin, random_dice, take_turn
 from des.games.white_elephant.rules.strategies import look
 from des.games.white_elephant.spec.party import PartySpec
 
@@ -89,7 +89,7 @@ def _compile(house_rule: Function | None, tastes: Function | None) -> Callable[.
         stop: int,
     ) -> None:
         _ = sources
-        room, dice, own = block[0], by_luck(), OwnRules(None, takeable, tastes, None)
+        room, dice, own = block[0], random_dice(), OwnRules(None, takeable, tastes, None)
         for run in range(first, stop):
             playing[0] = run
             begin(room, dice, own, run_key(seed, run))

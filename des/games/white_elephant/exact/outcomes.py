@@ -68,7 +68,7 @@ def _fork(odometer: Odometer, ways: int) -> int:
 
 
 @rule
-def _happens(odometer: Odometer, chance: float, luck: float) -> bool:
+def _happens(odometer: Odometer, chance: float, random_number: float) -> bool:
     if not 0 < chance < 1:
         return chance == 1
     happens = _fork(odometer, 2) == 1
@@ -77,7 +77,7 @@ def _happens(odometer: Odometer, chance: float, luck: float) -> bool:
 
 
 @rule
-def _picks(odometer: Odometer, ways: int, luck: float) -> int:
+def _picks(odometer: Odometer, ways: int, random_number: float) -> int:
     odometer.chance[0] /= ways
     return _fork(odometer, ways)
 

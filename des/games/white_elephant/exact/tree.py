@@ -71,9 +71,9 @@ class Walk(ABC, Generic[T]):
         steals = 1 if party.steals_per_gift == UNLIMITED else party.steals_per_gift
         robbed = 0 if party.times_robbed == UNLIMITED else party.times_robbed
         this_round = _counted_in_round(party) and min(party.steals_per_gift_per_round, party.steals_per_gift)
-        return (steals * (1 + max(_rounds_remembered(party), this_round)) + (party.steals_per_gift != UNLIMITED)) * (
-            1 + robbed
-        )
+        frozen = 0 if party.steals_per_gift == UNLIMITED else 1
+        states_of_a_gift = steals * (1 + max(_rounds_remembered(party), this_round)) + frozen
+        return states_of_a_gift * (1 + robbed)
 
     @abstractmethod
     def size(self) -> float:

@@ -3,6 +3,7 @@
 import itertools
 from dataclasses import dataclass, field
 from html import escape
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -81,10 +82,12 @@ class Equilibrium:
         sentences = []
         for seat, choices in self.tables["thresholds"].groupby("seat"):
             rows = zip(choices["wrapped"], choices["above"], strict=True)
-            stretches = [
-                (above, [row[0] for row in same]) for above, same in itertools.groupby(rows, lambda row: row[1])
-            ]
-            parts = [self._takes(seat, above) + _while(wrapped) * (len(stretches) > 1) for above, wrapped in stretches]
+            stretches = [(above, [row[0] for row in same]) for above, same in itertools.groupby(rows, itemgetter(1))]
+            if len(stretches) == 1:
+                parts = [self._takes(seat, stretches[0][0])]
+            else:
+                parts = [self._takes(seat, above) + _while(wrapped) for above, wrapped in stretches]
+            # Only the first threshold is introduced as "a gift worth".
             first, mark, rest = "; ".join(parts).partition(_WORTH)
             sentences.append(f"Seat {seat} steals {first}{mark}{rest.replace(_WORTH, '')}.")
         return sentences

@@ -29,9 +29,9 @@ _SEARCH, _REPLY = 2**40, 2**41  # first run numbers, far from those that measure
 class _Step(NamedTuple):
     """Toward one seat's best reply."""
 
-    whole: Profile
+    all_moved: Profile
     """With each of its thresholds at its best, given the others as they were."""
-    single: Profile
+    one_moved: Profile
     """With only the one that gains most. Two can stand in for each other, and moving both then overshoots."""
     promise: float
     """The sum of what each would gain alone."""
@@ -66,7 +66,7 @@ class Search:
             self.sweeps += 1
             for seat in reversed(range(len(self.profile))):
                 step = self._step(self.profile, seat, _SEARCH, _DOUBT)
-                self.profile = step.whole if self.sweeps <= _BOLD_SWEEPS else step.single
+                self.profile = step.all_moved if self.sweeps <= _BOLD_SWEEPS else step.one_moved
                 self.choices[seat] = step.choices
             if (now := self.profile.tobytes()) in met:
                 return "settled" if now == met[-1] else "cycles"
@@ -89,7 +89,7 @@ class Search:
         z_for_all, found = special.ndtri(1 - 0.025 / len(self.profile)), []
         for seat in range(len(self.profile)):
             first = self._step(self.profile, seat, _REPLY, 0.0)
-            replies = [first.single, first.whole, self._step(first.whole, seat, _REPLY, 0.0).single]
+            replies = [first.one_moved, first.all_moved, self._step(first.all_moved, seat, _REPLY, 0.0).one_moved]
             (hope, doubt), best = max(((gain(reply, seat, fitted), reply) for reply in replies), key=itemgetter(0))
             mean, error = gain(best, seat, fresh)
             high = max(mean + Z * error, max(hope, first.promise) + Z * doubt, first.hidden)
@@ -119,12 +119,16 @@ class Search:
         promised = gains[rows, best] - gains[rows, old]
         hidden = gains - gains[rows, old, None] + Z * np.sqrt(np.abs(squares - squares[rows, old, None]))
         promised[promised <= (doubt + 1e-6) * noise] = 0
-        whole, single = profile.copy(), profile.copy()
-        whole[seat] = np.where(promised > 0, best, old)
-        single[seat, promised.argmax()] = whole[seat, promised.argmax()]
+        all_moved, one_moved = profile.copy(), profile.copy()
+        all_moved[seat] = np.where(promised > 0, best, old)
+        one_moved[seat, promised.argmax()] = all_moved[seat, promised.argmax()]
         self._tick()
         return _Step(
-            whole, single, promised.sum() / self.runs, hidden.max() / self.runs, trials.choices.sum(axis=1) / self.runs
+            all_moved,
+            one_moved,
+            promised.sum() / self.runs,
+            hidden.max() / self.runs,
+            trials.choices.sum(axis=1) / self.runs,
         )
 
     def _utilities(self, game: WhiteElephant, runs: range) -> np.ndarray:

@@ -14,8 +14,8 @@ from des.core.streams import below, branch, uniform
 from des.games.white_elephant.rules.moves import (
     NOTHING,
     OPEN,
+    Integers,
     Party,
-    Wholes,
     Worths,
     copy_position,
     is_over,
@@ -26,7 +26,7 @@ from des.games.white_elephant.rules.strategies import (
     ABOVE_AVERAGE,
     Glance,
     Strategies,
-    choice_luck,
+    choice_uniform,
     look,
     mean,
     prefers,
@@ -53,7 +53,7 @@ class ImaginedGame(Record):
     called_off: bool
     """Set from outside, to end the thinking at once. The figures are then of no use."""
     worth: Worths
-    moves: Wholes
+    moves: Integers
     totals: Annotated[list[float], np.float64, (1 + SHORTLIST,)]
 
 
@@ -123,4 +123,4 @@ def _play_out(twin: Party, me: int, imagined: ImaginedGame, key: int, house_rule
     while not is_over(twin):
         seen, kind = look(twin, imagined.worth, house_rule), ABOVE_AVERAGE if twin.actor == me else imagined.rival_kind
         chance = take_chance(kind, imagined.rival_setting[twin.opened], seen)
-        play(twin, seen.favourite if choice_luck(twin, key) < chance else OPEN)
+        play(twin, seen.favourite if choice_uniform(twin, key) < chance else OPEN)

@@ -21,7 +21,7 @@ _MOVES_A_ROUND = 2**32
 _FOR_EVER = 2**62
 _NEVER = -2  # neither this round nor the one before, even in round 0
 
-Wholes = Annotated[list[int], np.int32, (MAX_GIFTS,)]
+Integers = Annotated[list[int], np.int32, (MAX_GIFTS,)]
 Worths = Annotated[list[list[float]], np.float64, (MAX_GIFTS, MAX_GIFTS)]
 
 
@@ -62,7 +62,7 @@ class Party(Record):
     ties_by_seat: bool
     has_rare_bars: bool
     """Whether `_passes_rare_bars` can ever say no to an empty hand."""
-    household: Wholes
+    household: Integers
     handicap: Annotated[list[float], np.float64, (2,)]
     """Taken off a gift's value, by whether it is takeable. As a constant it would compile to an unpredictable jump."""
 
@@ -72,18 +72,18 @@ class Party(Record):
     round_steals: int
     steals: int
     passes: int
-    holder: Wholes
-    gift_steals: Wholes
+    holder: Integers
+    gift_steals: Integers
     free_at: Annotated[list[int], np.int64, (MAX_GIFTS,)]
-    """The `moment` from which neither a freeze nor the bar on stealing again holds each gift."""
-    stolen_in: Wholes
+    """The `move_number` from which neither a freeze nor the bar on stealing again holds each gift."""
+    stolen_in: Integers
     """The last round in which each gift was stolen."""
-    stolen_then: Wholes
+    stolen_then: Integers
     """How often it was stolen in that round."""
-    forbidden: Wholes
+    forbidden: Integers
     """Whether a user's house rule keeps each gift from the actor."""
-    held: Wholes
-    robbed: Wholes
+    held: Integers
+    robbed: Integers
 
 
 @rule
@@ -135,8 +135,8 @@ def may_take(party: Party) -> bool:
 
 
 @rule
-def moment(party: Party) -> int:
-    """Numbers a move by its round, so that a longer round under other rules does not shift later luck."""
+def move_number(party: Party) -> int:
+    """It counts within the round, so that a longer round under other rules does not shift later random numbers."""
     return party.round * _MOVES_A_ROUND + party.round_steals
 
 
@@ -154,7 +154,7 @@ def is_plain_turn(party: Party) -> bool:
 
 @rule
 def is_free(party: Party, gift: int) -> bool:
-    return party.free_at[as_index(gift)] <= moment(party)
+    return party.free_at[as_index(gift)] <= move_number(party)
 
 
 @rule
@@ -251,7 +251,7 @@ def _take(party: Party, gift: int) -> None:
 @rule
 def _end_of_bar(party: Party) -> int:
     """On a gift that has just been taken. The next move is its victim's."""
-    return (party.round + 1) * _MOVES_A_ROUND if party.bars_round else moment(party) + party.bars_straight_back
+    return (party.round + 1) * _MOVES_A_ROUND if party.bars_round else move_number(party) + party.bars_straight_back
 
 
 @rule

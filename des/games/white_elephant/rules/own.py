@@ -10,8 +10,8 @@ from numba.extending import overload
 from des.core.jit import rule
 from des.core.packing import Record
 from des.core.streams import branch, uniform
-from des.games.white_elephant.rules.moves import NOTHING, OPEN, Party, Wholes, is_legal, is_takeable
-from des.games.white_elephant.rules.strategies import Glance, choice_luck
+from des.games.white_elephant.rules.moves import NOTHING, OPEN, Integers, Party, is_legal, is_takeable
+from des.games.white_elephant.rules.strategies import Glance, choice_uniform
 from des.games.white_elephant.rules.tastes import GIFT_TRAITS, GUEST_TRAITS, Pile, place_of_quality, worth_of
 from des.games.white_elephant.spec.parts import MAX_GIFTS, MAX_VALUE
 
@@ -39,12 +39,12 @@ class Turn(NamedTuple):
     wrapped: int
     luck: float
     """A random number in [0, 1), fixed by the seed and the run."""
-    robber: int = 0
+    robber: int
     """The seat that last robbed this player in this game, or 0."""
-    times_robbed: int = 0
-    robbed_by: np.ndarray = np.zeros(0, np.int64)
+    times_robbed: int
+    robbed_by: np.ndarray
     """How often each seat has robbed this player. It is indexed by seat, so place 0 is unused."""
-    wrapped_values: np.ndarray = np.zeros(0)
+    wrapped_values: np.ndarray
     """What the wrapped gifts are worth to this player. It is empty without `strategies.peeking`."""
 
 
@@ -90,7 +90,7 @@ class Memory(Record):
     """What a Turn tells that no built-in rule needs."""
 
     peeks: bool
-    robber: Wholes
+    robber: Integers
     robberies: Annotated[list[list[int]], np.int32, (MAX_GIFTS, MAX_GIFTS)]
     """By victim and thief."""
 
@@ -147,7 +147,7 @@ def _turn(party: Party, pile: Pile, memory: Memory, seen: Glance, arrays: TurnAr
         me + 1,
         party.players,
         seen.wrapped,
-        choice_luck(party, pile.choice_key),
+        choice_uniform(party, pile.choice_key),
         memory.robber[me] + 1,
         party.robbed[me],
         arrays.robbed_by,

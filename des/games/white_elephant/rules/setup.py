@@ -57,13 +57,13 @@ def new_party(game: PartySpec) -> Party:
 def new_pile(game: PartySpec) -> Pile:
     """Ratings, and the values from a user's function, are a blend of opinion alone."""
     tastes, ratings = game.tastes, game.tastes.fixed_worths(game.players)
-    luck = [0.0] * in_full_lanes(game.players)
+    uniforms = [0.0] * in_full_lanes(game.players)
     if ratings:
         opinions = [value for column in zip(*ratings, strict=True) for value in (0.0, *column)]
-        return Pile(game.gift_count, opening_luck=luck, is_rated=True, opinions=opinions)
+        return Pile(game.gift_count, opening_uniforms=uniforms, is_rated=True, opinions=opinions)
     return Pile(
         game.gift_count,
-        opening_luck=luck,
+        opening_uniforms=uniforms,
         opinions=[0.0] * in_full_lanes(game.gift_count * (game.players + 1)),
         common=0.0 if tastes.function else tastes.shared,
         hits=_hits(game),

@@ -14,7 +14,7 @@ from des.games.white_elephant.rules.strategies import (
     OWN,
     Glance,
     Strategies,
-    choice_luck,
+    choice_uniform,
     look,
     take_chance,
     thinking_key,
@@ -35,28 +35,28 @@ class Room(Record):
 
 
 class Dice(NamedTuple):
-    """How chance is settled. A simulation goes by the run's luck, and the exact engine takes each way in turn."""
+    """How chance is settled. A simulation uses random numbers, and the exact engine takes each way in turn."""
 
     happens: Callable[[Any, float, float], bool]
-    """Of the notes, a chance and the luck."""
+    """Of the notes, a chance and a random number."""
     picks: Callable[[Any, int, float], int]
-    """Of the notes, a count of equally likely ways and the luck."""
+    """Of the notes, a count of equally likely ways and a random number."""
     notes: Any
 
 
 @rule
-def _is_lucky(notes: None, chance: float, luck: float) -> bool:
-    return luck < chance
+def _happens_at_random(notes: None, chance: float, random_number: float) -> bool:
+    return random_number < chance
 
 
 @rule
-def _lucky_pick(notes: None, ways: int, luck: float) -> int:
-    return int(luck * ways)
+def _pick_at_random(notes: None, ways: int, random_number: float) -> int:
+    return int(random_number * ways)
 
 
 @rule
-def by_luck() -> Dice:
-    return Dice(_is_lucky, _lucky_pick, None)
+def random_dice() -> Dice:
+    return Dice(_happens_at_random, _pick_at_random, None)
 
 
 @rule
@@ -75,7 +75,9 @@ def take_turn(room: Room, dice: Dice, own: OwnRules, think: Callable[..., int] |
     party, pile = room.party, room.pile
     move = _choose(room, look(party, pile.worth, own.takeable), dice, own, think)
     if is_opening(party, move):
-        unwrap(party, pile, dice.picks(dice.notes, openable(party, pile), pile.opening_luck[as_index(party.opened)]))
+        unwrap(
+            party, pile, dice.picks(dice.notes, openable(party, pile), pile.opening_uniforms[as_index(party.opened)])
+        )
     remember(party, room.memory, move, own.strategy)
     play(party, move)
     return move
@@ -107,7 +109,7 @@ def _choose(room: Room, seen: Glance, dice: Dice, own: OwnRules, think: Callable
     if think is not None and kind >= LOOK_AHEAD:
         return think(room, seen, kind, own)
     chance = take_chance(kind, strategies.setting[row][as_index(party.opened)], seen)
-    return seen.favourite if dice.happens(dice.notes, chance, choice_luck(party, room.pile.choice_key)) else OPEN
+    return seen.favourite if dice.happens(dice.notes, chance, choice_uniform(party, room.pile.choice_key)) else OPEN
 
 
 @rule

@@ -11,15 +11,15 @@ from des.core.packing import Record
 from des.core.streams import branch, uniform
 from des.games.white_elephant.rules.moves import (
     NOTHING,
+    Integers,
     Party,
-    Wholes,
     ask_house_rule,
     in_hand,
     is_free,
     is_plain_turn,
     is_takeable,
     may_take,
-    moment,
+    move_number,
 )
 from des.games.white_elephant.spec.parts import BUILT_IN, MAX_GIFTS, MAX_MIX
 
@@ -30,7 +30,7 @@ OWN = len(BUILT_IN)  # users' strategies are numbered from here
 class Strategies(Record):
     """The strategies of a game, in rows, and which one each seat plays."""
 
-    row: Wholes
+    row: Integers
     """By seat."""
     kind: Annotated[list[int], np.int32, (MAX_MIX + MAX_GIFTS,)]
     setting: Annotated[list[list[float]], np.float64, (MAX_MIX + MAX_GIFTS, MAX_GIFTS + 1)]
@@ -139,11 +139,11 @@ def take_chance(kind: int, setting: float, seen: Glance) -> float:
 
 
 @rule
-def choice_luck(party: Party, key: int) -> float:
-    return uniform(key, moment(party))
+def choice_uniform(party: Party, key: int) -> float:
+    return uniform(key, move_number(party))
 
 
 @rule
 def thinking_key(party: Party, key: int) -> int:
     """For a choice that needs many random numbers."""
-    return branch(key, moment(party))
+    return branch(key, move_number(party))

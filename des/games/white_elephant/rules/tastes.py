@@ -11,7 +11,7 @@ import numpy as np
 from des.core.jit import as_index, rule
 from des.core.packing import Key, Record
 from des.core.streams import branch, fill_uniform
-from des.games.white_elephant.rules.moves import Party, Wholes, Worths
+from des.games.white_elephant.rules.moves import Integers, Party, Worths
 from des.games.white_elephant.spec.parts import MAX_GIFTS
 
 SMOOTH = -1.0
@@ -27,11 +27,11 @@ class Pile(Record):
     hits: float
 
     choice_key: Key
-    opening_luck: Annotated[list[float], np.float64, (MAX_GIFTS + _LANES,)]
+    opening_uniforms: Annotated[list[float], np.float64, (MAX_GIFTS + _LANES,)]
     """For each opening in turn."""
     opinions: Annotated[list[float], np.float64, (MAX_GIFTS * (MAX_GIFTS + 1) + _LANES,)]
     """For each parcel in turn: its quality, then each seat's own opinion. One list is drawn faster than many."""
-    parcel: Wholes
+    parcel: Integers
     """The parcel that each open gift was, and after those, the parcels still wrapped."""
     worth: Worths
     """By seat and open gift."""
@@ -47,7 +47,7 @@ def in_full_lanes(count: int) -> int:
 @rule
 def wrap(party: Party, pile: Pile, key: int) -> None:
     pile.choice_key = branch(key, _CHOICE)
-    fill_uniform(pile.opening_luck, in_full_lanes(party.players), branch(key, _OPENING))
+    fill_uniform(pile.opening_uniforms, in_full_lanes(party.players), branch(key, _OPENING))
     if not pile.is_rated:
         fill_uniform(pile.opinions, in_full_lanes(party.gifts * (party.players + 1)), branch(key, _TASTE))
     for parcel in range(party.gifts):

@@ -175,7 +175,9 @@ def _long_ratings(table: Table) -> tuple[Table, Ratings]:
     is_guest = ~find_totals(Column.listing(guests), grid, table.options, lambda _: f"{table.name}, among the guests")
     rated = grid[is_guest].T
     is_gift = ~find_totals(Column.listing(gifts), rated, table.options, lambda _: f"{table.name}, among the gifts")
-    for row, column in np.argwhere(np.isnan(grid) & np.outer(is_guest, is_gift))[:1]:
+    unrated = np.argwhere(np.isnan(grid) & np.outer(is_guest, is_gift))
+    if len(unrated):
+        row, column = unrated[0]
         problem = f'"{guests[row]}" has no rating for "{gifts[column]}". Add a row for it.'
         raise table["guest"].error(int(np.argmax(guest == row)), problem)
     totals = [f"the rows of {quoted(name)}" for name in compress(guests + gifts, ~np.r_[is_guest, is_gift])]

@@ -11,7 +11,7 @@ from des.metrics.tally import Tally
 _SHARES = {"efficiency", "envy", "stable_distance"}
 
 
-class PartyPossibilities(Possibilities):
+class PartyLimits(Possibilities):
     def __init__(self, game: PartySpec) -> None:
         self.game = game
 
