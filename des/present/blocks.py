@@ -157,6 +157,13 @@ class Card:
 
 
 @dataclass(frozen=True)
+class Listing:
+    """Text to copy, such as a game file. No front joins or wraps its lines."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Section:
     """The console shows a section that is not `brief` only when it is asked for everything. Pages show them all."""
 
@@ -168,7 +175,7 @@ class Section:
     """Whether a screen shows only its title until it is opened."""
 
 
-Block: TypeAlias = str | Summary | Facts | Grid | Chart | Timeline | Bullets | Card | Section
+Block: TypeAlias = str | Summary | Facts | Grid | Chart | Timeline | Bullets | Card | Listing | Section
 
 
 def in_full(*blocks: Block) -> Section:

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from des.core.wording import Quantity, listed, printable, shortened
-from des.present.blocks import Block, Bullets, Card, Document, Facts, Grid, Section, Summary, walk
+from des.present.blocks import Block, Bullets, Card, Document, Facts, Grid, Listing, Section, Summary, walk
 
 _USUAL_WIDTH, _GAP, _SHORTEST_NAME = 80, 3, 24
 
@@ -32,7 +32,7 @@ def print_document(document: Document, console: Console, *, full: bool = False) 
     width = console.width if console.is_terminal or full else _USUAL_WIDTH
     for part in _parts(blocks, width, full):
         console.print()
-        console.print(part, soft_wrap=isinstance(part, Text) and not console.is_terminal)
+        console.print(part, soft_wrap=isinstance(part, Text) and (part.no_wrap or not console.is_terminal))
 
 
 def _parts(blocks: Iterable[Block], width: int, full: bool) -> Iterator[RenderableType]:
@@ -47,6 +47,8 @@ def _parts(blocks: Iterable[Block], width: int, full: bool) -> Iterator[Renderab
                 yield _text("\n".join(f"- {item}" for item in block.items))
             case Card():
                 yield _text("\n".join(f"{place}. {line}" for place, line in enumerate(block.lines, 1)))
+            case Listing():
+                yield Text("\n".join(f"  {printable(line)}" for line in block.text.splitlines() if line), no_wrap=True)
             case Facts() if block.rows:
                 yield _facts(block)
             case Grid() if len(block.frame):

@@ -10,7 +10,7 @@ import pandas as pd
 
 from des.core.units import Unit
 from des.core.wording import Quantity, is_missing
-from des.present.blocks import Block, Bullets, Card, Column, Document, Facts, Grid, Section, Summary
+from des.present.blocks import Block, Bullets, Card, Column, Document, Facts, Grid, Listing, Section, Summary
 from des.tables.export import write_tables
 
 _LONGEST_NAME = 28  # A spreadsheet allows 31 characters, and a repeated name needs room for its number.
@@ -47,6 +47,8 @@ def _notes(block: Block, title: str) -> list[tuple[str, str]]:
             return [(title, block)]
         case Summary(lines) | Bullets(lines) | Card(_, lines):
             return [(title, line) for line in lines]
+        case Listing():
+            return [(title, block.text)]
         case Facts():
             return [(fact.label, f"{fact.value}, {fact.note}" if fact.note else str(fact.value)) for fact in block.rows]
     return []
