@@ -8,11 +8,10 @@ from typer import Option
 import des
 from des.cli import options as o
 from des.cli import saving
-from des.cli.console import print_json, show
+from des.cli.console import print_answer
 from des.cli.flags import help_from
 from des.core.errors import InputError
 from des.core.outputs import check_outputs, ending_of
-from des.core.views import own_view
 
 _SPEC = "des.games.white_elephant.spec"
 
@@ -44,7 +43,7 @@ def advise(
         advice = des.advise(
             players, minutes, runs, seed, prefer=prefer, strategy=strategy, timing=timing, progress=progress
         )
-    print_json(advice.to_json()) if json else show(own_view(advice.game, "advice_text")(advice))
+    print_answer(advice, as_json=json)
     if out:
         saving.announce(f"\nWrote {advice.save(out, overwrite=force)}", out, json)
 
@@ -59,6 +58,7 @@ def equilibrium(
         Path | None, Option(metavar="FILE", help="Write the game, with these strategies.", callback=o.expanded)
     ] = None,
     force: o.Force = False,
+    full: o.Full = False,
     json: o.Json = False,
 ) -> None:
     """Find how White Elephant guests steal when each plays their best against the rest."""
@@ -72,7 +72,7 @@ def equilibrium(
         check_outputs([out], force)
     with o.progress_bar(label="Finding best responses") as progress:
         found = des.equilibrium(party, runs, seed, progress=progress)
-    print_json(found.to_json()) if json else show(own_view(found.game, "equilibrium_text")(found))
+    print_answer(found, as_json=json, full=full)
     if out:
         saving.announce(f"\nWrote {found.save(out, overwrite=force)}", out, json)
 

@@ -26,6 +26,7 @@ GAMES = {
     "white-elephant": Entry(
         "des.games.white_elephant.game:WhiteElephant",
         "des.games.white_elephant.views.app:APP",
+        "des.games.white_elephant.planning.review:review",
     ),
 }
 """By the `game` key of a game file."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import MutableMapping, Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import model_validator
@@ -10,9 +11,11 @@ from pydantic import model_validator
 from des.core.jit import is_rule
 from des.core.model import Exact, Replay, Simulator
 from des.core.spec import Keys
+from des.core.units import Metric
+from des.core.wording import listed
 from des.games.table_files import with_tables_read
 from des.games.white_elephant.engines import compiled, processes
-from des.games.white_elephant.engines.limits import PartyLimits
+from des.games.white_elephant.engines.figures import DeclaredLimits, declared_metrics
 from des.games.white_elephant.exact.solution import solve
 from des.games.white_elephant.spec import parts
 from des.games.white_elephant.spec.party import PartySpec
@@ -21,7 +24,6 @@ from des.games.white_elephant.spec.party import PartySpec
 class WhiteElephant(PartySpec):
     """A gift exchange with stealing. The fields are the keys of its game file; tables may be given as dicts."""
 
-    views: ClassVar[str] = "des.games.white_elephant.views"
     table_keys: ClassVar[tuple[str, ...]] = ("tastes.ratings",)
 
     if TYPE_CHECKING:  # editors would otherwise take the fields' own types, and refuse dicts and lists
@@ -71,13 +73,22 @@ class WhiteElephant(PartySpec):
     def in_miniature(self) -> Self:
         """A copy that SimPy plays quickly, for checking users' rules: whoever looks ahead imagines one game."""
         plays = self.strategies
-        listed: dict[str, parts.Strategy] = {f"seats.{seat}": strategy for seat, strategy in plays.seats.items()}
-        listed |= {"default": plays.default, **{f"mix.{row}": part for row, part in enumerate(plays.mix or (), 1)}}
-        changes = {f"strategies.{key}.rollouts": 1 for key, strategy in listed.items() if strategy.name == "look-ahead"}
+        by_key: dict[str, parts.Strategy] = {f"seats.{seat}": strategy for seat, strategy in plays.seats.items()}
+        by_key |= {"default": plays.default, **{f"mix.{row}": part for row, part in enumerate(plays.mix or (), 1)}}
+        changes = {f"strategies.{key}.rollouts": 1 for key, strategy in by_key.items() if strategy.name == "look-ahead"}
         return self.vary(changes) if changes else self
 
-    def possibilities(self) -> PartyLimits:
-        return PartyLimits(self)
+    def document(self, answer: object) -> Any:
+        return resolve_name("des.games.white_elephant.views.documents:document_of")(answer)
+
+    def declared_metrics(self) -> dict[str, Metric]:
+        return declared_metrics(self)
+
+    def possibilities(self) -> DeclaredLimits:
+        return DeclaredLimits(self.declared_metrics())
+
+    def typical_metrics(self, result: object) -> list[str]:
+        return ["utility", "minutes"]
 
     def warnings(self, result: object) -> list[str]:
         """A name given twice is often a couple's, and a name keeps nobody from robbing anyone."""
@@ -86,7 +97,8 @@ class WhiteElephant(PartySpec):
             named[" ".join(guest.casefold().split())].append(seat)
         return [
             f'{len(seats)} guests are named "{self.guests[seats[0] - 1]}", and may rob each other. If they are one '
-            f"household, add {seats} to households, as in households = [{seats}]. If not, give each their own name."
+            f"household, list seats {listed([str(seat) for seat in seats])} together under households. If not, give "
+            "each their own name."
             for seats in named.values()
             if self.guests and len(seats) > 1 and not any(set(seats) <= set(home) for home in self.households)
         ]

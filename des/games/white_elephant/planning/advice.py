@@ -1,25 +1,26 @@
 """Which house rules to use for a White Elephant party."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from html import escape
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from des.core.answers import Answer, document
 from des.core.errors import warn
 from des.core.inputs import home_expanded
 from des.core.mechanics import check_handled
 from des.core.outputs import ending_of, save
-from des.core.records import html_summary, json_rows
-from des.core.views import own_view
+from des.core.records import json_rows
 from des.core.wording import estimate, tenths
 from des.experiments.folder import new_seed
-from des.experiments.options import Place, Progress
+from des.experiments.options import Place, Progress, RunOptions
 from des.experiments.precision import whole
 from des.experiments.result import Result
-from des.experiments.run import checked_seed, run
+from des.experiments.run import checked_seed, run, run_with
 from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.equilibrium import ENDINGS, check, default_runs
 from des.games.white_elephant.planning.fairness import between_seats
@@ -29,9 +30,11 @@ from des.games.white_elephant.planning.responses import Search
 from des.games.white_elephant.spec import mechanics
 from des.games.white_elephant.spec.arguments import AdviceArguments
 from des.games.white_elephant.spec.parts import Timing
+from des.metrics.intervals import mean_interval
+from des.present.render.html import as_page
 
 MAX_ROWS = 5_000_000  # runs times players
-
+_MOST_GROUPS = 10  # of seats, on the host's page
 
 BEHAVIOURS = {
     "above-average": "steal when they see a gift that is better than average",
@@ -39,7 +42,7 @@ BEHAVIOURS = {
     "always": "steal whenever they can",
     "equilibrium": "each steal when that serves them best, given how the others play",
 }
-_HABITS = ("above-average", "proportional", "always")  # an equilibrium is slow to find, and is tried only on request
+HABITS = ("above-average", "proportional", "always")  # an equilibrium is slow to find, and is tried only on request
 AIMS = {  # the column to sort by, whether less is better, and the reason to give
     "balance": ("worst_seat", False, "the unluckiest seat does best"),
     "fairness": ("seat_gap", True, "the seat matters least"),
@@ -49,7 +52,7 @@ AIMS = {  # the column to sort by, whether less is better, and the reason to giv
 
 
 @dataclass(frozen=True, eq=False)
-class Advice:
+class Advice(Answer):
     """Common house rules, ranked for one party."""
 
     players: int
@@ -65,6 +68,12 @@ class Advice:
     game: WhiteElephant = field(repr=False)
     """The party under the rules advised."""
     warnings: list[str] = field(default_factory=list)
+    present_game: WhiteElephant | None = field(default=None, repr=False)
+    """The game that the host has now, if the advice is to be set against it."""
+
+    @property
+    def model(self) -> WhiteElephant:
+        return self.game
 
     @property
     def behaviour(self) -> str:
@@ -83,7 +92,7 @@ class Advice:
         """
         path = home_expanded(path)
         ending = ending_of(path, (".toml", ".html", ".htm"), "name it .html for a page, or .toml for a game file.")
-        text = self.game_file if ending == ".toml" else own_view(self.game, "host_page")(self)
+        text = self.game_file if ending == ".toml" else as_page(document(host_page(self)))
         return save(path, text, ending, overwrite)
 
     @property
@@ -137,13 +146,32 @@ class Advice:
             "tables": {"rules": json_rows(self.table)},
         }
 
-    def _repr_html_(self) -> str:
-        shown = {name: self.table.apply(estimate, axis=1, args=(name,)) for name, _, _ in AIMS.values()}
-        frame = pd.DataFrame(shown).assign(fits=self.table["fits"]).set_index(self.table["rules"])
-        heading = f"{self.runs:,} games of each, seed {self.seed}, with 95% intervals"
-        return "".join(f"<p>{escape(line)}</p>" for line in [*self.warnings, *self.answer]) + html_summary(
-            heading, frame, self.assumptions
-        )
+
+@dataclass(frozen=True, eq=False)
+class HostPage(Answer):
+    """The advice as guests want it: each one's chance of a gift among their `top` favourites."""
+
+    model: WhiteElephant
+    advice: Advice
+    top: int
+    chances: pd.DataFrame
+    """A row for each group of `seats`, of which `seat` is the first. Only a large party's middle seats share one."""
+
+
+def host_page(advice: Advice) -> HostPage:
+    game, top = advice.game, math.ceil(advice.game.gift_count / 3)
+    played = run_with(game, advice.runs, advice.seed, RunOptions(workers=1)).rows("seats")
+    pleased = played.pivot(index="run", columns="seat", values="rank") <= top
+    seats = list(pleased.columns)
+    groups = [[seat] for seat in seats]
+    if len(seats) > _MOST_GROUPS + 2:
+        groups = [seats[:1], *(part.tolist() for part in np.array_split(seats[1:-1], _MOST_GROUPS - 2)), seats[-1:]]
+    rows = []
+    for group in groups:
+        by_game = pleased[group].mean(axis=1) if len(group) > 1 else pleased[group[0]]
+        rows.append([group[0], group, *mean_interval(by_game, (0, 1))])
+    chances = pd.DataFrame(rows, columns=["seat", "seats", "chance", "chance_low", "chance_high"])
+    return HostPage(game, advice, top, chances)
 
 
 def advise(
@@ -168,8 +196,8 @@ def advise(
     """
     tables: dict[str, Any] = {"tastes": {"common": common}, "timing": timing or {}}
     party = WhiteElephant(players=players, **tables)
-    asked = AdviceArguments(minutes=minutes, runs=runs, strategy=strategy, prefer=prefer)
-    advice = advice_for(party, asked, seed, progress)
+    given: dict[str, Any] = {"minutes": minutes, "runs": runs, "strategy": strategy, "prefer": prefer}
+    advice = advice_for(party, AdviceArguments(**given), seed, progress)
     warn(advice.warnings)
     return advice
 
@@ -186,7 +214,7 @@ def advice_for(
     seed = new_seed() if seed is None else checked_seed(seed)
     assert seed is not None
 
-    behaviours = list(dict.fromkeys([*_HABITS, strategy]))
+    behaviours = list(dict.fromkeys([*HABITS, strategy]))
     ranked, games, warnings, done = {}, {}, [], 0
     if strategy == "equilibrium":
         check(party)

@@ -2,7 +2,6 @@
 
 import itertools
 from dataclasses import dataclass, field
-from html import escape
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -10,13 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from des.core.answers import Answer
 from des.core.errors import InputError, warn
 from des.core.inputs import game_file_of, home_expanded, refuse_same
 from des.core.jit import is_rule
 from des.core.mechanics import check_handled
 from des.core.outputs import save
-from des.core.records import html_summary, json_rows, pick
-from des.core.wording import estimate, number, signed
+from des.core.records import json_rows, pick
+from des.core.wording import estimate, how_many, number, signed
 from des.experiments.folder import new_seed
 from des.experiments.options import Place, Progress, RunOptions
 from des.experiments.precision import whole
@@ -43,7 +43,7 @@ ENDINGS: dict[Ending, str] = {
 
 
 @dataclass(frozen=True, eq=False)
-class Equilibrium:
+class Equilibrium(Answer):
     """Thresholds for stealing, by seat and gifts still wrapped, each of which is a best response to the rest."""
 
     game: WhiteElephant = field(repr=False)
@@ -55,6 +55,10 @@ class Equilibrium:
     tables: dict[str, pd.DataFrame] = field(repr=False)
     """`seats` has each seat's utility and gain, and `thresholds` a row for each choice that comes up."""
     warnings: list[str]
+
+    @property
+    def model(self) -> WhiteElephant:
+        return self.game
 
     def table(self, name: str) -> pd.DataFrame:
         return pick("table", name, self.tables).copy()
@@ -70,10 +74,9 @@ class Equilibrium:
         if self.tables["thresholds"].empty:
             return ["Under these rules nobody chooses between stealing and opening, so there is no threshold to find."]
         return [
-            f"{ENDINGS[self.ending]} after {self.sweeps} {'sweep' if self.sweeps == 1 else 'sweeps'} of the seats. "
+            f"{ENDINGS[self.ending]} after {how_many(self.sweeps, 'sweep')} of the seats. "
             "The most that any seat could still gain by other thresholds is "
-            f"{estimate(self.gain, style=self.gain_style)}, "
-            f"measured on {self.runs:,} fresh games."
+            f"{estimate(self.gain, style=_two_figures)}, measured on {self.runs:,} fresh games."
         ]
 
     @property
@@ -111,11 +114,6 @@ class Equilibrium:
             + (f"Here best play moves {', '.join(gaps)}." if gaps else "Here the two agree, within the intervals."),
         ]
 
-    @staticmethod
-    def gain_style(gain: float) -> str:
-        """Two significant figures, with no exponent."""
-        return np.format_float_positional(gain, 2, unique=False, fractional=False, trim="-")
-
     def save(self, path: Place, *, overwrite: bool = False) -> Path:
         """Write `game` as a game file, though never over the one that it was loaded from.
 
@@ -132,16 +130,15 @@ class Equilibrium:
             "tables": {name: json_rows(table) for name, table in self.tables.items()},
         }
 
-    def _repr_html_(self) -> str:
-        heading = f"{self.game.title}: {self.runs:,} games, seed {self.seed}, with 95% intervals"
-        lines = "".join(f"<p>{escape(line)}</p>" for line in [*self.warnings, *self.answer, *self.strategies])
-        return lines + html_summary(heading, self.tables["seats"].set_index("seat"), self.assumptions)
-
     def _takes(self, seat: int, above: float) -> str:
         table = self.game.tastes.fixed_worths(self.game.players)
         if above == ANY_GIFT:
             return "whatever it can"
         return "nothing" if table and above >= max(table[seat - 1]) else f"{_WORTH}over {number(above)}"
+
+
+def _two_figures(gain: float) -> str:
+    return np.format_float_positional(gain, 2, unique=False, fractional=False, trim="-")
 
 
 def _while(wrapped: list[int]) -> str:

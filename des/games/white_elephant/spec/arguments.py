@@ -5,6 +5,8 @@ from typing import Literal
 from des.core.declarations import Key
 from des.core.spec import Number, Spec, Whole
 
+MAX_SIZE = 40
+
 
 class AdviceArguments(Spec):
     minutes: Number | None = Key("Minutes you have", "Optional. The advice keeps within it.", default=None, gt=0)
@@ -39,3 +41,24 @@ class EquilibriumArguments(Spec):
     runs: Whole | None = Key(
         "Games for each best response", "100,000 by default, or fewer above 8 players.", default=None
     )
+
+
+class SizesArguments(Spec):
+    figure: Literal["utility", "favourite", "least_favourite", "gift_steals"] = Key(
+        "Figure",
+        "For each seat.",
+        default="utility",
+        choices={
+            "utility": "Mean utility",
+            "favourite": "Chance of their favourite",
+            "least_favourite": "Chance of their least favourite",
+            "gift_steals": "Times their gift was stolen",
+        },
+    )
+    marked: Whole | None = Key("Size to mark", "By default, your party's.", default=None, ge=2)
+    seat: Whole = Key("Seat to follow", "Beside the first and the last.", default=2)
+    largest: Whole | None = Key("Largest party", f"Up to {MAX_SIZE}.", default=None, ge=2, le=MAX_SIZE)
+
+
+class WatchArguments(Spec):
+    run: Whole = Key("Game number", "Each number, from 0, is another game.", default=0)

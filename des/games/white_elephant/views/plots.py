@@ -1,43 +1,31 @@
 """Pictures of White Elephant."""
 
+import math
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from des.core.errors import InputError
 from des.core.model import Replay
-from des.core.wording import estimate, shortened, tenths
+from des.core.units import NUMBER, PERCENT, TENTHS
+from des.core.wording import estimate, how_many, shortened
 from des.experiments.result import Result
-from des.experiments.run import run
 from des.games.white_elephant.game import WhiteElephant
-from des.present.plots.style import BLUE, COLOURS, GREY, RED, SKY, Panel, axes, plain
+from des.games.white_elephant.planning.review import Review, review
+from des.games.white_elephant.views.seats import declared_columns
+from des.games.white_elephant.views.words import gift_name, party_of
+from des.present.blocks import Chart, Column
+from des.present.plots.style import BLUE, COLOURS, GREY, RED, SKY, Axes, axes, plain, ticks_in
 
 _FEW_SEATS = 20  # up to here, each seat has a label of its own
 _LONGEST_LABEL = 16
 _MOST_BARS = 40
-_ROWS_FOR_SPREAD = {"compiled": 300_000, "simpy": 12_000}
-
-
-def typical_metrics(result: Result) -> list[str]:
-    return ["utility", "minutes"]
-
-
-def overview_plots(result: Result) -> list[Panel]:
-    return [partial(plot, result) for plot in (seat_utility, utility_spread, party_length)]
-
-
-def timeline_plots(replay: Replay) -> list[Panel]:
-    return [partial(party_timeline, replay)]
 
 
 def party_timeline(replay: Replay, ax: Axes | None = None) -> Axes:
     """One game: a lane for each seat, and a line for each gift as it changes hands."""
-    game, events = _party(replay, Replay), replay.events
+    game, events = party_of(replay, Replay), replay.events
     ax = axes(ax, title=f"Who held which gift (run {replay.run}, seed {replay.seed})", x="Minutes", y="Seat")
     few, end = game.players <= _FEW_SEATS, events["time"].max() * 1.04 or 1.0
     size, paths = 6 if few else 3, _paths(events)
@@ -50,7 +38,7 @@ def party_timeline(replay: Replay, ax: Axes | None = None) -> Axes:
         for time, seat in path[2::2]:
             ax.plot(time, seat, ">", color=colour, markersize=size, zorder=3)
         if few:
-            name = _short(game.gift_names[gift - 1]) if game.gift_names else f"gift {gift}"
+            name = _short(gift_name(game, gift))
             ax.annotate(name, (end, last), (3, 0), textcoords="offset points", va="center", fontsize=8)
     frozen = events[events["event"] == "freeze"]
     ax.plot(frozen["time"], frozen["player"], "s", color="black", markersize=size, zorder=4)
@@ -58,69 +46,70 @@ def party_timeline(replay: Replay, ax: Axes | None = None) -> Axes:
     _label_seats(ax.yaxis, game)
     ax.grid(visible=False, axis="x")
     marks = [("opened", "o", "white", GREY), ("changed hands", ">", GREY, GREY), ("frozen", "s", "black", "black")]
-    keys = [Line2D([], [], ls="", label=label, marker=mark, mfc=face, mec=edge) for label, mark, face, edge in marks]
-    _legend(ax, handles=keys)
+    for label, mark, face, edge in marks:
+        ax.plot([], [], mark, label=label, markerfacecolor=face, markeredgecolor=edge)
+    _legend(ax)
     return ax
 
 
 def seat_utility(result: Result, ax: Axes | None = None) -> Axes:
     """Each seat's mean utility, with its 95% interval."""
-    game, seats = _party(result, Result), result.table("seats")
+    game, seats = party_of(result, Result), result.table("seats")
     ax = axes(ax, title="What each seat can expect", x="Seat", y=f"Mean {_utility_label(game)}")
-    ax.errorbar(
-        seats["seat"],
-        seats["utility"],
-        [seats["utility"] - seats["utility_low"], seats["utility_high"] - seats["utility"]],
-        fmt="o",
-        color=BLUE,
-        markersize=5 if game.players <= _FEW_SEATS else 3,
-        capsize=4 if game.players <= _FEW_SEATS else 0,
-        linewidth=1,
-        label="mean and 95% interval",
-    )
+    errors = [seats["utility"] - seats["utility_low"], seats["utility_high"] - seats["utility"]]
+    sizes: dict[str, Any] = {"markersize": 5, "capsize": 4} if game.players <= _FEW_SEATS else {"markersize": 3}
+    ax.errorbar(seats["seat"], seats["utility"], errors, fmt="o", c=BLUE, lw=1, label="mean and 95% interval", **sizes)
     ax.axhline(seats["utility"].mean(), color=GREY, linestyle="--", linewidth=1, label="all seats")
-    _seats_across(ax, game)
-    return ax
+    return _seats_across(ax, game)
+
+
+def seat_chart(result: Result) -> Chart:
+    columns = {"seat": Column("Seat"), **declared_columns(party_of(result), "seats", ["utility"])}
+    draw, data = partial(seat_utility, result), partial(result.table, "seats")
+    return Chart("Mean utility by seat", draw, data, columns, x="seat", y="utility")
 
 
 def utility_spread(result: Result, ax: Axes | None = None) -> Axes:
-    """How far one night can stray from a seat's usual luck."""
-    game = _party(result, Result)
-    games = min(result.count, max(100, _ROWS_FOR_SPREAD[game.engines[0]] // game.players))
-    sample = result if games == result.count else run(game, games, result.seed, workers=1)
-    levels = sample.rows("seats").groupby("seat")["utility"].quantile([0.05, 0.25, 0.5, 0.75, 0.95]).unstack()
-    title = f"The luck of one night, over {games:,} {'game' if games == 1 else 'games'}"
+    """How far one night can stray from what a seat can expect. It plays the games again, or the first of them."""
+    party_of(result, Result)
+    return _draw_spread(review(result), ax)
+
+
+def _draw_spread(reviewed: Review, ax: Axes | None) -> Axes:
+    game, spread = party_of(reviewed), reviewed.spread
+    title = f"From night to night, over {how_many(reviewed.games, 'game')}"
     ax = axes(ax, title=title, x="Seat", y=_utility_label(game).capitalize())
-    for low, high, colour, label in ((0.05, 0.95, SKY, "9 nights in 10"), (0.25, 0.75, BLUE, "half of nights")):
-        ax.bar(levels.index, levels[high] - levels[low], 0.6, levels[low], color=colour, label=label)
-    ax.hlines(levels[0.5], levels.index - 0.4, levels.index + 0.4, color="black", linewidth=1.5, label="median")
+    for low, high, colour, label in (("p05", "p95", SKY, "9 nights in 10"), ("p25", "p75", BLUE, "half of nights")):
+        ax.bar(spread["seat"], spread[high] - spread[low], 0.6, spread[low], color=colour, label=label)
+    ax.hlines(spread["p50"], spread["seat"] - 0.4, spread["seat"] + 0.4, color="black", linewidth=1.5, label="median")
     ax.use_sticky_edges = False
-    _seats_across(ax, game)
-    return ax
+    return _seats_across(ax, game)
+
+
+def spread_chart(reviewed: Review) -> Chart:
+    columns = {"seat": Column("Seat"), "p50": Column("Median utility", NUMBER)}
+    draw = partial(_draw_spread, reviewed)
+    return Chart("The spread of utility by seat", draw, reviewed.spread.copy, columns, x="seat", y="p50")
 
 
 def party_length(result: Result, ax: Axes | None = None) -> Axes:
     """How long the party takes, with the mean and the 95th percentile."""
-    _party(result, Result)
+    party_of(result, Result)
     ax = axes(ax, title="How long the party takes", x="Minutes", y="Share of parties")
-    minutes, figures = result.values("minutes"), result.summary().loc["minutes"]
-    counts, edges = np.histogram(minutes, _edges(np.unique(minutes.round(6))))
-    ax.bar(edges[:-1], counts / len(minutes), np.diff(edges), align="edge", color=SKY, edgecolor="white", linewidth=0.5)
+    bars, minutes = _length_bars(result), result.summary().loc["minutes"]
+    ax.bar(bars["middle"], bars["share"], bars["to"] - bars["from"], color=SKY, edgecolor="white", linewidth=0.5)
     for name, label, colour, style in (("mean", "mean", "black", "-"), ("p95", "19 in 20 end by", RED, "--")):
-        shown = estimate(figures, name, tenths)
-        ax.axvline(figures[name], color=colour, linestyle=style, label=f"{label} {shown}")
-    ax.yaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10]))
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        ax.axvline(minutes[name], color=colour, linestyle=style, label=f"{label} {estimate(minutes, name, TENTHS)}")
+    ticks_in(ax.yaxis, PERCENT)
     ax.grid(visible=False, axis="x")
     _legend(ax)
     return ax
 
 
-def _party(source: Any, kind: type) -> WhiteElephant:
-    if not isinstance(source, kind) or not isinstance(game := getattr(source, "model", None), WhiteElephant):
-        example = "result.replay(0)" if kind is Replay else "des.run(game)"
-        raise InputError(f"this plot needs a {kind.__name__} of a White Elephant game, such as {example}.")
-    return game
+def length_chart(result: Result) -> Chart:
+    columns = {"from": Column("From minute", TENTHS), "to": Column("To", TENTHS), "share": Column("Parties", PERCENT)}
+    draw, data = partial(party_length, result), partial(_length_bars, result)
+    return Chart("The spread of the game's length", draw, data, columns, x="middle", y="share")
 
 
 def _paths(events: pd.DataFrame) -> dict[int, list[tuple[float, int]]]:
@@ -138,18 +127,24 @@ def _paths(events: pd.DataFrame) -> dict[int, list[tuple[float, int]]]:
     return paths
 
 
-def _edges(lengths: np.ndarray) -> np.ndarray:
+def _length_bars(result: Result) -> pd.DataFrame:
     """Lengths come in steps, so each bar takes a whole number of steps: otherwise the bars would be jagged."""
+    minutes = result.values("minutes")
+    lengths = np.unique(minutes.round(6))
     step = np.diff(lengths).min() if len(lengths) > 1 else 1.0
     steps = round((lengths[-1] - lengths[0]) / step) + 1
-    each = -(-steps // _MOST_BARS)
-    return lengths[0] + step * (each * np.arange(-(-steps // each) + 1) - 0.5)
+    steps_a_bar = math.ceil(steps / _MOST_BARS)
+    edges = lengths[0] + step * (steps_a_bar * np.arange(math.ceil(steps / steps_a_bar) + 1) - 0.5)
+    shares = np.histogram(minutes, edges)[0] / len(minutes)
+    return pd.DataFrame({"from": edges[:-1], "to": edges[1:], "middle": (edges[:-1] + edges[1:]) / 2, "share": shares})
 
 
 def _utility_label(game: WhiteElephant) -> str:
+    if game.tastes.is_blend:
+        return "utility (0 to 1)"
     if game.tastes.values:
         return "value of the gift"
-    return "rating of the gift" if game.tastes.ratings else "utility" + " (0 to 1)" * game.tastes.is_blend
+    return "rating of the gift" if game.tastes.ratings else "utility"
 
 
 def _short(name: str) -> str:
@@ -159,23 +154,24 @@ def _short(name: str) -> str:
 def _label_seats(axis: Any, game: WhiteElephant, **text: Any) -> None:
     seats = range(1, game.players + 1)
     if game.players > _FEW_SEATS:
-        marks = MaxNLocator(steps=[1, 2, 5, 10]).tick_values(0, game.players)
-        axis.set_ticks([1, *(mark for mark in marks if 1 < mark <= game.players)])
+        stride = 5 * math.ceil(game.players / 50)
+        axis.set_ticks([1, *range(stride, game.players + 1, stride)])
     elif game.guests:
         axis.set_ticks(seats, [f"{seat} {_short(name)}" for seat, name in enumerate(game.guests, 1)], size=8, **text)
     else:
         axis.set_ticks(seats, map(str, seats), size=10 if game.players <= 12 else 8)
 
 
-def _seats_across(ax: Axes, game: WhiteElephant) -> None:
+def _seats_across(ax: Axes, game: WhiteElephant) -> Axes:
     _label_seats(ax.xaxis, game, rotation=35, ha="right", rotation_mode="anchor")
     margin = max(0.6, game.players / 50)
     ax.set_xlim(1 - margin, game.players + margin)
     ax.grid(visible=False, axis="x")
     _legend(ax)
+    return ax
 
 
-def _legend(ax: Axes, **options: Any) -> None:
+def _legend(ax: Axes) -> None:
     """In a row between the title and the data, where it can hide nothing."""
     ax.set_title(ax.get_title("left"), loc="left", fontsize=11, fontweight="bold", pad=22)
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, fontsize=8, borderaxespad=0, **options)
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, fontsize=8, borderaxespad=0)

@@ -1,64 +1,61 @@
-"""Seat against party size, as in the charts of Max Ghenis's article on White Elephant."""
+"""The document of seat against party size."""
 
-from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
-from matplotlib import colormaps
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from des.core.wording import Style, number, percent
-from des.games.white_elephant.game import WhiteElephant
-from des.present.plots.style import BLUE, GREEN, RED, axes
-
-FIGURES: dict[str, tuple[str, Style]] = {
-    "utility": ("Mean utility", number),
-    "favourite": ("Chance of their favourite", percent),
-    "least_favourite": ("Chance of their least favourite", percent),
-    "gift_steals": ("Times their gift was stolen", number),
-}
+from des.core.units import Metric
+from des.games.white_elephant.planning.sizes import GAMES_A_SIZE, SeatsBySize
+from des.present.blocks import Block, Chart, Column, Document, Grid
+from des.present.general.results import INTERVALS
+from des.present.plots.style import BLUE, GREEN, RED, Axes, axes, ticks_in
 
 
-def at_any_size(game: WhiteElephant) -> WhiteElephant:
-    """The same rules and habits, less whatever is tied to these guests."""
-    tied = ["gifts", "guests", "gift_names", "households", "measures", "strategies.seats", "rules.second_turns"]
-    return game.vary(dict.fromkeys([*tied, "tastes.values", "tastes.ratings"]))
-
-
-def by_seat(seats: pd.DataFrame, figure: str, marked: int, ax: Axes | None = None) -> Axes:
-    """From a sweep of `players` with the seats table: a line for each size, with one of them marked."""
-    ax = _axes(ax, "Each seat, at each size", "Seat", figure)
-    largest = seats["players"].max()
-    for size, party in seats.groupby("players"):
-        line = {"color": colormaps["Blues"](0.3 + 0.6 * size / largest), "linewidth": 1}
-        line = {"color": RED, "marker": "o", "markersize": 4, "zorder": 3} if size == marked else line
-        (drawn,) = ax.plot(party["seat"], party[figure], label=f"{size} guests", **line)
-        if size == marked:
-            ax.legend(handles=[drawn], frameon=False)
-    return ax
-
-
-def by_size(seats: pd.DataFrame, figure: str, seat: int, ax: Axes | None = None) -> Axes:
-    """The first seat, the last and one other, as the party grows."""
-    ax = _axes(ax, "Three seats, as the party grows", "Guests", figure)
-    lines: Sequence[tuple[str, pd.Series, str]] = [
-        ("First seat", seats["seat"] == 1, BLUE),
-        (f"Seat {seat}", seats["seat"] == seat, RED),
-        ("Last seat", seats["seat"] == seats["players"], GREEN),
+def document(study: SeatsBySize) -> Document:
+    seats, figure, metric = study.seats, study.figure, study.model.declared_metrics()[f"seats.{study.figure}"]
+    column = {figure: Column(metric.label, metric.unit)}
+    tooltip = {"players": Column("Guests"), "seat": Column("Seat"), **column}
+    lines = {
+        "First seat": seats[seats["seat"] == 1],
+        f"Seat {study.followed_seat}": seats[seats["seat"] == study.followed_seat],
+        "Last seat": seats[seats["seat"] == seats["players"]],
+    }
+    each_seat = partial(_draw_each_seat, study, metric)
+    three_seats = partial(_draw_three_seats, lines, figure, metric)
+    marked = seats[seats["players"] == study.marked_size]
+    blocks: list[Block] = [
+        Chart("Each seat, at each size", each_seat, seats.copy, tooltip, x="seat", y=figure),
+        Chart("Three seats", three_seats, pd.concat(lines.values()).copy, tooltip, x="players", y=figure),
+        Grid.of(marked, {"seat": Column(f"Seat, of {study.marked_size}"), **column}),
     ]
-    for (label, which, colour), marker in zip(lines, "os^", strict=True):
-        rows = seats[which]
+    notes = [INTERVALS, "The games follow your house rules, less whatever names particular seats or gifts."]
+    if study.model.tastes.fixed_worths(study.model.players):
+        notes.append("Tastes are random here, since your own fit one size alone.")
+    basis = f"{GAMES_A_SIZE:,} games of each size, seed {seats['seed'].iloc[0]}"
+    return Document(study.model.title, blocks, basis, notes=notes)
+
+
+def _draw_each_seat(study: SeatsBySize, metric: Metric, ax: Axes) -> None:
+    """A line for each size, darker as the party grows, with one of them marked."""
+    axes(ax, title="Each seat, at each size", x="Seat", y=metric.label)
+    largest = study.seats["players"].max()
+    for size, rows in study.seats.groupby("players"):
+        if size == study.marked_size:
+            ax.plot(rows["seat"], rows[study.figure], "o-", color=RED, markersize=4, zorder=3, label=f"{size} guests")
+        else:
+            ax.plot(rows["seat"], rows[study.figure], color=BLUE, alpha=0.2 + 0.7 * size / largest, linewidth=1)
+    _finish(ax, metric)
+
+
+def _draw_three_seats(lines: dict[str, pd.DataFrame], figure: str, metric: Metric, ax: Axes) -> None:
+    axes(ax, title="Three seats, as the party grows", x="Guests", y=metric.label)
+    for (label, rows), colour, marker in zip(lines.items(), (BLUE, RED, GREEN), "os^", strict=True):
         ax.plot(rows["players"], rows[figure], color=colour, marker=marker, markersize=3.5, label=label)
-        band = rows[f"{figure}_low"], rows[f"{figure}_high"]
-        ax.fill_between(rows["players"], *band, color=colour, alpha=0.2, linewidth=0)
+        ax.fill_between(rows["players"], rows[f"{figure}_low"], rows[f"{figure}_high"], color=colour, alpha=0.2, lw=0)
+    _finish(ax, metric)
+
+
+def _finish(ax: Axes, metric: Metric) -> None:
+    ax.locator_params(axis="x", integer=True)
+    ticks_in(ax.yaxis, metric.unit)
     ax.legend(frameon=False)
-    return ax
-
-
-def _axes(ax: Axes | None, title: str, x: str, figure: str) -> Axes:
-    words, style = FIGURES[figure]
-    ax = axes(ax, title=title, x=x, y=words)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    if style is percent:
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
-    return ax

@@ -9,7 +9,6 @@ from des.cli.console import show
 from des.games.white_elephant.planning.advice import advice_for
 from des.games.white_elephant.planning.house_rules import HOUSE_RULES
 from des.games.white_elephant.spec.arguments import AdviceArguments
-from des.games.white_elephant.views.text import advice_text
 
 
 @pytest.fixture(scope="module")
@@ -26,16 +25,16 @@ def test_the_choice_leads_the_table_and_its_game_gives_its_figures(advice):
 
 
 def test_it_says_what_it_assumed(advice, capsys):
-    show(advice_text(advice))
+    show(advice)
     shown = capsys.readouterr().out
     assert all(words in shown for words in (f'use "{advice.choice}"', '"above-average"', "seed 1"))
-    assert max(len(line) for line in shown.splitlines() if line.count("±") > 1) <= 80
+    assert max(len(line) for line in shown.splitlines() if line.endswith(")")) <= 80
     assert json.loads(json.dumps(advice.to_json(), allow_nan=False))["choice"] in advice._repr_html_()
 
 
 def test_the_snippet_gives_the_advised_figures(tmp_path, capsys):
     advice = des.advise(14, runs=300, seed=1, common=0.8, timing={"open_seconds": 10})
-    show(advice_text(advice))
+    show(advice)
     (tmp_path / "party.toml").write_text(capsys.readouterr().out.partition("--seed 1:")[2])
     result = des.run(des.load(tmp_path / "party.toml"), 300, 1, workers=1)
     assert np.ptp(result.table("seats")["utility"]) == pytest.approx(advice.table.at[0, "seat_gap"])

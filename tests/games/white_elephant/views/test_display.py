@@ -7,8 +7,8 @@ import pytest
 
 import des
 from des.cli.console import show
-from des.games.white_elephant.views.text import exact_text, result_text
-from des.games.white_elephant.views.words import moves_text, rules_card
+from des.games.white_elephant.views.words import rules_card
+from des.present.blocks import Bullets
 
 NAMED = des.WhiteElephant(
     players=3,
@@ -57,14 +57,14 @@ def test_a_plot_of_the_wrong_thing(result):
 
 
 def test_tables_fit_a_terminal(result, capsys):
-    show(result_text(result))
+    show(result)
     lines = capsys.readouterr().out.splitlines()
     assert max(len(line) for line in lines if "  " in line) <= 80
     assert not any("nan" in line for line in lines)
 
 
 def test_exact_text_keeps_names_as_they_are(capsys):
-    show(exact_text(des.exact(NAMED)))
+    show(des.exact(NAMED))
     assert "1 ([red]Ann)" in capsys.readouterr().out
 
 
@@ -97,7 +97,8 @@ def test_a_games_moves_in_words():
     )
     replay = des.replay(game, 1)
     first, second = replay.events.query("event == 'open'")["gift"]
-    assert [line.text for line in moves_text(replay)] == [
+    (rounds,) = [block for block in des.document(replay).walk() if isinstance(block, Bullets)]
+    assert rounds.items == [
         f"Round 1. Host opens gift {first}.",
         f"Round 2. Aunt takes gift {first} from Host. It is now frozen. Host opens gift {second}.",
     ]
@@ -106,6 +107,6 @@ def test_a_games_moves_in_words():
 def test_a_mix_is_shown_by_strategy(tmp_path, capsys):
     game = des.WhiteElephant(players=4, strategies={"mix": ["never", "learner"]})
     result = des.run(game, 200, 1, workers=1)
-    show(result_text(result))
+    show(result)
     assert "\nlearner " in capsys.readouterr().out
     assert "never 50.0%, learner 50.0%" in des.write_report(result, tmp_path / "report.html").read_text()

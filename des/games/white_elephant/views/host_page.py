@@ -1,0 +1,69 @@
+"""The document of the host's page: one to print for the guests, with the rules, the length and the fairness."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from des.core.units import PERCENT, TENTHS
+from des.core.wording import estimate
+from des.games.white_elephant.planning.advice import HostPage
+from des.games.white_elephant.views.seats import best_and_worst, seat_list
+from des.games.white_elephant.views.words import rules_card
+from des.present.blocks import Block, Chart, Column, Document, Grid, Section
+from des.present.general.results import INTERVALS
+from des.present.plots.style import SKY, Axes, axes, ticks_in
+
+_LARGE_GAP = 0.1  # between two seats' chances
+
+
+def document(page: HostPage) -> Document:
+    advice, game, chosen = page.advice, page.model, page.advice.table.iloc[0]
+    length = (
+        f"About {chosen['minutes']:,.0f} minutes. "
+        f"19 parties in 20 are over within {math.ceil(chosen['minutes_p95']):,} minutes."
+    )
+    if not chosen["fits"]:
+        length += f" That may be more than the {advice.minutes:g} minutes that we have."
+    prize = "their favourite gift" if page.top == 1 else f"one of their {page.top} favourite gifts"
+    chances = page.chances.assign(label=page.chances["seats"].map(seat_list)).reset_index(names="bar")
+    title, blind = f"Chance of {prize}", page.top / game.gift_count
+    columns = {"label": Column("Guest"), "chance": Column(title, PERCENT)}
+    chart = Chart(title, partial(_draw, chances, blind, title), chances.copy, columns, x="chance", y="bar", height=2.8)
+    blocks: list[Block] = [
+        replace(rules_card(game), title="House rules"),
+        Section("How long will it take?", [length]),
+        Section("How fair is it?", [_fairness(chances, prize, blind), chart, Grid.of(chances, columns)]),
+    ]
+    notes = [
+        f'The figures assume the rules "{advice.choice}", and that guests {advice.behaviour}.',
+        f"Opening takes {game.timing.open_seconds:g} seconds, and a steal {game.timing.steal_seconds:g}.",
+        f"The average length is {estimate(chosen, 'minutes', TENTHS)} minutes, and 19 in 20 end by "
+        f"{estimate(chosen, 'minutes_p95', TENTHS)}.",
+        INTERVALS,
+    ]
+    basis = f"{advice.runs:,} simulated parties, seed {advice.seed}"
+    return Document(f"White Elephant for {advice.players}", blocks, basis, notes=notes)
+
+
+def _fairness(chances: pd.DataFrame, prize: str, blind: float) -> str:
+    picking_blind = f"Picking blind, a guest would go home with {prize} {blind:.0%} of the time."
+    if (ends := best_and_worst(chances, "chance")) is None:
+        return f"No seat did clearly better than another. {picking_blind}"
+    best, worst = (end.row for end in ends)
+    matters = best["chance"] - worst["chance"] >= _LARGE_GAP
+    verdict = "The seat matters, so draw the numbers from a hat." if matters else "The seat matters only a little."
+    return (
+        f"{verdict} {picking_blind} Under these rules, the chance runs from {worst['chance']:.0%} in {worst['label']} "
+        f"to {best['chance']:.0%} in {best['label']}."
+    )
+
+
+def _draw(chances: pd.DataFrame, blind: float, title: str, ax: Axes) -> None:
+    axes(ax, title=title, x="The line marks picking blind", y="")
+    errors = [chances["chance"] - chances["chance_low"], chances["chance_high"] - chances["chance"]]
+    ax.barh(chances["label"].str.capitalize(), chances["chance"], xerr=errors, color=SKY)
+    ax.axvline(blind, color="black")
+    ax.invert_yaxis()
+    ticks_in(ax.xaxis, PERCENT)

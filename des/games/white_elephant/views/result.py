@@ -1,0 +1,77 @@
+"""The document of a party's result."""
+
+import pandas as pd
+
+from des.core.units import PERCENT, TENTHS
+from des.core.wording import Quantity, estimate
+from des.experiments.result import Result
+from des.games.white_elephant.planning.review import Review
+from des.games.white_elephant.views import plots
+from des.games.white_elephant.views.seats import best_and_worst, declared_columns, seat_list, seats_grid, standing_facts
+from des.games.white_elephant.views.words import assumptions, party_of, rules_card
+from des.present.blocks import Block, Bullets, Chart, Column, Document, Fact, Facts, Grid, Section, Summary, in_full
+from des.present.general.results import about_result
+
+_COLUMNS = "utility", "favourite", "least_favourite"
+
+
+def reviewed_document(review: Review) -> Document:
+    return document(review.result, plots.spread_chart(review))
+
+
+def document(result: Result, *further_charts: Chart) -> Document:
+    game, seats, minutes = party_of(result), result.table("seats"), result.summary().loc["minutes"]
+    length = (
+        f"The game takes {estimate(minutes, style=TENTHS)} minutes on average, and is over within "
+        f"{estimate(minutes, 'p95', TENTHS)} minutes 19 times in 20."
+    )
+    by_seat: list[Block] = [
+        in_full("Utility is how much a player likes the gift that they take home."),
+        standing_facts(seats),
+        seats_grid(seats, declared_columns(game, "seats", _COLUMNS)),
+    ]
+    blocks: list[Block] = [
+        Summary([*_fairness(seats), length]),
+        plots.seat_chart(result),
+        plots.length_chart(result),
+        *further_charts,
+        Section("Every figure", [_facts(result)], folded=True),
+        Section("Which seat is best", by_seat),
+    ]
+    if "strategies" in result.tables:
+        columns = {"strategy": Column("Strategy"), **declared_columns(game, "strategies", _COLUMNS)}
+        drawn = Grid.of(result.table("strategies"), columns)
+        blocks.append(Section("Which strategy is best", [in_full("Over the seats that drew each one."), drawn]))
+    assumed = Bullets([" ".join(rules_card(game).lines), *assumptions(game)])
+    return about_result(result, blocks, [Section("Assumptions", [assumed], brief=False, folded=True)])
+
+
+def _fairness(seats: pd.DataFrame) -> list[str]:
+    if len(seats) == 1:
+        return ["There is one player, so nothing can be stolen."]
+    if (ends := best_and_worst(seats)) is None:
+        return ["No seat is clearly better than another in these runs."]
+    best, worst = ends
+    return [
+        f"The game favours {seat_list(best.level)}, and is hardest on {seat_list(worst.level)}.",
+        f"Seat {best.row['seat']} goes home with their favourite gift {estimate(best.row, 'favourite', PERCENT)} of "
+        f"the time, against {estimate(worst.row, 'favourite', PERCENT)} for seat {worst.row['seat']}.",
+    ]
+
+
+def _facts(result: Result) -> Facts:
+    summary = result.summary().to_dict("index")
+
+    def mean_of(name: str, headline: str = "") -> Fact:
+        declared = result.declaration(name)
+        return Fact(declared.label, Quantity.of(summary[name], unit=declared.unit), headline=headline, metric=name)
+
+    nearly_all = Quantity.of(summary["minutes"], "p95", TENTHS)
+    return Facts(
+        [
+            mean_of("minutes", "Minutes, on average"),
+            Fact("19 parties in 20 end by minute", nearly_all, headline="19 in 20 end by minute"),
+            mean_of("steals", "Steals and swaps"),
+            *(mean_of(name) for name in result.metrics if name not in ("minutes", "steals")),
+        ]
+    )

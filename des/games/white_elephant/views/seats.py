@@ -1,0 +1,72 @@
+"""Tables of seats, and which seats stand out in them."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from des.core.wording import Quantity, listed
+from des.games.white_elephant.game import WhiteElephant
+from des.present.blocks import Column, Fact, Facts, Grid
+
+_MOST_BRIEF_SEATS = 24
+_ENDS = 5  # The seat matters most at each end, so a brief table keeps so many seats there.
+
+
+class Standing(NamedTuple):
+    """The best or the worst seat."""
+
+    row: Mapping[Any, Any]
+    level: list[int]
+    """The seats whose intervals overlap its own, itself among them."""
+
+
+def best_and_worst(seats: pd.DataFrame, figure: str = "utility") -> tuple[Standing, Standing] | None:
+    """None unless the runs tell the two apart."""
+    rows, low, high = seats.to_dict("records"), f"{figure}_low", f"{figure}_high"
+    best, worst = rows[seats[figure].argmax()], rows[seats[figure].argmin()]
+    if not best[low] > worst[high]:
+        return None
+    level_with_best = [row["seat"] for row in rows if row[high] >= best[low]]
+    level_with_worst = [row["seat"] for row in rows if row[low] <= worst[high]]
+    return Standing(best, level_with_best), Standing(worst, level_with_worst)
+
+
+def standing_facts(seats: pd.DataFrame) -> Facts:
+    if (ends := best_and_worst(seats)) is None:
+        return Facts([Fact("Best seat", "No clear one", headline="Best seat")])
+    facts = []
+    for label, (row, level) in zip(("Best seat", "Worst seat"), ends, strict=True):
+        note = f"utility {Quantity.of(row, 'utility').text(short=True)}"
+        if others := [seat for seat in level if seat != row["seat"]]:
+            note += f", level with {seat_list(others) if len(others) == 1 else f'{len(others)} more'}"
+        facts.append(Fact(label, f"Seat {seat_label(row)}", note, headline=label))
+    return Facts(facts)
+
+
+def seat_list(seats: Iterable[int]) -> str:
+    """Such as "seat 2", "seats 1 and 4" or "seats 3 to 6"."""
+    seats = sorted(seats)
+    if len(seats) > 2 and seats[-1] - seats[0] == len(seats) - 1:
+        return f"seats {seats[0]} to {seats[-1]}"
+    return f"seat {seats[0]}" if len(seats) == 1 else f"seats {listed([str(seat) for seat in seats])}"
+
+
+def seat_label(row: Mapping[Any, Any]) -> str:
+    return f"{row['seat']} ({row['guest']})" if "guest" in row else str(row["seat"])
+
+
+def declared_columns(game: WhiteElephant, table: str, names: Iterable[str]) -> dict[str, Column]:
+    declared = game.declared_metrics()
+    return {name: Column(declared[f"{table}.{name}"].label, declared[f"{table}.{name}"].unit) for name in names}
+
+
+def seats_grid(seats: pd.DataFrame, columns: Mapping[str, Column]) -> Grid:
+    count, brief_rows = len(seats), None
+    if count > _MOST_BRIEF_SEATS:
+        stride = math.ceil(count / 60) * 5
+        brief_rows = [row for row in range(count) if (row + 1) % stride == 0 or not _ENDS <= row < count - _ENDS]
+    if "guest" in seats:
+        seats = seats.assign(seat=[seat_label(row) for row in seats.to_dict("records")])
+    return Grid.of(seats, {"seat": Column("Seat"), **columns}, brief_rows=brief_rows)
