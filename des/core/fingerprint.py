@@ -19,7 +19,7 @@ from joblib.hashing import NumpyHasher
 
 from des.core.ids import without_ids
 
-GLOBAL_GENERATORS = random._inst, np.random.mtrand._rand
+GLOBAL_GENERATORS = random.random.__self__, np.random.random.__self__  # type: ignore[attr-defined]
 _LIBRARIES = [
     *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")),
     Path(__file__).parent.parent,
@@ -143,8 +143,8 @@ def _pickle_hash(value: Any) -> str | None:
         return None
 
 
-def is_users(kind: type) -> bool:
-    """Whether a class is defined outside Python, its installed libraries and this package."""
+def is_users(kind: Any) -> bool:
+    """Whether a class or a function is defined outside Python, its installed libraries and this package."""
     if kind.__module__ in sys.builtin_module_names:
         return False
     file = getattr(sys.modules.get(kind.__module__), "__file__", None)

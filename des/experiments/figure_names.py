@@ -8,6 +8,7 @@ from des.experiments.chunks import Chunk
 from des.measure.entities import IF_NONE_CAME
 from des.metrics.estimates import Estimates
 from des.metrics.pooled_figures import COLUMNS, POOLED, is_pooled
+from des.metrics.remarks import LONE_FIGURE
 
 RUNS_TO_MEET_A_KIND = 128
 
@@ -33,4 +34,4 @@ def may_yet_come(name: object, estimates: Estimates) -> bool:
     if not (estimates.tally.measurements and isinstance(name, str)) or name in estimates.names:
         return False
     stem, _, key = name.rpartition(".")
-    return is_pooled(name) or (bool(stem) and key in IF_NONE_CAME)
+    return name == LONE_FIGURE or is_pooled(name) or (bool(stem) and key in IF_NONE_CAME)

@@ -18,7 +18,7 @@ from des.metrics.intervals import widest
 from des.metrics.measurements import Measurements
 from des.metrics.pooled import Pooled
 from des.metrics.pooled_figures import POOLED
-from des.metrics.remarks import CUT_OFF, NO_FIGURES, Remarks
+from des.metrics.remarks import CUT_OFF, LONE_FIGURE, RETURNED, Remarks
 
 MOST_ROWS = 10_000
 _NUMBERS = float, int, np.bool_, Real, Decimal  # the quick checks first
@@ -34,11 +34,10 @@ class Figures:
     metrics: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)
     measured: Measured | None = None
-    has_returned: bool = False
 
     def add_returned(self, outcome: Any) -> None:
-        named, self.has_returned = _named(outcome), True
-        for name, value in ({"value": outcome} if named is None else named).items():
+        named = _named(outcome)
+        for name, value in ({LONE_FIGURE: outcome} if named is None else named).items():
             self._add(str(name), value)
 
     def add_measured(self, measured: Measured) -> None:
@@ -55,11 +54,6 @@ class Figures:
     @property
     def remarks(self) -> Remarks:
         return self.measured.remarks if self.measured else _NO_REMARKS
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether it was neither cut off nor deadlocked before its `return`. Each of those is told of elsewhere."""
-        return not self.remarks.incidents.keys() & {CUT_OFF, NO_FIGURES}
 
     def complete(self) -> None:
         if "run" in self.metrics:
@@ -97,8 +91,12 @@ class Figures:
 
     def unlike(self, other: "Figures", other_run: int) -> str | None:
         """Why the two cannot be averaged, if they cannot."""
-        differing = self.metrics.keys() ^ other.metrics.keys()
-        optional = self.remarks.if_absent.keys() | other.remarks.if_absent.keys() if differing else set()
+        differing, optional = self.metrics.keys() ^ other.metrics.keys(), set[str]()
+        if self.measured and other.measured:
+            if {CUT_OFF, RETURNED} <= {*self.remarks.incidents, *other.remarks.incidents}:
+                return None  # Measurements refuses these two, and says why
+            if differing:
+                optional = {LONE_FIGURE, *self.remarks.if_absent, *other.remarks.if_absent}
         if differing - optional or self.tables.keys() != other.tables.keys():
             mine, theirs = ([x for x in (*run.metrics, *run.tables) if x not in optional] for run in (self, other))
             more, fewer = [x for x in mine if x not in theirs], [x for x in theirs if x not in mine]

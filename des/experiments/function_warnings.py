@@ -16,8 +16,8 @@ def function_warnings(name: str, result: Result) -> Iterator[str]:
     means, returned = {metric: result.estimates.metric(metric) for metric in result.metrics}, others(result.metrics)
     if "value" in means and not means["value"]["runs"]:
         yield (
-            f"{name} returned nothing in any run, so `value` is empty. It may lack a `return`, or have been cut off "
-            "by `until` before it got there."
+            f"{name} returned nothing in any run, so `value` is empty. End it with `return` and its figures. A SimPy "
+            "model may instead measure, with env.resource, env.entity, env.level or env.tally."
         )
     yield from queue_warnings(means)
     yield from unfinished_warnings(result.estimates)

@@ -63,7 +63,7 @@ class Global(NamedTuple):
 class Globals:
     """What one model can read. It goes by the names in the code, so it may hold more than the model does read."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: object) -> None:
         self.values: dict[Global, Any] = {}
         self.imported_late: set[str] = set()
         """The user's modules that a function imports in its body."""

@@ -17,7 +17,17 @@ from des.measure.gauges import SHARE, Gauge, Limits, Reading
 from des.measure.stores import Stock
 from des.measure.window import MeasuringError, Window
 from des.metrics.pooled import Sample
-from des.metrics.remarks import CUT_OFF, DEADLOCK, LATECOMERS, NO_FIGURES, ROTA_RESTARTS, Incident, Remarks, Unfinished
+from des.metrics.remarks import (
+    CUT_OFF,
+    DEADLOCK,
+    LATECOMERS,
+    NO_FIGURES,
+    RETURNED,
+    ROTA_RESTARTS,
+    Incident,
+    Remarks,
+    Unfinished,
+)
 
 _LOGGED_IN_COOL_DOWN = {"request", "grant", "renege", "withdraw", "preempt", "release", "capacity", "arrive", "leave"}
 
@@ -26,7 +36,7 @@ class Outcome(NamedTuple):
     value: Any
     """What the function returned."""
     is_missing: bool = False
-    """Whether the run ended before a function that returns figures had done so."""
+    """Whether the run ended before the function had returned."""
 
 
 class Measured(NamedTuple):
@@ -38,13 +48,14 @@ class Measured(NamedTuple):
     remarks: Remarks
 
 
-def play_out(env: Environment, outcome: Any, *, gives_figures: bool) -> Outcome:
+def play_out(env: Environment, outcome: Any, *, waits_after_closing: bool) -> Outcome:
     """Play the run to its end. `outcome` is what calling the function gave: its figures, or its process to run."""
     try:
-        if isinstance(outcome, Generator):
-            played = _play_process(env, env.process(outcome), gives_figures)
+        process = env.process(outcome) if isinstance(outcome, Generator) else None
+        if process:
+            outcome = _play_process(env, process, waits_after_closing)
         else:
-            _refuse_early_figures(env, played := Outcome(outcome))
+            _refuse_early_figures(env, outcome)
         if env.now > env._last:
             raise MeasuringError(
                 f"env.step() went on to time {env.now:g}, past env.measure(until={env._window.end:g})."
@@ -58,22 +69,24 @@ def play_out(env: Environment, outcome: Any, *, gives_figures: bool) -> Outcome:
                 "`for gap in env.arrivals(...):`."
             ) from error
         raise
-    return played
+    if process and outcome is None:
+        return Outcome(None, is_missing=True) if process.is_alive else Outcome(process.value if process.ok else None)
+    return Outcome(outcome)
 
 
-def _play_process(env: Environment, process: simpy.Process, gives_figures: bool) -> Outcome:
+def _play_process(env: Environment, process: simpy.Process, waits_after_closing: bool) -> Any:
     start = process.target
     while not start.processed:  # to its first yield, by which it has called env.measure
         env.step()
     if process.triggered and process.ok:
-        _refuse_early_figures(env, Outcome(process.value))
-    if env._doors and not gives_figures:  # nothing need be waited for, and it may be a loop in the background
-        return Outcome(None)
-    return Outcome(env.run(process), gives_figures and process.is_alive)
+        _refuse_early_figures(env, process.value)
+    if env._doors and not waits_after_closing:  # it may be a loop in the background, which never returns
+        return None
+    return env.run(process)
 
 
-def _refuse_early_figures(env: Environment, outcome: Outcome) -> None:
-    if outcome.value is not None and not env.now and any(_is_yet_to_run(env, entry[-1]) for entry in env._queue):
+def _refuse_early_figures(env: Environment, returned: Any) -> None:
+    if returned is not None and not env.now and any(_is_yet_to_run(env, entry[-1]) for entry in env._queue):
         raise MeasuringError(
             "it returned its figures before any time had passed, while its processes had yet to run. Call env.run() "
             "before the `return`, or yield something to wait for."
@@ -113,8 +126,11 @@ def finish(env: Environment, outcome: Outcome) -> Measured | None:
     samples = {(gauge.name, kind): x for gauge, reading in readings.items() for kind, x in reading.samples.items()}
     time = _time_table(window, end, readings, limits)
     remarks = _remarks(env, readings, deadlock)
+    this_run = Incident(1, env._seed_and_run[1], float(end), [])
     if outcome.is_missing:
-        remarks.incidents[NO_FIGURES if deadlock else CUT_OFF] = Incident(1, env._seed_and_run[1], float(end), [])
+        remarks.incidents[NO_FIGURES if deadlock else CUT_OFF] = this_run
+    elif outcome.value is not None:
+        remarks.incidents[RETURNED] = this_run
     return Measured(metrics, time, limits, samples, remarks)
 
 

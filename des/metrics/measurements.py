@@ -6,7 +6,7 @@ from typing import Any, Self
 from des.core.errors import ModelError
 from des.metrics.pooled import Pooled
 from des.metrics.pooled_figures import TIMES, figure_name
-from des.metrics.remarks import CUT_OFF, NO_FIGURES, Remarks
+from des.metrics.remarks import CUT_OFF, NO_FIGURES, RETURNED, Remarks
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +16,7 @@ class Measurements:
 
     def __post_init__(self) -> None:
         """Checked here, since the runs that were cut off and those that were not may come from different workers."""
-        if 0 < self.remarks.runs_with(CUT_OFF) < self.runs - self.remarks.runs_with(NO_FIGURES):
+        if self.remarks.runs_with(CUT_OFF) and self.remarks.runs_with(RETURNED):
             cut = self.remarks.incidents[CUT_OFF]
             raise ModelError(
                 f"the model returns a figure in some runs, but in run {cut.first_run} it was cut off by "

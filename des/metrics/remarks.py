@@ -5,11 +5,15 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+LONE_FIGURE = "value"
+"""The name of a figure that a function returns by itself. A measured run that returns None lacks it."""
 DEADLOCK = "deadlock"
 NO_FIGURES = "no_figures"
 """A deadlock kept the model's function from returning, so the run has no value of what the others return."""
 CUT_OFF = "cut_off"
-"""`until` came before the model's function returned."""
+"""The run ended before the model's function returned. That does no harm if the function never returns a figure."""
+RETURNED = "returned"
+"""The model's function returned figures."""
 LATECOMERS = "latecomers"
 """People came after closing time."""
 ROTA_RESTARTS = "rota_restarts"

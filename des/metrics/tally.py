@@ -11,6 +11,7 @@ from des.core.fingerprint import as_json
 from des.core.model import Batch, Table, period_ends, with_whole_periods
 from des.metrics.intervals import NO_LIMITS, Limits, student, widest, wilson
 from des.metrics.measurements import Measurements
+from des.metrics.remarks import CUT_OFF, LONE_FIGURE
 
 
 def moments(values: np.ndarray) -> np.ndarray:
@@ -94,6 +95,10 @@ class Tally:
             tally = replace(self, tables=self.tables | tables, cells=np.hstack([self.cells, *empty]))
             tally = replace(tally, zero_or_one=other.zero_or_one, numbers=other.numbers)
             absent = dict.fromkeys(other.metrics) | absent
+        elif LONE_FIGURE in {*other.metrics} - {*self.metrics} and not self.measurements.remarks.runs_with(CUT_OFF):
+            # Each of these runs returned None, where some of the others returned a figure.
+            tally = replace(self, zero_or_one=other.zero_or_one, numbers=other.numbers)
+            absent = absent | {LONE_FIGURE: None}
         for metric, value in absent.items():
             if metric not in self.metrics:
                 known = [0, 0, 0] if value is None else [self.measurements.runs, value, 0]

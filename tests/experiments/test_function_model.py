@@ -222,23 +222,59 @@ def test_a_process_that_was_cut_off_cannot_reach_a_later_run():
     assert set(run(visit, 3, shop=shop).values("value")) == {5} == {shop.stock}
 
 
-def test_a_long_chain_of_objects_can_be_a_parameter():
+def test_a_chain_of_objects_too_long_to_copy_is_refused():
     shop = None
-    for _ in range(3000):
+    for _ in range(30_000):
         shop = Shop(lock=shop)
-    result = run(lambda rng, shop: shop.lock.sold.append(1) or len(shop.lock.sold), 3, shop=shop)
-    assert set(result.values("value")) == {1}
+    with pytest.raises(des.InputError, match="too long to copy"):
+        run(lambda rng, shop: shop.stock, 3, shop=shop)
 
 
-def test_a_parameter_is_still_the_same_object():
+def test_a_process_that_is_already_started_is_refused():
+    with pytest.raises(des.InputError, match="cannot be copied for each run"):
+        run(lambda rng, gaps: next(gaps), gaps=(gap for gap in range(99)))
+
+
+def test_a_parameter_that_the_code_also_reaches_another_way_is_still_the_same_object():
     home, unset = Shop(), object()
     assert run(lambda rng, shop=home, mark=unset: shop is home and mark is unset).values("value").all()
 
+    def left():
+        return home.stock
+
+    def sell(rng, shop=home):
+        shop.stock -= 1
+        return left()
+
+    with pytest.raises(des.ModelError, match="played again"):
+        run(sell)
+
+
+def test_a_function_among_the_parameters_goes_with_the_copy_of_its_object():
+    class Till:
+        def __init__(self):
+            self.rng, self.sales = np.random.default_rng(3), 0
+            self.price = lambda *, till=self: till.sales + self.rng.random()
+
+        def play(self, rng):
+            self.sales += 1
+            return self.price()
+
+    values = run(Till().play).values("value")
+    assert len(set(values)) == 20 and set(values.astype(int)) == {1}
+
 
 @pytest.mark.parametrize(
-    "source", [np.random.default_rng(0).random, random.Random(0).betavariate, stats.uniform().rvs, random.betavariate]
+    "source",
+    [
+        np.random.default_rng(0).random,
+        np.random.RandomState(0).random,
+        random.Random(0).betavariate,
+        stats.uniform().rvs,
+        random.betavariate,
+    ],
 )
-def test_a_generator_among_the_parameters_gives_each_run_its_own_luck(source):
+def test_a_generator_among_the_parameters_gives_each_run_its_own_numbers(source):
     def draw(rng, source):
         return source(1, 1) if "beta" in source.__name__ else source()
 
@@ -265,8 +301,7 @@ def test_a_model_that_returns_nothing_is_told_so():
         env.log("done")
 
     for model in forgets, logs:
-        with pytest.raises(des.InputError, match="returns nothing"):
-            run(model)
+        assert "returned nothing in any run" in " ".join(run(model).warnings)
     assert des.replay(logs, seed=1).events["event"].tolist() == ["done"]
     assert "returned nothing in any run" in " ".join(run(lambda rng: rng.shuffle([1, 2])).warnings)
     assert run(lambda rng: 2 if rng.random() < 0.05 else None, 200).summary().loc["value", "mean"] == 2
@@ -276,7 +311,7 @@ def test_a_model_that_returns_nothing_is_told_so():
     "model",
     [
         lambda people=23: people + 1,
-        lambda people: len(range(people)),
+        lambda seed=0: np.random.default_rng(seed).random(),
         lambda fast=False: 1 if fast else 2,
         lambda environment, rng: 1,
         lambda env, tills=2: env.resource("tills", tills * 2),
@@ -287,9 +322,12 @@ def test_a_first_parameter_that_is_no_generator_is_named(model):
         run(model)
 
 
-@pytest.mark.parametrize(
-    "model", [lambda gen: gen.random(), lambda r=None: r.random(), lambda seed=0: np.random.default_rng(seed).random()]
-)
+def test_a_value_for_the_generators_place_is_refused():
+    with pytest.raises(des.InputError, match="has people there, which is given the generator"):
+        run(lambda people: len(range(people)), people=23)
+
+
+@pytest.mark.parametrize("model", [lambda gen: gen.random(), lambda r=None: r.random()])
 def test_the_generator_may_go_by_another_name(model):
     assert run(model).runs.equals(run(lambda rng: rng.random()).runs)
 

@@ -8,7 +8,7 @@ import pytest
 import simpy
 
 import des
-from des.measure import endless
+from des.measure import event_loop
 from tests.measure.queues import played, run
 
 
@@ -99,8 +99,7 @@ def test_arrivals_taken_one_by_one_past_closing_time_are_explained():
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(endless, "FIRST_LOOK", 0)
-    monkeypatch.setattr(endless, "_BETWEEN_LOOKS", 0)
+    monkeypatch.setattr(event_loop, "MOST_EVENTS", 20_000)
 
 
 def ticks(env, rng):
@@ -141,7 +140,7 @@ def only_starts(env, rng):
 
 @pytest.mark.parametrize("model", [ticks, counts, arrives, delegates, awaits, runs_itself, only_starts])
 def test_a_run_that_cannot_end_is_stopped(model, impatient):
-    with pytest.raises(des.InputError, match=r"never ends.*until=1000"):
+    with pytest.raises(des.InputError, match=r"never to end.*until=1000"):
         run(model, 2)
 
 
@@ -198,20 +197,13 @@ def test_a_long_run_that_ends_is_left_alone(model, impatient):
     assert played(model)["value"] >= 3000
 
 
-def test_a_run_that_may_not_end_gets_one_word(impatient, monkeypatch, caplog):
-    monkeypatch.setattr(endless, "LAST_LOOK", 0)
-    played(breaks)
-    assert ["no `until`" in message for message in caplog.messages] == [True]
-
-
 @pytest.mark.parametrize("until", [None, math.inf])
 def test_a_measured_run_of_very_many_events_needs_an_until(monkeypatch, until):
     def model(env, rng):
         env.measure(until=until)
         return (yield from breaks(env, rng))
 
-    monkeypatch.setattr(endless, "MOST_EVENTS", 1000)
-    assert played(breaks)["value"] > 3000
+    monkeypatch.setattr(event_loop, "MOST_EVENTS", 1000)
     with pytest.raises(des.InputError, match="seems never to end") if until is None else nullcontext():
         assert played(model)["value"] > 3000
 
@@ -223,7 +215,7 @@ def test_a_run_in_which_time_stands_still_is_stopped(monkeypatch):
         while True:
             yield env.timeout(0)
 
-    monkeypatch.setattr(endless, "MOST_EVENTS", 1000)
+    monkeypatch.setattr(event_loop, "MOST_EVENTS", 1000)
     with pytest.raises(des.InputError, match="stuck at time 4"):
         played(model)
 
@@ -276,7 +268,7 @@ def test_runs_that_until_cuts_off_are_not_dropped(shape):
 
 
 def test_a_parameter_in_the_place_of_rng_is_named():
-    with pytest.raises(des.InputError, match=r'\(env, rng\) for a SimPy model.* has "agents" there'):
+    with pytest.raises(des.InputError, match=r"\(env, rng\) for a SimPy model.* takes \(env, agents\)"):
         run(lambda env, agents=3: env.resource("agents", agents), 2)
 
 
