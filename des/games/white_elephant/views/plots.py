@@ -13,13 +13,12 @@ from des.core.wording import estimate, how_many, shortened
 from des.experiments.result import Result
 from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.review import Review, review
-from des.games.white_elephant.views.seats import declared_columns
+from des.games.white_elephant.views.seats import LONGEST_NAME, declared_columns
 from des.games.white_elephant.views.words import gift_name, party_of
 from des.present.blocks import Chart, Column
 from des.present.plots.style import BLUE, COLOURS, GREY, RED, SKY, Axes, axes, plain, ticks_in
 
 _FEW_SEATS = 20  # up to here, each seat has a label of its own
-_LONGEST_LABEL = 16
 _MOST_BARS = 40
 
 
@@ -148,7 +147,7 @@ def _utility_label(game: WhiteElephant) -> str:
 
 
 def _short(name: str) -> str:
-    return plain(shortened(name, _LONGEST_LABEL))
+    return plain(shortened(name, LONGEST_NAME))
 
 
 def _label_seats(axis: Any, game: WhiteElephant, **text: Any) -> None:

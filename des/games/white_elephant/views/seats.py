@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from des.core.wording import Quantity, listed
+from des.core.wording import Quantity, listed, shortened
 from des.games.white_elephant.game import WhiteElephant
 from des.present.blocks import Column, Fact, Facts, Grid
 
 _MOST_BRIEF_SEATS = 24
+LONGEST_NAME = 16
 _ENDS = 5  # The seat matters most at each end, so a brief table keeps so many seats there.
 
 
@@ -41,7 +42,8 @@ def standing_facts(seats: pd.DataFrame) -> Facts:
         note = f"utility {Quantity.of(row, 'utility').text(short=True)}"
         if others := [seat for seat in level if seat != row["seat"]]:
             note += f", level with {seat_list(others) if len(others) == 1 else f'{len(others)} more'}"
-        facts.append(Fact(label, f"Seat {seat_label(row)}", note, headline=label))
+        guest = f" ({shortened(row['guest'], LONGEST_NAME)})" if "guest" in row else ""
+        facts.append(Fact(label, f"Seat {row['seat']}{guest}", note, headline=label))
     return Facts(facts)
 
 
@@ -51,10 +53,6 @@ def seat_list(seats: Iterable[int]) -> str:
     if len(seats) > 2 and seats[-1] - seats[0] == len(seats) - 1:
         return f"seats {seats[0]} to {seats[-1]}"
     return f"seat {seats[0]}" if len(seats) == 1 else f"seats {listed([str(seat) for seat in seats])}"
-
-
-def seat_label(row: Mapping[Any, Any]) -> str:
-    return f"{row['seat']} ({row['guest']})" if "guest" in row else str(row["seat"])
 
 
 def declared_columns(game: WhiteElephant, table: str, names: Iterable[str]) -> dict[str, Column]:
@@ -68,5 +66,5 @@ def seats_grid(seats: pd.DataFrame, columns: Mapping[str, Column]) -> Grid:
         stride = math.ceil(count / 60) * 5
         brief_rows = [row for row in range(count) if (row + 1) % stride == 0 or not _ENDS <= row < count - _ENDS]
     if "guest" in seats:
-        seats = seats.assign(seat=[seat_label(row) for row in seats.to_dict("records")])
+        seats = seats.assign(seat=[f"{row.seat} ({row.guest})" for row in seats.itertuples()])
     return Grid.of(seats, {"seat": Column("Seat"), **columns}, brief_rows=brief_rows)
