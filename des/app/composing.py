@@ -1,6 +1,7 @@
 """Turning a draft into the game file that is both played and downloaded."""
 
 from copy import deepcopy
+from pathlib import Path
 from typing import Any
 
 from des.app.draft import Draft, cell, file_name, rows_in
@@ -43,7 +44,7 @@ class Composer:
             if isinstance(control, Field) and control.kind == "way":
                 self._take_way(control, data)
         self._confine(data)
-        return GameFile(draft.name, self._text(data), draft.folder, {})
+        return GameFile(draft.name, self._text(data), Path(), {})
 
     def _is_changed(self, key: str) -> bool:
         return self.draft.typed.get(key, "") != self._first.typed.get(key, "")

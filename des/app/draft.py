@@ -1,6 +1,5 @@
 """A game as it stands in the forms: the file that it began as, and the text in every field, good or bad."""
 
-import os
 import re
 import shutil
 import tempfile
@@ -19,8 +18,6 @@ from des.files.games import GameFile
 from des.games import game_class
 from des.present.forms import Field, Rows
 from des.present.tools import GameApp, Tool
-
-_FILES_TABLE = re.compile(r"under \[files\]( in the game file \(--set .*? in Python\))?")
 
 
 def file_name(path: str) -> str:
@@ -133,15 +130,10 @@ class Draft:
         return all((self.typed.get(key) or defaults[key]) in wanted for key, wanted in control.when.items())
 
     def file(self, path: str, key: str) -> Path:
-        """Whatever path a game names, only a file that came with it is read."""
+        """Whatever path a game names, only a file that came with it is read. This is its path in the folder."""
         if (name := file_name(path)) not in {file.name for file in self.folder.iterdir()}:
             raise InputError(f'"{name}" did not come with this game. Upload it here.', key)
-        return self.folder / name
-
-    def reworded(self, message: str) -> str:
-        """Here users know their files by name alone, and the [files] table as a form."""
-        message = _FILES_TABLE.sub("under Reading spreadsheets ([files] in a game file)", message)
-        return message.replace(f"{self.folder}{os.sep}", "")
+        return Path(name)
 
     def settings(self, tool: Tool | None = None) -> dict[str, Any]:
         """The values of the page's settings and of the tool's fields, by their bare names."""

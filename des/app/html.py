@@ -7,7 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from markupsafe import Markup
+
 from des.app.draft import cell, file_name
+from des.core.errors import Mend
+from des.present.blocks import Offer
 from des.present.render.html import templates
 from des.present.tools import Download
 
@@ -49,9 +53,13 @@ def fill(slot: str, parts: Iterable[object], typed: Mapping[str, str] | None = N
     """Each part is a document, a block, a Link, or a field, whose text is in `typed`."""
     offers: list[Mapping[str, Any]] = []
 
-    def advice(mend: Any) -> str:
-        return str(mend)
+    def offer(block: Offer) -> Markup:
+        offers.append(block.changes)
+        button = '<button type="button" class="primary offer" data-do="offer" data-name="{}" data-row="{}">{}</button>'
+        return Markup(button).format(slot, len(offers) - 1, block.label)
 
-    return Fill(
-        slot, render("screen", parts=list(parts), slot=slot, typed=typed or {}, front="app", advice=advice), offers
-    )
+    def advice(mend: Mend) -> str:
+        return f"{mend.words}."
+
+    names = {"slot": slot, "typed": typed or {}, "front": "app", "advice": advice, "offer": offer}
+    return Fill(slot, render("screen", parts=list(parts), **names), offers)

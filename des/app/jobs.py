@@ -74,7 +74,7 @@ def _headline(play: Play, result: Result, baseline: Result | None) -> Fill:
 def _what_was_read(play: Play) -> Iterator[object]:
     for key, name in play.files.items():
         yield Section(f"Read from {name}", play.draft.page.what_was_read(play.game, key))
-    yield from map(play.draft.reworded, dict.fromkeys(play.notes))
+    yield from dict.fromkeys(play.notes)
 
 
 def tool(draft: Draft, name: str, bench: Bench, progress: Progress) -> Iterator[object]:
@@ -87,7 +87,7 @@ def tool(draft: Draft, name: str, bench: Bench, progress: Progress) -> Iterator[
         given = play.given | {"name": draft.name}
         request = Request(play.game, play.seed, play.engine, given, progress, result, play.file.settings, _remember)
         answer, files = chosen.answer(request), [value.name for value in given.values() if isinstance(value, Path)]
-        parts: list[object] = [draft.reworded(note) for note in dict.fromkeys(notes) if any(x in note for x in files)]
+        parts: list[object] = [note for note in dict.fromkeys(notes) if any(x in note for x in files)]
         if chosen.tab:
             parts.append(document(answer))
         if chosen.download:
@@ -125,4 +125,4 @@ def changed(draft: Draft, changes: Mapping[str, Any] | str, bench: Bench, progre
     with playing(draft, bench) as play:
         if isinstance(changes, str):
             changes = {changes: get_key(play.game.describe(), changes)}
-        yield Draft.of(rewritten(play.file, changes, draft.folder), draft.name, draft.folder).with_settings_of(draft)
+        yield Draft.of(rewritten(play.file, changes, Path()), draft.name, draft.folder).with_settings_of(draft)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -40,10 +40,11 @@ def playing(draft: Draft, bench: Bench, tool: Tool | None = None) -> Iterator["P
     """Bad input, here or within, is traced to its control. A game that a tool refuses is not itself at fault."""
     composer = Composer(draft)
     try:
-        yield Play(composer, bench, tool)
+        with chdir(draft.folder):
+            yield Play(composer, bench, tool)
     except InputError as error:
         place = draft.places(tool).get(error.key) or ("" if tool else composer.place_of(error))
-        raise Refusal(Fault(draft.reworded(str(error)), place)) from None
+        raise Refusal(Fault(" ".join([error.problem, *(f"{mend.words}." for mend in error.mends)]), place)) from None
 
 
 class Play:
@@ -51,9 +52,9 @@ class Play:
         self.draft, self.files, self._bench = composer.draft, composer.files, bench
         self.notes: list[str] = []
         """What the readers said."""
-        with notes_to(self.notes.append):
+        with notes_to(self.notes.append), chdir(self.draft.folder):  # So files go by their names alone.
             self.file = composer.game_file()
-            self.game = self.file.unlabelled_game()
+            self.game = self.file.game()
         self.given = self.draft.settings(tool)
         self.seed, self.engine = whole("seed", self.given["seed"], 0, MAX_SEED), self.given.get("engine", "auto")
 

@@ -9,35 +9,29 @@ from typer import Exit, Option
 import des
 from des.cli import options as o
 from des.cli import saving
-from des.cli.console import print_json, show
+from des.cli.console import print_answer, say
+from des.cli.flags import help_from
 from des.core.errors import InputError
 from des.core.outputs import check_outputs
 from des.core.table_outputs import Headings
-from des.core.views import own_view
 
 NO_DESIGN = 1
+_ARGUMENTS = "des.games.promotion.spec.arguments"
 
 
+@help_from(f"{_ARGUMENTS}:OddsArguments")
 def odds(
     game: o.GameName,
-    pieces: Annotated[
-        int | None,
-        Option(
-            help="The pieces that the player receives. By default, the most that anyone is forecast to earn, boosts "
-            "included; with segments, the median of that most. If the pool runs short, the part of it that they can "
-            "expect to receive."
-        ),
-    ] = None,
-    tickets: Annotated[int | None, Option(help="The player's number of tickets, in place of --pieces.")] = None,
-    budget: Annotated[float | None, Option(help="Also simulate the expected excess over this.")] = None,
-    out: Annotated[
-        Path | None, Option("--out", "--export", metavar="FILE", help="Save as .csv or .xlsx.", callback=o.expanded)
-    ] = None,
+    pieces: Annotated[int | None, Option(help="The player's number of pieces, in place of --tickets.")] = None,
+    tickets: int | None = None,
+    budget: float | None = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Save as .csv or .xlsx.", callback=o.expanded)] = None,
     runs: o.Runs = None,
     seed: o.Seed = None,
     settings: o.Settings = None,
     workers: o.Workers = None,
     force: o.Force = False,
+    full: o.Full = False,
     json: o.Json = False,
 ) -> None:
     """Give the print order, the odds for official rules, and the most that the pool could pay."""
@@ -47,24 +41,16 @@ def odds(
     if out:
         check_path(model, out, force)
     with o.progress_bar(label="Working out the odds") as progress:
-        table = des.odds(
-            model,
-            pieces,
-            budget,
-            runs,
-            seed,
-            tickets=tickets,
-            workers=workers,
-            progress=progress,
-        )
-    print_json(table.to_json()) if json else show(own_view(table.game, "odds_text")(table))
+        table = des.odds(model, pieces, budget, runs, seed, tickets=tickets, workers=workers, progress=progress)
+    print_answer(table, as_json=json, full=full)
     if out:
         saving.announce(f"\nSaved {', '.join(map(str, table.save(out, overwrite=force)))}", out, json)
 
 
+@help_from(f"{_ARGUMENTS}:CollectorArguments")
 def collect(
     game: o.GameName,
-    prize: Annotated[str | None, Option(metavar="NAME", help="The prize to collect. By default, the board.")] = None,
+    prize: Annotated[str | None, Option(metavar="NAME")] = None,
     runs: Annotated[int | None, Option(help="Collectors to simulate, if there is no exact answer.")] = None,
     seed: o.Seed = None,
     settings: o.Settings = None,
@@ -75,35 +61,28 @@ def collect(
     """Give the tickets and the money that one collector needs to finish."""
     saving.check_picture(plot, force)
     found = des.collect(game, prize, runs, seed, changes=o.changes(settings))
-    print_json(found.to_json()) if json else show(own_view(found.game, "collection_text")(found))
+    print_answer(found, as_json=json)
     if plot:
-        picture = des.plots.figure()
-        des.plots.chance_by_tickets(found, picture.subplots())
-        saving.save_picture(picture, plot, force, json)
+        saving.save_picture(des.plots.overview(found), plot, force, json)
 
 
+@help_from(f"{_ARGUMENTS}:DesignArguments")
 def design(
     game: o.GameName,
-    budget: Annotated[float | None, Option(help="The most for the 95th percentile of cost.")] = None,
-    win_chance: Annotated[
-        str | None, Option(metavar="LOW:HIGH", help="The chance of a winner. By default it may fall by 5 points.")
-    ] = None,
-    not_before: Annotated[str | None, Option(metavar="DAY", help="A win before this day, or date, is early.")] = None,
-    early_risk: Annotated[
-        float | None, Option(metavar="P", help="The most for the chance of an early win. 0.05 by default.")
-    ] = None,
-    later_finishers: Annotated[str | None, Option(metavar="LOW:HIGH", help="Their mean number.")] = None,
-    pin: Annotated[list[str] | None, Option(metavar="PIECE", help="Keep this piece's odds.")] = None,
-    tie: Annotated[list[str] | None, Option(metavar="A,B", help="Keep these pieces equal.")] = None,
-    tune_values: Annotated[bool, Option("--tune-values", help="Let the prizes' values change too.")] = False,
-    hold_back: Annotated[
-        list[str] | None, Option(metavar="PIECE", help="Let this piece be held back until a day that suits.")
-    ] = None,
-    keep_releases: Annotated[bool, Option("--keep-releases", help="Neither move a release nor add one.")] = False,
+    budget: float | None = None,
+    win_chance: Annotated[str | None, Option(metavar="LOW:HIGH")] = None,
+    not_before: Annotated[str | None, Option(metavar="DAY")] = None,
+    early_risk: Annotated[float | None, Option(metavar="P")] = None,
+    later_finishers: Annotated[str | None, Option(metavar="LOW:HIGH")] = None,
+    pin: Annotated[list[str] | None, Option(metavar="PIECE")] = None,
+    tie: Annotated[list[str] | None, Option(metavar="A,B")] = None,
+    tune_values: Annotated[bool, Option("--tune-values")] = False,
+    hold_back: Annotated[list[str] | None, Option(metavar="PIECE")] = None,
+    keep_releases: Annotated[bool, Option("--keep-releases")] = False,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write the best design as a game file.", callback=o.expanded)
     ] = None,
-    runs: Annotated[int | None, Option(help="Runs to confirm each design. 5,000 by default.")] = None,
+    runs: int | None = None,
     seed: o.Seed = None,
     settings: o.Settings = None,
     engine: o.Engine = "auto",
@@ -140,7 +119,7 @@ def design(
             workers=workers,
             progress=progress,
         )
-    print_json(found.to_json()) if json else show(own_view(own, "design_text")(found))
+    print_answer(found, as_json=json)
     if found.best is None:
         raise Exit(NO_DESIGN)
     if out:
@@ -157,10 +136,11 @@ def _names(text: str) -> list[str]:
     return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), [])]
 
 
+@help_from(f"{_ARGUMENTS}:StressArguments")
 def stress(
     game: o.GameName,
-    risk: Annotated[float, Option(help="The stock-out risk for which to give the print margin.")] = 0.01,
-    runs: Annotated[int | None, Option(help="Runs for each case. 1,000 by default.")] = None,
+    risk: float = 0.01,
+    runs: int | None = None,
     seed: o.Seed = None,
     settings: o.Settings = None,
     engine: o.Engine = "auto",
@@ -170,34 +150,22 @@ def stress(
     json: o.Json = False,
 ) -> None:
     """Rank what could go otherwise by its effect on cost, timing and stock-out."""
-
     model = des.load(game, o.changes(settings))
     headings = Headings(["case", "cost", "cost_low", "cost_high", "cost_change", "stock_out", "runs", "seed"])
     saving.check_table(export, headings, force)
     with o.progress_bar(label="Playing the cases") as progress:
-        tested = des.stress(
-            model,
-            runs,
-            seed,
-            risk=risk,
-            engine=engine,
-            workers=workers,
-            progress=progress,
-        )
-    print_json(tested.to_json()) if json else show(own_view(tested.game, "stress_text")(tested))
+        tested = des.stress(model, runs, seed, risk=risk, engine=engine, workers=workers, progress=progress)
+    print_answer(tested, as_json=json)
     saving.save_table(tested.cases.assign(runs=tested.runs, seed=tested.seed), export, headings, force, json)
 
 
+@help_from(f"{_ARGUMENTS}:ReforecastArguments")
 def reforecast(
     game: o.GameName,
-    actuals: Annotated[Path, Option(metavar="FILE", help="The pieces handed out so far: player, date, piece.")],
-    day: Annotated[str, Option(help="The last day, or date, that the actuals cover in full.")],
-    start: Annotated[
-        str | None, Option(metavar="DATE", help="The date of day 1. By default the game's start, or the file's first.")
-    ] = None,
-    nobody_played: Annotated[
-        bool, Option("--nobody-played", help="Confirm that nobody played on the days for which the file has no piece.")
-    ] = False,
+    actuals: Annotated[Path, Option(metavar="FILE")],
+    day: Annotated[str, Option()],
+    start: Annotated[str | None, Option(metavar="DATE")] = None,
+    nobody_played: Annotated[bool, Option("--nobody-played")] = False,
     runs: o.Runs = None,
     seed: o.Seed = None,
     settings: o.Settings = None,
@@ -207,7 +175,7 @@ def reforecast(
     export: Annotated[
         Path | None, Option(metavar="FILE", help="Save who is one piece away: .csv or .xlsx.", callback=o.expanded)
     ] = None,
-    whole: o.Full = False,
+    full: o.Full = False,
     force: o.Force = False,
     json: o.Json = False,
 ) -> None:
@@ -235,7 +203,9 @@ def reforecast(
             out=out,
             progress=progress,
         )
-    print_json(outlook.to_json()) if json else show(own_view(planned, "reforecast_text")(outlook, whole))
+    print_answer(outlook, as_json=json, full=full)
+    if len(outlook.one_piece_away) and not (json or export):
+        say("--export FILE saves the name of everyone who is one piece away.")
     saving.save_table(outlook.one_piece_away, export, headings, force, json)
 
 

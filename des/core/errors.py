@@ -1,19 +1,132 @@
 """The errors that users are meant to read."""
 
+import json
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import Any, Self
+
+_MOST_PRINTED = 20
+
+
+@dataclass(frozen=True)
+class Mend:
+    """A change that the user could make. As text it names a key or a flag, where the app has a button or a link."""
+
+    words: str
+    """What to do, such as "Use an unlimited pool". It names no key and no flag."""
+    key: str = ""
+    """Dotted, from the top of the game. If it is empty, it is the key of the error that offers this mend."""
+    values: Sequence[Any] = ()
+    """Those to choose from, where None removes the key. If there are none, the user must supply the value."""
+    is_argument: bool = False
+    """Whether the key is an argument of the tool, and not a key of the game."""
+
+    def __str__(self) -> str:
+        if self.is_argument:
+            value = repr(self.values[0]) if self.values else ""
+            return f"{self.words}, with --{self.key.replace('_', '-')} ({self.key}={value} in Python)."
+        if not self.key:
+            return f"{self.words}."
+        if list(self.values) == [None]:
+            return f"{self.words}: remove {self.key}."
+        choices = [json.dumps(value, ensure_ascii=False) for value in self.values]
+        equals = f" = {' or '.join(choices)}" if choices else ""
+        table, _, key = self.key.partition(".")
+        if table != "files":
+            return f"{self.words}: set {self.key}{equals}."
+        # A file may also be read with no game file, so these settings are worded for each way of giving them.
+        first = self.values[0] if self.values else "..."
+        typed = first if isinstance(first, str) and " " not in first else f"'{choices[0]}'"
+        return (
+            f"{self.words}: add {key}{equals or ' = ...'} under [files] in the game file "
+            f"(--set {self.key}={typed}; {key.partition('.')[0]}= in Python)."
+        )
+
+
+REMOVE = Mend("Remove it", values=[None])
 
 
 class InputError(ValueError):
-    """Something the user gave cannot be used. `key` is the dotted setting at fault, if there is one."""
+    """Something the user gave cannot be used: the dotted `key` at fault, if any, the `problem`, and its `mends`.
 
-    def __init__(self, problem: str, key: str = "") -> None:
+    The problem names no key and no flag. A `hint` may, since only those who type files and commands see it.
+    Where several things are wrong, `errors` lists them all, from this one on.
+    """
+
+    def __init__(self, problem: str, key: str = "", *mends: Mend, hint: str = "") -> None:
         super().__init__(problem, key)
-        self.problem, self.key = problem, key
+        self.problem, self.key, self.mends, self.hint = problem, key, mends, hint
+        self.source = ""
+        """The file, or the point of a study, in which it was found."""
+        self._others: tuple[InputError, ...] = ()
+
+    @property
+    def errors(self) -> list["InputError"]:
+        return [self._with(_others=()), *self._others]
+
+    def inside(self, table: str) -> Self:
+        """The same errors, with their keys taken as relative to this one."""
+        others = tuple(other.inside(table) for other in self._others)
+        return self._with(key=".".join(filter(None, [table, self.key])), _others=others)
+
+    def found_in(self, source: str) -> Self:
+        return self._with(source=source)
+
+    def _with(self, **attributes: Any) -> Self:
+        vars(changed := copy(self)).update(attributes)
+        return changed
 
     def __str__(self) -> str:
-        return f"{self.key}: {self.problem}" if self.key else self.problem
+        source = f"{self.source}: " if self.source else ""
+        if not self._others:
+            sentences = filter(None, [self.problem, *map(str, self.mends), self.hint])
+            return source + (f"{self.key}: " if self.key else "") + " ".join(sentences)
+        errors = [str(error.found_in("")) for error in self.errors]
+        if len(errors) > _MOST_PRINTED:
+            errors[_MOST_PRINTED:] = [f"and {len(errors) - _MOST_PRINTED:,} more"]
+        return "\n- ".join([f"{source}{len(self._others) + 1:,} things are wrong.", *errors])
+
+
+class UnknownKey(InputError):
+    nearest = ""
+    """The known key of the same table that was most likely meant, if any."""
+
+
+def unknown_key(key: str, known: Iterable[str]) -> UnknownKey:
+    error = UnknownKey("unknown key.", key, hint=suggest(key, known := list(known)))
+    error.nearest = _nearest(key, known)
+    return error
+
+
+def together(errors: Iterable[InputError]) -> InputError:
+    """One error that holds all of these, each once."""
+    first, *others = {str(each): each for error in errors for each in error.errors}.values()
+    return first._with(_others=tuple(others))
+
+
+def check_all(checks: Iterable[Callable[[], object]]) -> None:
+    """Make every check, and raise all that they find together."""
+    errors = []
+    for check in checks:
+        try:
+            check()
+        except InputError as error:
+            errors.append(error)
+    if errors:
+        raise together(errors)
+
+
+@contextmanager
+def at_key(key: str) -> Iterator[None]:
+    """Name the key in an error that does not know it."""
+    try:
+        yield
+    except InputError as error:
+        raise error.inside(key) from None
 
 
 class ModelError(RuntimeError):
@@ -30,12 +143,17 @@ def warn(sentences: Iterable[str]) -> None:
         warnings.warn(sentence, ResultWarning, stacklevel=3)
 
 
+def _nearest(word: object, known: Iterable[object]) -> str:
+    names = {str(name).casefold(): str(name) for name in known}
+    near = get_close_matches(str(word).casefold(), names, n=1)
+    return names[near[0]] if near else ""
+
+
 def suggest(word: object, known: Iterable[object]) -> str:
     """A sentence that offers the known name nearest to `word`, or else lists them."""
-    names = {str(name).casefold(): str(name) for name in known}
-    if near := get_close_matches(str(word).casefold(), names, n=1):
-        return f'Did you mean "{names[near[0]]}"?'
-    listed = list(names.values())
+    listed = list(dict.fromkeys(map(str, known)))
+    if nearest := _nearest(word, listed):
+        return f'Did you mean "{nearest}"?'
     if not listed:
         return "There are none to choose from."
     return f"Choose from: {', '.join(listed[:12])}{', ...' if len(listed) > 12 else '.'}"

@@ -1,20 +1,22 @@
 """Frozen, validated specs whose errors name the key and the mend."""
 
 import re
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Callable, Iterable, Mapping, MutableMapping
+from contextlib import suppress
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NoReturn, Self, TypeVar
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
 from des.core.declarations import declaration
-from des.core.errors import InputError, suggest
+from des.core.errors import InputError, UnknownKey, check_all, together
 from des.core.fingerprint import as_json
 from des.core.inputs import game_file_of, note_game_file
 from des.core.keys import get_key, set_key, split_key
+from des.core.spec_errors import explained
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -92,9 +94,7 @@ class Spec(BaseModel):
         try:
             super().__init__(**data)
         except ValidationError as error:
-            # A misspelt key also makes the right one missing, and the misspelling is the cause.
-            first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-            raise _explain(first, type(self), data) from None
+            raise explained(error, type(self), data) from None
 
 
 class Game(Spec):
@@ -104,6 +104,47 @@ class Game(Spec):
     """Keys that exclude others: setting one through `vary` drops those."""
     table_keys: ClassVar[tuple[str, ...]] = ()
     """The keys that may name a file, in a game file."""
+
+    def __init__(self, /, **data: Any) -> None:
+        data = self.filled_in(data)
+        try:
+            super().__init__(**data)
+        except InputError as error:
+            # The keys that are right by themselves may still disagree, and the user should hear of it all at once.
+            rest = self._without_faults(data, error)
+            try:
+                check_all(partial(_unless_it_lacks_a_key, check) for check in rest.checks())
+            except InputError as further:
+                raise together([error, further]) from None
+            raise
+        check_all(self.checks())
+
+    @classmethod
+    def filled_in(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """The keys as they are validated: with files read, and with whatever follows from other keys."""
+        return data
+
+    def checks(self) -> Iterable[Callable[[], object]]:
+        """Each sets some keys against each other, and raises InputError. They are made whether or not others fail."""
+        return ()
+
+    @classmethod
+    def _without_faults(cls, data: Mapping[str, Any], error: InputError) -> Self:
+        """A game that lacks each key at fault. A list of named rows, such as prizes, lacks only the rows at fault."""
+        faults = [split_key(each.key)[:2] for each in error.errors if each.key]
+        misspelt = [each.nearest for each in error.errors if isinstance(each, UnknownKey) and each.key in data]
+        game = cls.model_construct()
+        for key, declared in cls.model_fields.items():
+            if key in data or key in misspelt:
+                vars(game).pop(key, None)
+            if key not in data:
+                continue
+            given = data[key]
+            if isinstance(given, list):
+                given = [row for row in given if [key, get_key(row, "name")] not in faults]
+            with suppress(ValidationError):
+                vars(game)[key] = TypeAdapter(declared.rebuild_annotation()).validate_python(given)
+        return game
 
     @classmethod
     def read_table(cls, key: str, path: Path, settings: dict[str, Any], data: MutableMapping[str, Any]) -> Any:
@@ -155,6 +196,11 @@ class Game(Spec):
         return as_json(_as_data(self, given_only=False))
 
 
+def _unless_it_lacks_a_key(check: Callable[[], object]) -> None:
+    with suppress(AttributeError):
+        check()
+
+
 def _as_data(value: Any, *, given_only: bool) -> Any:
     if isinstance(value, Spec):
         declared = type(value).model_fields
@@ -170,61 +216,3 @@ def _as_data(value: Any, *, given_only: bool) -> Any:
     if isinstance(value, list | tuple):
         return [_as_data(item, given_only=given_only) for item in value]
     return value.isoformat() if isinstance(value, date) and not given_only else value
-
-
-_SHAPES = {
-    "dict_type": "a table of key = value",
-    "model_type": "a table of key = value",
-    "tuple_type": "a list in square brackets",
-    "string_type": "text in quotes",
-    "int_from_float": "a whole number",
-    "int_type": "a whole number",
-    "int_parsing": "a whole number",
-    "float_type": "a number",
-    "finite_number": "a finite number",
-    "bool_type": "true or false",
-    "bool_parsing": "true or false",
-    "callable_type": "a Python function",
-}
-_BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
-
-
-def _explain(fault: ErrorDetails, spec: type[Spec], data: Any) -> InputError:
-    key, kind, context = _key(fault["loc"], data), fault["type"], fault.get("ctx", {})
-    given = repr(fault["input"])[:60]
-    cause = context.get("error")
-    if isinstance(cause, InputError):
-        return InputError(cause.problem, ".".join(filter(None, [key, cause.key])))
-    if cause is not None:
-        problem = str(cause)
-    elif kind == "extra_forbidden":
-        problem = f"unknown key. {suggest(fault['loc'][-1], spec.model_fields)}"
-    elif kind == "missing":
-        problem = "is missing. Add it."
-    elif kind == "literal_error":
-        problem = f"must be {context['expected']}, not {given}."
-    elif kind in ("too_long", "string_too_long"):
-        problem = f"is too long: the limit is {context['max_length']:,}."
-    elif kind == "too_short":
-        problem = f"needs at least {context['min_length']} entry."
-    elif bound := next((name for name in _BOUNDS if name in context), None):
-        problem = f"must be {_BOUNDS[bound]} {context[bound]:,.15g}, not {given}."
-    elif kind in _SHAPES:
-        problem = f"must be {_SHAPES[kind]}, not {given}."
-    else:
-        problem = f"{fault['msg']}, not {given}."
-    return InputError(problem, key)
-
-
-def _key(location: tuple[int | str, ...], node: Any) -> str:
-    """The key as `--set` takes it: items of a list go by name, or by position from 1."""
-    parts = []
-    for part in location:
-        if isinstance(node, list | tuple) and isinstance(part, int):
-            node = node[part]
-            name = node.get("name") if isinstance(node, Mapping) else None
-            parts.append(name if isinstance(name, str) and name.strip() else str(part + 1))
-        elif part != "[key]":
-            node = node.get(part) if isinstance(node, Mapping) else None
-            parts.append(str(part))
-    return ".".join(parts)

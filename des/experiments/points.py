@@ -73,7 +73,7 @@ def model_at(base: Model, point: Mapping[str, Any]) -> Model:
         varied = base.vary(point)
         _ = varied.engines  # which names a parameter that has no value
     except InputError as error:
-        raise InputError(f"at {label(point)}: {error}") from None
+        raise error.found_in(f"at {label(point)}") from None
     return varied
 
 

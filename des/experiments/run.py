@@ -90,7 +90,7 @@ def replay(model: Model | Callable[..., Any], seed: int, run: int = 0, *, engine
 def exact(game: Model) -> Exact:
     """The game's means by combinatorics, with no sampling."""
     if not hasattr(game, "exact"):
-        raise InputError(f"{as_model(game).title} has no exact engine. Simulate it with des run.")
+        raise InputError(f"{as_model(game).title} has no exact engine.", hint="Simulate it with des run.")
     return game.exact()
 
 

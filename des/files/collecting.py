@@ -2,17 +2,13 @@
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from des.core.errors import InputError
 from des.core.spec import Game
-from des.core.views import view
 from des.files.games import GameFile, Source, load
 from des.files.python_models import is_python
-from des.games import game_class
-
-if TYPE_CHECKING:
-    from des.games.promotion.planning.collect import Collection
+from des.games.promotion.game import Promotion
+from des.games.promotion.planning.collect import Collection, collection, fill_in_for_collector
 
 
 def collect(
@@ -22,7 +18,7 @@ def collect(
     seed: int | None = None,
     *,
     changes: Mapping[str, Any] | None = None,
-) -> "Collection":
+) -> Collection:
     """The tickets and the money that one collector needs to finish the board, or to first win `prize`.
 
     game: a promotion, or a file, preset or dict, which needs no days, players or prize values.
@@ -30,24 +26,18 @@ def collect(
     changes: dotted keys to set first, as by `--set`.
     """
     if isinstance(game, Mapping):
-        kind, data = game_class("promotion"), dict(game)
-        _tool(kind, "fill_in_for_collector")(data)
-        game = kind(**data)
+        fill_in_for_collector(data := dict(game))
+        game = Promotion(**data)
     if isinstance(game, str | os.PathLike):
         model = load(game, changes) if is_python(game) else _BareFile.open(game, changes).game()
     else:
         model = game.vary(changes) if changes else game
-    return _tool(model, "collection")(model, prize, runs, seed)
-
-
-def _tool(game: object, name: str) -> Any:
-    if (tool := view(game, name, None)) is None:
-        raise InputError("The collector is for promotions, and this is not one.")
-    return tool
+    return collection(model, prize, runs, seed)
 
 
 class _BareFile(GameFile):
     def _data(self) -> dict[str, Any]:
         data = super()._data()
-        _tool(self.kind, "fill_in_for_collector")(data)
+        if self.kind is Promotion:
+            fill_in_for_collector(data)
         return data

@@ -14,7 +14,7 @@ from des.core.spec import Game
 from des.files import toml_text
 from des.files.python_models import is_python, load_python
 from des.games import GAMES, game_class, game_packages
-from des.games.table_files import file_settings, with_tables_read
+from des.games.table_files import file_settings, game_from
 from des.tables.decoding import WESTERN, decode, show_spelling
 
 MAX_BYTES = 5_000_000
@@ -81,7 +81,7 @@ class GameFile:
             if named := game_file.encoding:
                 return replace(game_file, text=toml_text.tidied(decode(raw, label, named)[0]))
         except InputError as error:
-            raise InputError(f"{label}: {error}") from None
+            raise error.found_in(label) from None
         show_spelling(text, label)
         return game_file
 
@@ -92,7 +92,7 @@ class GameFile:
         if known not in GAMES:
             problem = "is missing." if name is None else f'"{name}" is not a game.'
             choices = " or ".join(f'game = "{game}"' for game in GAMES)
-            raise InputError(f"{problem} Start the file with {choices}.", "game")
+            raise InputError(problem, "game", hint=f"Start the file with {choices}.")
         return game_class(known)
 
     @cached_property
@@ -112,15 +112,9 @@ class GameFile:
 
     def game(self) -> Any:
         try:
-            return self.unlabelled_game()
+            return game_from(self.kind, self._data(), self.folder, self.row_changes)
         except InputError as error:
-            raise InputError(f"{self.label}: {error}") from None
-
-    def unlabelled_game(self) -> Any:
-        """Its errors keep their `key`, and do not name the file."""
-        data = with_tables_read(self.kind, self._data(), self.folder)
-        self.kind.apply(data, self.row_changes)
-        return self.kind(**data)
+            raise error.found_in(self.label) from None
 
     def settings(self, table: str = "") -> dict[str, Any]:
         """The keyword arguments for reading one of this game's data files, such as "history" or "actuals"."""

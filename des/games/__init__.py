@@ -22,6 +22,7 @@ GAMES = {
     "promotion": Entry(
         "des.games.promotion.game:Promotion",
         "des.games.promotion.views.app:APP",
+        "des.games.promotion.planning.review:review",
     ),
     "white-elephant": Entry(
         "des.games.white_elephant.game:WhiteElephant",

@@ -3,32 +3,61 @@
 import os
 import re
 from collections.abc import Mapping
+from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from des.core.errors import InputError, suggest
+from des.core.errors import REMOVE, InputError, at_key, check_all, together, unknown_key
 from des.core.inputs import home_expanded
-from des.core.keys import split_key
+from des.core.keys import get_key, set_key, split_key
 from des.core.spec import Game
 from des.tables.options import Options
+
+
+def game_from(kind: type[Game], data: Mapping[str, Any], folder: Path, row_changes: Mapping[str, Any]) -> Game:
+    """The game in a game file's data. If one of its tables cannot be read, its other errors come with that one."""
+    try:
+        data = with_tables_read(kind, data, folder)
+    except InputError as unread:
+        raise together([unread, *_errors_elsewhere(kind, data)]) from None
+    kind.apply(data, row_changes)
+    return kind(**data)
+
+
+def _errors_elsewhere(kind: type[Game], data: Mapping[str, Any]) -> list[InputError]:
+    """A key that is missing is not among them, since a table may be what gives it."""
+    rest = deepcopy({key: value for key, value in data.items() if key != "files"})
+    named = [key for key in kind.table_keys if isinstance(get_key(rest, key), str | os.PathLike)]
+    for key in named:
+        set_key(rest, key, False)  # No table can be this, so every check that needs the table is left out.
+    try:
+        kind(**rest)
+    except InputError as error:
+        return [each for each in error.errors if each.key not in named and split_key(each.key or "?")[0] in data]
+    return []
 
 
 def with_tables_read(kind: type[Game], data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """A game's keys with each file's contents in place of its name, and no [files]: a spec holds data, never paths."""
     data = dict(data)
     files = data.pop("files", None)
-    for key in kind.table_keys:
+
+    def read(key: str) -> None:
         *outer, last = split_key(key)
         settings, table = file_settings(kind, files, last), data
         if outer:
             if not isinstance(data.get(outer[0]), Mapping):
-                continue
+                return
             table = data[outer[0]] = dict(data[outer[0]])
         if isinstance(table.get(last), str | os.PathLike):
             if re.search(r"[\x00-\x1f]", name := os.fspath(table[last])):
-                mend = "Write a path with forward slashes, or in single quotes."
-                raise InputError(f"in double quotes, a backslash spoils the path {name!r:.200}. {mend}", key)
-            table[last] = kind.read_table(key, folder / home_expanded(name), settings, data)
+                hint = "Write a path with forward slashes, or in single quotes."
+                raise InputError(f"in double quotes, a backslash spoils the path {name!r:.200}.", key, hint=hint)
+            with at_key(key):
+                table[last] = kind.read_table(key, folder / home_expanded(name), settings, data)
+
+    check_all(partial(read, key) for key in kind.table_keys)
     return data
 
 
@@ -37,17 +66,17 @@ def file_settings(kind: type[Game], files: Any, table: str) -> dict[str, Any]:
     if files is None:
         return {}
     if not isinstance(files, Mapping):
-        raise InputError("must be a table, with keys such as dates, columns and sheet.", "files")
+        raise InputError("must be a table.", "files", hint="Its keys are such as dates, columns and sheet.")
     tables = [*(split_key(key)[-1] for key in kind.table_keys), "actuals"]
     for key in files:
         if key not in (*tables, *Options.model_fields):
-            raise InputError(f"unknown key. {suggest(key, [*Options.model_fields, *tables])}", f"files.{key}")
+            raise unknown_key(key, [*Options.model_fields, *tables]).inside("files")
     shared = _options({key: value for key, value in files.items() if key not in tables}, "files")
     own = {name: _options(files.get(name, {}), f"files.{name}") for name in tables}.get(table, Options())
     settings = dict(shared) | {key: value for key, value in own if key in own.model_fields_set}
     if table not in ("history", "actuals"):
-        for key in own.model_fields_set & {"since", "until"}:
-            raise InputError("is for tables of visits. Remove it.", f"files.{table}.{key}")
+        if misplaced := own.model_fields_set & {"since", "until"}:
+            raise InputError("is for tables of visits.", f"files.{table}.{min(misplaced)}", REMOVE)
         del settings["since"], settings["until"]
     settings["keep"] = (*own.keep, *(name for name in shared.keep if name not in own.leave_out))
     settings["leave_out"] = (*own.leave_out, *(name for name in shared.leave_out if name not in own.keep))
@@ -56,8 +85,6 @@ def file_settings(kind: type[Game], files: Any, table: str) -> dict[str, Any]:
 
 def _options(given: Any, key: str) -> Options:
     if not isinstance(given, Mapping):
-        raise InputError("must be a table, with keys such as columns and sheet.", key)
-    try:
+        raise InputError("must be a table.", key, hint="Its keys are such as columns and sheet.")
+    with at_key(key):
         return Options(**given)
-    except InputError as error:
-        raise InputError(error.problem, f"{key}.{error.key}") from None

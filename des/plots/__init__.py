@@ -4,7 +4,7 @@ A game's own plots live with the game, and are only named here.
 """
 
 from des.experiments.typical import typical_run
-from des.games.promotion.views.collector_plot import chance_by_tickets
+from des.games.promotion.views.collector import chance_by_tickets
 from des.games.promotion.views.plots import (
     chance_by_day,
     cost_by_prize,

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import pandas as pd
 
 from des.core.answers import Answer
+from des.core.errors import Mend
 from des.core.wording import Quantity, Style, number
 
 
@@ -109,6 +110,11 @@ def evenly_spaced(rows: int, most: int) -> range:
     return range((rows - 1) % step, rows, step)
 
 
+def first_and_last(rows: int, most: int) -> list[int]:
+    """The positions of the first so many rows, and of the last, which is often a total."""
+    return sorted({*range(min(rows, most)), rows - 1})
+
+
 @dataclass(frozen=True)
 class Chart:
     """A function that draws on an Axes, and the data that it draws. Neither is called unless the chart is shown."""
@@ -164,6 +170,14 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class Offer:
+    """Changes to the game, which the app makes at the press of a button. Other fronts leave it out."""
+
+    label: str
+    changes: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
 class Section:
     """The console shows a section that is not `brief` only when it is asked for everything. Pages show them all."""
 
@@ -175,7 +189,7 @@ class Section:
     """Whether a screen shows only its title until it is opened."""
 
 
-Block: TypeAlias = str | Summary | Facts | Grid | Chart | Timeline | Bullets | Card | Listing | Section
+Block: TypeAlias = str | Summary | Facts | Grid | Chart | Timeline | Bullets | Card | Listing | Mend | Offer | Section
 
 
 def in_full(*blocks: Block) -> Section:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from des.core.errors import InputError
+from des.core.errors import InputError, Mend
 
 _PADDING = " \t\r\n\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 NOT_CALCULATED = " (not calculated)"
@@ -86,16 +86,17 @@ class Column:
     def quote(self, position: int) -> str:
         return f'"{self.text(position):.60}"'
 
-    def error(self, position: int, problem: str) -> InputError:
+    def error(self, position: int, problem: str, *mends: Mend) -> InputError:
         column = f', column "{self.heading:.60}"' if self.heading else ""
-        return InputError(f"{self.source}, row {self.rows[position]}{column}: {problem}")
+        return InputError(f"{self.source}, row {self.rows[position]}{column}: {problem}", "", *mends)
 
-    def refuse(self, wrong: np.ndarray, problem: str) -> None:
+    def refuse(self, wrong: np.ndarray, problem: str, *mends: Mend) -> None:
         """Raise for the first wrong row, if there is one. `problem` follows the cell's value."""
         if wrong.any():
             first = int(wrong.argmax())
-            empty = "the cell is empty. Fill it in, or delete the row."
-            raise self.error(first, f"{self.quote(first)} {problem}" if self.text(first) else empty)
+            if not self.text(first):
+                raise self.error(first, "the cell is empty. Fill it in, or delete the row.")
+            raise self.error(first, f"{self.quote(first)} {problem}", *mends)
 
     def failures(self) -> np.ndarray:
         """For each row, whether it holds a spreadsheet's error, such as #REF!, or a formula with no result."""

@@ -61,7 +61,7 @@ def moments(column: Column, order: str | None) -> tuple[np.ndarray, np.ndarray]:
     readings = {way: _ordinals(dates, way) for way in ORDERS}
     column.refuse(np.logical_and.reduce([np.isnan(days) for days in readings.values()]), _NOT_A_DATE)
     order = order or _order(column, readings)
-    column.refuse(np.isnan(readings[order]), f'is not a date with dates = "{order}". Change one of them.')
+    column.refuse(np.isnan(readings[order]), f"is not a date when read {order}. Change it, or the order of dates.")
     days, fraction = np.divmod(readings[order], 1)
     return days.astype(np.int64), seconds + 86_400 * fraction
 
@@ -85,16 +85,16 @@ def _order(column: Column, readings: dict[str, np.ndarray]) -> str:
     # Most dates with a short year also read backwards, but then a day's step becomes a year's.
     backwards = spans.pop("year-first", np.inf)
     if not spans:
-        mend = f"is a date only if its year comes first. Correct it, or {settle('dates', 'year-first')}."
+        problem = "is a date only if its year comes first. Correct it."
         if backwards >= 365:
-            column.refuse(np.isnan(readings["day-first"]), mend)
+            column.refuse(np.isnan(readings["day-first"]), problem, settle("Or read it so", "dates", "year-first"))
         return "year-first"
     if backwards < 365 and min(spans.values()) > 3 * 365:
         return "year-first"
-    ways = [*spans, *["year-first"] * bool(backwards < min(spans.values()))]
+    ways = [*spans, "year-first"] if backwards < min(spans.values()) else list(spans)
     parts = "year" if "year-first" in ways else "month"
-    doubt = f"has a day and {parts} that cannot be told apart. To say which is which, {settle('dates', *ways)}."
-    column.refuse(np.ptp([readings[way] for way in ways], axis=0) > 0, doubt)
+    doubt, mend = f"has a day and {parts} that cannot be told apart.", settle("Say which is which", "dates", *ways)
+    column.refuse(np.ptp([readings[way] for way in ways], axis=0) > 0, doubt, mend)
     return ways[0]
 
 

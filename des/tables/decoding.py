@@ -3,11 +3,11 @@
 import logging
 import re
 
-from des.core.errors import InputError
+from des.core.errors import InputError, Mend
 
 WESTERN = "cp1252"
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", WESTERN)
-_MEND = 'Save it as UTF-8, or name its encoding under [files], such as encoding = "windows-1250".'
+_MEND = Mend("Save it as UTF-8, or name its encoding, such as windows-1250", "files.encoding")
 
 
 def decode(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
@@ -22,10 +22,11 @@ def decode(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
         return content.decode(encoding).lstrip("\ufeff").rstrip("\x1a"), encoding
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(f"{name}, line {line}: this is not {encoding.upper()} text. {_MEND}") from None
+        raise InputError(f"{name}, line {line}: this is not {encoding.upper()} text.", "", _MEND) from None
 
 
 def show_spelling(text: str, name: str) -> None:
     """Any alphabet's bytes read as Windows-1252, so only the user can tell whether the names are spelt right."""
     if not text.isascii() and (word := re.search(r"\w{0,20}[^\x00-\x7f][\w\x80-\uffff]{0,20}", text)):
-        logging.getLogger("des").warning(f'{name} was read as Windows-1252. Is "{word[0]}" misspelt? {_MEND}')
+        doubt = InputError(f'{name} was read as Windows-1252. Is "{word[0]}" misspelt?', "", _MEND)
+        logging.getLogger("des").warning(doubt)  # It is logged as data, so that each front can word its mend.

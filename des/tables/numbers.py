@@ -46,7 +46,7 @@ def decimal_mark(columns: list[Column], decimal: str | None, delimiter: str, *, 
         column.refuse(np.isnan(point) & np.isnan(comma), "is not a number. Write digits alone, such as 1500.")
     misfits = {mark: _first(columns, list(map(np.isnan, values))) for mark, values in readings.items()}
     if decimal and (misfit := misfits[decimal]):
-        raise misfit[0].error(misfit[1], f'{_quote(misfit)} is not a number with decimal = "{decimal}". Change one.')
+        raise misfit[0].error(misfit[1], f'{_quote(misfit)} is not a number with "{decimal}" as its decimal mark.')
     if not decimal and (a := misfits["."]) and (b := misfits[","]):
         problem = f"{_quote(a)} needs a decimal comma, but {_quote(b)} in row {b[0].rows[b[1]]} needs a point."
         raise a[0].error(a[1], f"{problem} Write them alike.")
@@ -86,6 +86,5 @@ def _decide(columns: list[Column], readings: dict[str, list[np.ndarray]], delimi
     elif alike and ((some_plain and rounded) or (whole and (some_plain or (small % 1).any() or seen == delimiter))):
         return other
     low, high = sorted(number(column.text(position), mark) for mark in _PATTERNS)
-    raise column.error(
-        position, f"{_quote(doubt)} may be {low:g} or {high:g}. Name the decimal mark: {settle('decimal', '.', ',')}."
-    )
+    mend = settle("Name the decimal mark", "decimal", ".", ",")
+    raise column.error(position, f"{_quote(doubt)} may be {low:g} or {high:g}.", mend)

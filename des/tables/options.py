@@ -1,13 +1,12 @@
 """The user's answers to what a file leaves open: the keys of [files], and the readers' keyword arguments."""
 
-import json
 from collections.abc import Mapping
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator
 
-from des.core.errors import suggest
+from des.core.errors import InputError, Mend, suggest
 from des.core.spec import AnyCase, FrozenMap, Spec
 
 ORDERS = ("day-first", "month-first", "year-first")
@@ -37,7 +36,9 @@ def _words(value: Any) -> Any:
 
 def _sheet(value: Any) -> Any:
     if isinstance(value, Mapping):
-        raise ValueError('must be one name. Give a table its own like this: [files.earning] sheet = "Forecast".')
+        raise InputError(
+            "must be one name.", hint='Give a table its own like this: [files.earning] sheet = "Forecast".'
+        )
     return _text(value)
 
 
@@ -85,16 +86,10 @@ class Options(Spec):
         return cls(**{key: value for key, value in zip(cls.model_fields, values, strict=False) if value is not None})
 
 
-def settle(key: str, *choices: str | list[str]) -> str:
-    """How to answer a question about a file, wherever the user is working."""
-    values = [json.dumps(choice, ensure_ascii=False) for choice in choices]
-    example = choices[0] if isinstance(choices[0], str) and " " not in choices[0] else f"'{values[0]}'"
-    return (
-        f"add {key} = {' or '.join(values)} under [files] in the game file "
-        f"(--set files.{key}={example}; {key.partition('.')[0]}= in Python)"
-    )
+def settle(words: str, key: str, *choices: object) -> Mend:
+    """An answer to a question about a file, which is one of the keys above."""
+    return Mend(words, f"files.{key}", choices)
 
 
-def keep_or_leave_out(names: list[str]) -> str:
-    left_out = json.dumps(names, ensure_ascii=False)
-    return f"If it is data, {settle('keep', names)}. If not, add leave_out = {left_out} there."
+def keep_or_leave_out(names: list[str]) -> tuple[Mend, Mend]:
+    return settle("If it is data, keep it", "keep", names), settle("If not, leave it out", "leave_out", names)

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from des.core.errors import InputError, suggest
+from des.core.errors import InputError, Mend, suggest
 from des.tables import grids
 from des.tables.columns import Column
 from des.tables.headers import FirstRow, Form, Places
@@ -42,8 +42,8 @@ def read_table(source: Source, forms: Sequence[Form], wanted: str, options: Opti
         ]
         titles = list(dict.fromkeys(page.title for page, *_ in fits if isinstance(page, Sheet)))
         if len(titles) > 1:
-            mend = f"To pick one, {settle('sheet', *titles)}."
-            raise InputError(f"{name} has such a table on {len(titles)} sheets. {mend}")
+            mend = settle("Pick one", "sheet", *titles)
+            raise InputError(f"{name} has such a table on {len(titles)} sheets.", "", mend)
         if fits:
             return _table(*fits[0], options)
         seen += [
@@ -52,7 +52,8 @@ def read_table(source: Source, forms: Sequence[Form], wanted: str, options: Opti
             for number, row in enumerate(head, 1)
             if any(row) and _lines_up(page, head[number - 1 :])
         ]
-    raise InputError(f"{name} needs a header row with {wanted}. {_lack(seen, forms, isinstance(source, pd.DataFrame))}")
+    lack, mends = _lack(seen, forms, isinstance(source, pd.DataFrame))
+    raise InputError(f"{name} needs a header row with {wanted}. {lack}", "", *mends)
 
 
 def _lines_up(page: Page, rows: list[list[str]]) -> bool:
@@ -61,19 +62,21 @@ def _lines_up(page: Page, rows: list[list[str]]) -> bool:
     return not (isinstance(page, grids.Text) and page.loose) or widths == [max(widths[0], 2)] * 2
 
 
-def _lack(rows: list[tuple[int, list[str]]], forms: Sequence[Form], is_frame: bool) -> str:
+def _lack(rows: list[tuple[int, list[str]]], forms: Sequence[Form], is_frame: bool) -> tuple[str, list[Mend]]:
     """What is missing from the row that was most likely meant as the header."""
     if not rows:
-        return "It is empty."
+        return "It is empty.", []
     tries = [(form.missing(cells), form, number, cells) for number, cells in rows for form in forms]
     missing, form, number, cells = max(tries, key=lambda t: (len(t[1].required) - len(t[0]), len(t[3]) > 1, -t[2]))
     seen = f"{'Its columns are' if is_frame else f'Row {number} has'}: {', '.join(cells)!r:.200}."
     if not missing:
-        return f"{seen} Put names in the header, and the figures under it."
+        return f"{seen} Put names in the header, and the figures under it.", []
     if named := next((role for role in missing if role in form.given), None):
-        return f'{seen} None is "{form.given[named]}", as columns.{named} says. {suggest(form.given[named], cells)}'
+        problem = f'None is "{form.given[named]}", which was named as the {named} column.'
+        return f"{seen} {problem} {suggest(form.given[named], cells)}", [settle("Name another", f"columns.{named}")]
     roles = " or ".join(f'"{role}"' for role in missing)
-    return f"{seen} No column is known as {roles}. Rename one, or {settle(f'columns.{missing[0]}', 'HEADING')}."
+    mend = settle(f"Or name the {missing[0]} column", f"columns.{missing[0]}")
+    return f"{seen} No column is known as {roles}. Rename one.", [mend]
 
 
 def _pages(source: Source, options: Options) -> Iterator[tuple[str, Sequence[Page]]]:
@@ -124,8 +127,8 @@ def _table(page: Page, headings: list[str], header: int, places: Places, options
             if role == "ratio" and "%" in heading:
                 continue
             problem = f'"{rivals[0].heading:.60}" may not hold the {role} as Prizefall reads them. Convert the column.'
-            mend = f"If it can be read as it stands, {settle(f'columns.{role}', rivals[0].heading)}."
-            raise InputError(f"{page.name}: {problem} {mend}")
+            mend = settle("If it is right as it stands, read it", f"columns.{role}", rivals[0].heading)
+            raise InputError(f"{page.name}: {problem}", "", mend)
     return _without_notes(table) if places and not isinstance(page, grids.Frame) else table
 
 

@@ -91,7 +91,7 @@ class Table:
         """The question to ask when several columns could play a role."""
         headings = [column.heading for column in columns]
         problem = f"{' and '.join(map(quoted, headings))} could each be the {role} column."
-        return InputError(f"{self.name}: {problem} To pick one, {settle(f'columns.{role}', *headings)}.")
+        return InputError(f"{self.name}: {problem}", "", settle("Pick one", f"columns.{role}", *headings))
 
     def tell(self, totals: str) -> None:
         """Say what was read, so that the user can check it against their spreadsheet."""

@@ -65,7 +65,7 @@ def find_totals(
             if len(names) > 5:
                 names = ["* Total"] if all(_says(".+ total", name) for name in names) else names[:12]
             problem = f"may be data, or the {'sum' if is_sum else 'average'} of those next to it."
-            raise InputError(f"{where(row)}: {labels.quote(row)} {problem} {keep_or_leave_out(names)}")
+            raise InputError(f"{where(row)}: {labels.quote(row)} {problem}", "", *keep_or_leave_out(names))
     if last >= 0 and open_to_doubt[last] and not ends_in_summary:
         _question_last_row(labels.text(last), values[last], values[:last][data[:last]], where(last))
     return ~data
@@ -106,8 +106,8 @@ def _wrong_total(
         column = _differences(figures, statistic, rest).argmax()
         what = "add up to" if statistic is np.sum else "average"
         problem = f"gives {figures[column]:,.10g}, but the others {what} {statistic(rest[:, column]):,.10g}."
-    mend = "Correct the figures, or delete it. If some of the others are subtotals, list those under leave_out."
-    return InputError(f"{start} {problem} {mend} If it is data, {settle('keep', [label])}.")
+    mends = settle("If it is data, keep it", "keep", [label]), settle("If others are subtotals, list them", "leave_out")
+    return InputError(f"{start} {problem} Correct the figures, or delete it.", "", *mends)
 
 
 def _question_last_row(label: str, figures: np.ndarray, above: np.ndarray, where: str) -> None:
@@ -118,9 +118,10 @@ def _question_last_row(label: str, figures: np.ndarray, above: np.ndarray, where
     exact = np.allclose(figures, above.sum(axis=0), rtol=1e-9, atol=0)
     whole_of_rounded_shares = np.isin(figures, (1, 100)).all() and _agrees(figures, np.sum, above)
     if exact or whole_of_rounded_shares:
-        mend = keep_or_leave_out([label]) if label else 'If it is a total, label it "Total".'
-        name = f'"{label:.60}"' if label else "this has no label, and"
-        raise InputError(f"{where}: {name} may be a total, since it is the sum of the {len(above):,} before it. {mend}")
+        problem = f"may be a total, since it is the sum of the {len(above):,} before it."
+        if not label:
+            raise InputError(f'{where}: this has no label, and {problem} If it is a total, label it "Total".')
+        raise InputError(f'{where}: "{label:.60}" {problem}', "", *keep_or_leave_out([label]))
 
 
 def _last_decimal_place(values: np.ndarray) -> np.ndarray:

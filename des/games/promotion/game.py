@@ -4,26 +4,33 @@ import logging
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from datetime import date
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import model_validator
 
-from des.core.errors import InputError
+from des.core.errors import InputError, Mend
 from des.core.model import Exact, Replay, Simulator
 from des.core.spec import Keys
+from des.core.units import Metric, Unit
+from des.experiments.result import Result
 from des.games.promotion.engines import batches, bulk, compiled, pace, processes
 from des.games.promotion.engines.possibilities import PromotionPossibilities
 from des.games.promotion.engines.setup import check_size
+from des.games.promotion.engines.unseen import unseen_prizes
 from des.games.promotion.exact.solution import solve
 from des.games.promotion.spec import parts, stored
 from des.games.promotion.spec.checks import CheckedSpec
+from des.games.promotion.spec.metrics import columns_of, metrics_of
 from des.games.promotion.spec.players import Forecast, Players, Trading
 from des.games.promotion.spec.so_far import SoFar
 from des.games.table_files import with_tables_read
 
 # The work of a run on SimPy, in pieces and players.
 _BRIEF_ON_SIMPY, _A_SECOND, _LONG_ON_SIMPY = 5_000, 15_000, 100_000
+_MOST_PIECES_TO_REPLAY = 1_000_000  # SimPy would take minutes over more.
+
+_USE_BULK = Mend("Use the bulk engine", "engine", ["bulk"], is_argument=True)
 
 log = logging.getLogger("des")
 
@@ -31,7 +38,6 @@ log = logging.getLogger("des")
 class Promotion(CheckedSpec):
     """A collect-to-win game. The fields are the keys of its game file; tables may be given as dicts."""
 
-    views: ClassVar[str] = "des.games.promotion.views"
     engines_apart: ClassVar[tuple[str, ...]] = ("bulk",)
     table_keys: ClassVar[tuple[str, ...]] = ("pieces", "players.earning", "players.history")
 
@@ -62,10 +68,9 @@ class Promotion(CheckedSpec):
             files: Keys = ...,
         ) -> None: ...
 
-    @model_validator(mode="before")
     @classmethod
-    def _read_tables(cls, data: Any) -> Any:
-        return with_tables_read(cls, data, Path())
+    def filled_in(cls, data: dict[str, Any]) -> dict[str, Any]:
+        return super().filled_in(with_tables_read(cls, data, Path()))
 
     @classmethod
     def read_table(cls, key: str, path: Path, settings: dict[str, Any], data: MutableMapping[str, Any]) -> Any:
@@ -97,7 +102,7 @@ class Promotion(CheckedSpec):
         if engine == "bulk":
             return bulk.refusal(self)
         if engine in ("compiled", "simpy") and (error := self._too_large()):
-            return error if bulk.refusal(self) else InputError(f"{error.problem} Use the bulk engine.", error.key)
+            return error if bulk.refusal(self) else InputError(error.problem, error.key, _USE_BULK)
         return None
 
     def _too_large(self) -> InputError | None:
@@ -164,6 +169,20 @@ class Promotion(CheckedSpec):
 
     def possibilities(self) -> PromotionPossibilities:
         return PromotionPossibilities(self)
+
+    def declared_metrics(self) -> dict[str, Metric]:
+        return metrics_of(self) | columns_of(self)
+
+    def warnings(self, result: Result) -> list[str]:
+        return unseen_prizes(result, Unit("money", self.currency))
+
+    def typical_metrics(self, result: Result) -> list[str]:
+        too_long = result.summary()["mean"]["pieces_wanted"] > _MOST_PIECES_TO_REPLAY
+        is_counted = bool(result.approximate)  # A run of the bulk engine is told by its rare pieces, at any size.
+        return [] if result.outdated or (too_long and not is_counted) else ["cost", "grand_prize_time"]
+
+    def document(self, answer: object) -> Any:
+        return resolve_name("des.games.promotion.views.documents:document_of")(answer)
 
     def exact(self) -> Exact:
         can_run = not (self._too_large() and bulk.refusal(self))

@@ -6,8 +6,6 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from pydantic import model_validator
-
 from des.core.jit import is_rule
 from des.core.model import Exact, Replay, Simulator
 from des.core.spec import Keys
@@ -46,10 +44,9 @@ class WhiteElephant(PartySpec):
             files: Keys = ...,
         ) -> None: ...
 
-    @model_validator(mode="before")
     @classmethod
-    def _read_tables(cls, data: Any) -> Any:
-        return with_tables_read(cls, data, Path())
+    def filled_in(cls, data: dict[str, Any]) -> dict[str, Any]:
+        return super().filled_in(with_tables_read(cls, data, Path()))
 
     @classmethod
     def read_table(cls, key: str, path: Path, settings: dict[str, Any], data: MutableMapping[str, Any]) -> Any:

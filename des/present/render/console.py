@@ -8,6 +8,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from des.core.errors import Mend
 from des.core.wording import Quantity, listed, printable, shortened
 from des.present.blocks import Block, Bullets, Card, Document, Facts, Grid, Listing, Section, Summary, walk
 
@@ -39,7 +40,7 @@ def _parts(blocks: Iterable[Block], width: int, full: bool) -> Iterator[Renderab
     """Charts have no place here."""
     for block in blocks:
         match block:
-            case str():
+            case str() | Mend():
                 yield _text(block)
             case Summary() if block.sentences:
                 yield _text(" ".join(block.sentences))
@@ -51,7 +52,7 @@ def _parts(blocks: Iterable[Block], width: int, full: bool) -> Iterator[Renderab
                 yield Text("\n".join(f"  {printable(line)}" for line in block.text.splitlines() if line), no_wrap=True)
             case Facts() if block.rows:
                 yield _facts(block)
-            case Grid() if len(block.frame):
+            case Grid() if block.cells(brief=not full, most=1):
                 yield from (_table(rows, block.labels) for rows in _fitted(block, width, full))
             case Section() if full or block.brief:
                 inside = list(_parts(block.blocks, width, full))

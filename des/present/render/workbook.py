@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from des.core.errors import Mend
 from des.core.units import Unit
 from des.core.wording import Quantity, is_missing
 from des.present.blocks import Block, Bullets, Card, Column, Document, Facts, Grid, Listing, Section, Summary
@@ -43,8 +44,8 @@ def _titled(blocks: Iterable[Block], title: str) -> Iterator[tuple[str, Block]]:
 
 def _notes(block: Block, title: str) -> list[tuple[str, str]]:
     match block:
-        case str():
-            return [(title, block)]
+        case str() | Mend():
+            return [(title, str(block))]
         case Summary(lines) | Bullets(lines) | Card(_, lines):
             return [(title, line) for line in lines]
         case Listing():

@@ -6,6 +6,7 @@ import numpy as np
 
 from des.core.mechanics import unhandled
 from des.games.promotion.spec.mechanics import MOST_PIECES, MOST_PLAYERS, MOST_SETS
+from des.games.promotion.spec.metrics import columns_of, metrics_of
 from des.games.promotion.spec.parts import GrandPrize, Prize
 from des.games.promotion.spec.promotion import Needs, PromotionSpec
 from des.metrics.intervals import Limits
@@ -69,10 +70,9 @@ class Ceilings:
 
     def limits(self, tally: Tally, table: str | None, column: str) -> Limits:
         game, today = self.game, self.game.so_far.day if self.game.so_far else 0
-        if "share" in column:
-            return 0, 1
-        if column.endswith(("_day", "_time")):
-            return column.endswith("_day") * 1, game.days
+        declared = columns_of(game).get(f"{table}.{column}") if table else metrics_of(game).get(column)
+        if declared and declared.limits:
+            return declared.limits
         if (table, column) in ((None, "cost"), ("days", "cost")):
             least, most = (paid.sum() for paid in self._paid)
             days = np.arange(1, game.days + 1) if table else game.days

@@ -8,6 +8,7 @@ from des.games.promotion.rules import ledger as entry
 from des.games.promotion.rules.hands import WON_GRAND_PRIZE
 from des.games.promotion.rules.ledger import Ledger
 from des.games.promotion.rules.prizes import BOARD_TALLY
+from des.games.promotion.spec.metrics import metrics_of
 from des.games.promotion.spec.promotion import PromotionSpec
 
 
@@ -63,9 +64,9 @@ def figures(game: PromotionSpec, totals: np.ndarray, books: Ledger, measured: di
         ),
         **({"segments": _segments(game, books)} if game.segment_names else {}),
     }
-    return Batch(
-        {name: metrics[name] for name in game.metric_names}, tables, frozenset({"grand_prize_won", "stock_out"})
-    )
+    declared = metrics_of(game)
+    chances = frozenset(name for name, metric in declared.items() if metric.is_chance)
+    return Batch({name: metrics[name] for name in declared}, tables, chances)
 
 
 def _day(game: PromotionSpec, time: np.ndarray) -> np.ndarray:

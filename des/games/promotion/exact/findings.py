@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from des.core.model import Solved
+from des.games.promotion.spec.metrics import metrics_of
 from des.games.promotion.spec.promotion import PromotionSpec
 
 _MOST_NAMES = 6
@@ -15,7 +16,7 @@ class Findings:
     def __init__(self, game: PromotionSpec, totals: np.ndarray) -> None:
         printed, dates = game.print_order, {"date": game.dates} if game.start else {}
         stock = " sold_out sold_out_day unpaid" * game.has_stock
-        self.metrics = dict.fromkeys(game.metric_names, np.nan)
+        self.metrics = dict.fromkeys(metrics_of(game), np.nan)
         self.tables = {
             "days": _blank("grand_prize_won cost pieces_issued", day=range(1, game.days + 1), **dates),
             "prizes": _blank(f"wins claimed unclaimed cost{stock}", prize=game.prize_names, value=game.prize_values),

@@ -8,14 +8,14 @@ from des.core.errors import InputError
 from des.core.wording import Style, cents, money, number, percent
 from des.experiments.result import Result
 from des.games.promotion.game import Promotion
-from des.games.promotion.planning.checks import promotion, within
+from des.games.promotion.planning.checks import promotion
 from des.games.promotion.planning.earliest import can_be_won_by
+from des.games.promotion.spec.arguments import DEFAULT_EARLY_RISK, DesignArguments
 from des.metrics.intervals import Z
 
 COST, WINNER, EARLY, LATER = "cost_p95", "win_chance", "early_risk", "later_finishers"
 MEAN_COST, DAY, WINLESS, STOCK_OUT = "cost", "grand_prize_day", "winless_share", "stock_out"
 CHANCES = WINNER, EARLY, STOCK_OUT
-DEFAULT_EARLY_RISK = 0.05
 LEEWAY = 0.05
 """How far a design may lower the chance of a winner unasked, or raise the risk of a stock-out."""
 Estimate = dict[str, float]
@@ -97,14 +97,14 @@ def aims_of(
     later_finishers: tuple[float, float] | None,
     runs: int,
 ) -> list[Aim]:
-    aims = []
-    if budget is not None:
-        aims.append(Aim(COST, "Cost, 95th percentile", 0, within("budget", budget, 0.01)))
+    aims, given = [], DesignArguments(budget=budget, early_risk=early_risk)
+    if given.budget is not None:
+        aims.append(Aim(COST, "Cost, 95th percentile", 0, given.budget))
     if win_chance is not None:
         aims.append(Aim(WINNER, "Chance of a winner", *_range("win_chance", win_chance, 1)))
     if not_before is not None:
         day = game.date_of(not_before) or f"day {not_before}"
-        risk = DEFAULT_EARLY_RISK if early_risk is None else within("early_risk", early_risk, 0, 1)
+        risk = DEFAULT_EARLY_RISK if given.early_risk is None else given.early_risk
         aims.append(Aim(EARLY, f"Chance of a win before {day}", 0, risk, needs_proof=risk * runs < 1))
     elif early_risk is not None:
         raise InputError("is missing. Give the day before which a win is too early, or no early risk.", "not_before")
@@ -113,7 +113,7 @@ def aims_of(
     if not aims:
         raise InputError("give at least one aim: a budget, a chance of a winner, a first day or later finishers.")
     if game.grand_prize is None and any(aim.name != COST for aim in aims):
-        raise InputError("the game has no [grand_prize], so its only aim can be a budget.")
+        raise InputError("the game has no grand prize, so its only aim can be a budget.")
     return aims
 
 
@@ -136,7 +136,10 @@ def pool_kept(before: dict[str, Estimate]) -> Aim:
 
 
 def _range(name: str, bounds: tuple[float, float], most: float) -> tuple[float, float]:
-    low, high = (within(name, bound, 0, most) for bound in bounds)
+    low, high = map(float, bounds)
+    if not (low >= 0 and high <= most and math.isfinite(high)):
+        wanted = f"from 0 to {most:g}" if math.isfinite(most) else "numbers of at least 0"
+        raise InputError(f"its ends must be {wanted}, not {low:g} and {high:g}.", name)
     if low >= high:
         raise InputError(f"the low end, {low:g}, must be below the high end, {high:g}.", name)
     return low, high

@@ -1,6 +1,5 @@
 """Checks that the planning tools share."""
 
-import math
 from datetime import date
 from typing import Any
 
@@ -12,13 +11,6 @@ def promotion(game: Any, tool: str) -> Promotion:
     if not isinstance(game, Promotion):
         raise InputError(f"{tool} is for promotions, and {getattr(game, 'title', repr(game))} is not one.")
     return game
-
-
-def within(name: str, value: float, least: float, most: float = math.inf) -> float:
-    if not (least <= value <= most and math.isfinite(value)):
-        wanted = f"from {least:g} to {most:g}" if math.isfinite(most) else f"a number of at least {least:g}"
-        raise InputError(f"must be {wanted}, not {value:g}.", name)
-    return float(value)
 
 
 def first_date(game: Promotion, start: date | str | None) -> date | str | None:

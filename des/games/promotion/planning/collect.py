@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from des.core.answers import Answer
 from des.core.errors import InputError
 from des.core.mechanics import check_handled
 from des.core.progress import counted, stage
-from des.core.records import html_summary, json_rows, pick
+from des.core.records import json_rows, pick
 from des.core.streams import MAX_SEED
 from des.experiments.folder import new_seed
 from des.experiments.precision import whole
@@ -21,6 +22,7 @@ from des.games.promotion.exact.hand_odds import TooLarge
 from des.games.promotion.exact.payout import PROMISE
 from des.games.promotion.exact.ticket_odds import is_plain_sample, most_sets
 from des.games.promotion.game import Promotion
+from des.games.promotion.planning.checks import promotion
 from des.games.promotion.spec.limits import MAX_DAYS, MAX_EARNED
 from des.games.promotion.spec.mechanics import COLLECTOR
 from des.games.promotion.spec.parts import GrandPrize, Prize
@@ -35,7 +37,7 @@ Figures = dict[str, float]
 
 
 @dataclass(frozen=True, eq=False)
-class Collection:
+class Collection(Answer):
     game: Promotion = field(repr=False)
     prize: str
     metrics: dict[str, Figures]
@@ -47,6 +49,10 @@ class Collection:
     notes: tuple[str, ...] = ()
     runs: int | None = None
     seed: int | None = None
+
+    @property
+    def model(self) -> Promotion:
+        return self.game
 
     def table(self, name: str) -> pd.DataFrame:
         return pick("table", name, self.tables).copy()
@@ -65,9 +71,6 @@ class Collection:
             "approximate": list(self.approximate),
             "notes": list(self.notes),
         }
-
-    def _repr_html_(self) -> str:
-        return html_summary(f"{self.game.title}: collecting {self.prize}", self.summary(), self.notes)
 
 
 def fill_in_for_collector(data: MutableMapping[str, Any]) -> None:
@@ -88,11 +91,11 @@ def fill_in_for_collector(data: MutableMapping[str, Any]) -> None:
 
 
 def collection(game: Promotion, name: str | None, runs: int | None, seed: int | None) -> Collection:
-    check_handled(game, COLLECTOR)
+    check_handled(promotion(game, COLLECTOR), COLLECTOR)
     runs = None if runs is None else whole("runs", runs, 1, _MOST_RUNS)
     seed = None if seed is None else whole("seed", seed, 0, MAX_SEED)
     prize = _prize(game, name := name or GRAND_PRIZE)
-    found, finish = _Answer(game, prize), None
+    found, finish = _Findings(game, prize), None
     if rivals_of(game, prize):
         why = "the collector hands in its pieces for other prizes"
     elif game.print_order and not is_plain_sample(game):
@@ -110,7 +113,7 @@ def collection(game: Promotion, name: str | None, runs: int | None, seed: int | 
     return Collection(game, name, found.metrics, tables, tuple(found.approximate), tuple(found.notes), runs, seed)
 
 
-class _Answer:
+class _Findings:
     def __init__(self, game: Promotion, prize: Prize | GrandPrize) -> None:
         self.game, self.prize = game, prize
         self.prices = np.array([game.tickets.price or 0, prize.buy_missing.price if prize.buy_missing else 0])
@@ -169,9 +172,8 @@ def _prize(game: Promotion, name: str) -> Prize | GrandPrize:
     prize = pick("prize", name, prizes | {prize.name: prize for prize in game.prizes})
     key = f"prizes.{name}" if isinstance(prize, Prize) else "grand_prize"
     if not game.has_pieces:
-        raise InputError(
-            "a game of winning moments alone has nothing to collect. See its odds with des odds.", "pieces"
-        )
+        hint = "See its odds with des odds."
+        raise InputError("a game of winning moments alone has nothing to collect.", "pieces", hint=hint)
     if isinstance(prize, Prize) and prize.moments:
         raise InputError("winning moments are won by the clock, and not by collecting. Name a set or duplicates.", key)
     if isinstance(prize, Prize) and (prize.rule or prize.limit == 0):

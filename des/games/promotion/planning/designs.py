@@ -6,8 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from des.core.answers import Answer
 from des.core.fingerprint import as_json
-from des.core.records import html_summary, json_rows
+from des.core.records import json_rows
 from des.experiments.result import warnings_of
 from des.games.promotion.engines.ceilings import Ceilings
 from des.games.promotion.game import Promotion
@@ -53,7 +54,7 @@ class Design:
 
 
 @dataclass(frozen=True, eq=False)
-class Designs:
+class Designs(Answer):
     aims: tuple[Aim, ...]
     """The user's, and those that the solver added to keep the game alive."""
     before: Design
@@ -67,6 +68,10 @@ class Designs:
     seed: int
     hold_back: tuple[str, ...] = ()
     """The pieces that `with_release` holds back."""
+
+    @property
+    def model(self) -> Promotion:
+        return self.before.game
 
     @property
     def best(self) -> Design | None:
@@ -135,14 +140,6 @@ class Designs:
             "notes": self.notes,
             "warnings": self.warnings,
         }
-
-    def _repr_html_(self) -> str:
-        notes = [f"No design was found. In conflict: {', '.join(self.conflict)}."] if self.conflict else []
-        notes += [f"Aim: {aim.label.lower()} {aim.wanted}." for aim in self.aims]
-        heading = f"{self.before.game.title}: {self.runs:,} runs a design"
-        met = self.table().set_index(["design", "aim"])["met"].rename_axis(["design", "figure"])
-        frame = self.summary().assign(aim=met.map({True: "met", False: "missed"})).fillna({"aim": ""})
-        return html_summary(heading, frame, [*notes, *self.notes, *self.warnings])
 
 
 def _prizes_delayed(before: Promotion, after: Promotion) -> list[str]:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from des.core.errors import InputError
+from des.core.errors import InputError, Mend
 from des.games.promotion.engines.pace.evidence import Evidence
 from des.games.promotion.game import Promotion
 from des.games.promotion.rules.calendar import EARLY, LATE, SPREAD
 from des.games.promotion.spec.promotion import PromotionSpec
 
-HOW_TO_CONFIRM = "confirm that with --nobody-played (nobody_played=True in Python)"
+_CONFIRM = Mend("If nobody played, confirm that", "nobody_played", [True], is_argument=True)
 _PACINGS = {SPREAD: "spread", EARLY: "early", LATE: "late"}
 _CHECK_THE_ROWS = "Check that the file has a row for every piece, and that the dates and the game's boosts are right."
 _FEW_MISFITS, _SHARE_OF_MISFITS = 10, 0.1  # visits with part of a ticket are refused from so many, and this share
@@ -24,14 +24,16 @@ def refuse_missing_days(evidence: Evidence, last_in_file: int) -> None:
     if (past_the_end := is_empty & (days > last_in_file)).any():
         raise InputError(
             f"the actuals end on {_named(game, last_in_file)}, and have no piece for {_listed(game, past_the_end)}. "
-            f"If the file stops there, reforecast from day {last_in_file}. If nobody played, {HOW_TO_CONFIRM}.",
+            f"If the file stops there, reforecast from day {last_in_file}.",
             "day",
+            _CONFIRM,
         )
     if (gaps := is_empty & (_beyond_chance(evidence) > 0)).any():
         raise InputError(
             f"there is no piece for {_listed(game, gaps)}, though the other days are busy. If rows are missing, add "
-            f"them. If nobody played, {HOW_TO_CONFIRM}.",
+            "them.",
             "actuals",
+            _CONFIRM,
         )
 
 

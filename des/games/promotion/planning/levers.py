@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from des.core.errors import InputError
+from des.core.errors import InputError, at_key
 from des.core.keys import quoted
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.predictor import Trial
@@ -24,10 +24,8 @@ _MOST_LEVERS, _BANDS = 32, 12  # of more pieces than the first, like ones move t
 
 def pieces_named(game: Promotion, names: Iterable[str], key: str) -> set[int]:
     """A name may be a range, such as "Sticker 1..20"."""
-    try:
+    with at_key(key):
         return set(game.positions([names] if isinstance(names, str) else list(names)))
-    except InputError as error:
-        raise InputError(error.problem, key) from None
 
 
 class Levers:

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from des.core.answers import Answer, document
 from des.core.errors import InputError, warn
 from des.core.mechanics import check_handled
-from des.core.records import html_summary, json_rows
+from des.core.records import json_rows
 from des.core.table_outputs import Headings, check_table_paths
-from des.core.views import own_view
 from des.experiments.options import Place, Precision, Progress, RunOptions
 from des.experiments.precision import MAX_RUNS, whole
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.chance import UNKNOWN, Chance
 from des.games.promotion.planning.chances import fits_on, goals_of, prize_chances, row_names
-from des.games.promotion.planning.checks import promotion, within
+from des.games.promotion.planning.checks import promotion
 from des.games.promotion.planning.convention import convention, shortfall
 from des.games.promotion.planning.excess import excess_over
 from des.games.promotion.planning.issued_tickets import IssuedTickets
@@ -26,8 +26,10 @@ from des.games.promotion.planning.liability import ceiling_of, cost_of, most_win
 from des.games.promotion.planning.periods import period_chances, prizes_of_some_days
 from des.games.promotion.planning.stock import Play
 from des.games.promotion.planning.supply import most_received
+from des.games.promotion.spec.arguments import OddsArguments
 from des.games.promotion.spec.limits import MAX_EARNED
 from des.games.promotion.spec.mechanics import ODDS
+from des.present.render.workbook import write_workbook
 from des.tables.export import write_tables
 
 CSV_HEADINGS = {
@@ -44,7 +46,7 @@ _MOST_RUNS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
-class Odds:
+class Odds(Answer):
     game: Promotion = field(repr=False)
     pieces: int
     """The size of the hand that `player_one_in` is for."""
@@ -63,6 +65,10 @@ class Odds:
     """The `runs` and `seed` behind the odds that have an interval, if any were simulated."""
     shortfall: str | None = None
     """A sentence, if the pool cannot cover the forecast."""
+
+    @property
+    def model(self) -> Promotion:
+        return self.game
 
     @property
     def tickets(self) -> int:
@@ -88,7 +94,7 @@ class Odds:
         Replacing a file that Prizefall did not write takes `overwrite`.
         """
         if Path(path).suffix.lower() == ".xlsx":
-            return write_tables(path, *own_view(self.game, "odds_sheets")(self), overwrite=overwrite)
+            return write_workbook(document(self), path, overwrite=overwrite)
         notes = {"game": self.game.title, "convention": self.convention, "ceiling": self.ceiling}
         notes |= {"shortfall": self.shortfall} if self.shortfall else {}
         notes |= {f"excess {name}": value for name, value in (self.excess or {}).items()}
@@ -98,9 +104,6 @@ class Odds:
         periods = {"Periods": self.periods} if len(self.periods) else {}
         tables = {"Odds": self.prizes, "Print order": self.print_order, **periods, "Notes": listed}
         return write_tables(path, tables, headings=CSV_HEADINGS, overwrite=overwrite)
-
-    def _repr_html_(self) -> str:
-        return html_summary(f"{self.game.title}: odds", self.prizes.set_index("prize"), self.notes)
 
 
 def check_path(game: Promotion, path: Path, overwrite: bool) -> None:
@@ -137,6 +140,7 @@ def odds(
     """
     options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
     check_handled(promotion(game, ODDS), ODDS)
+    budget = OddsArguments(budget=budget).budget
     printed, opened, most = game.print_order, _tickets(game, pieces, tickets), most_wins(game)
     runs_for_odds = None if runs is None or budget is not None else min(whole("runs", runs, 1, MAX_RUNS), _MOST_RUNS)
     planned = game.vary({"so_far": None}) if game.so_far else game
@@ -152,7 +156,7 @@ def odds(
         "printed": printed and list(printed.values()),
         "one_in": weights.sum() / weights,
     }
-    excess = None if budget is None else excess_over(game, within("budget", budget, 0), runs, seed, options)
+    excess = None if budget is None else excess_over(game, budget, runs, seed, options)
     warn(warnings := tuple(excess.pop("warnings")) if excess else ())
     return Odds(
         game,

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from des.core.answers import Answer
 from des.core.errors import InputError, warn
 from des.core.mechanics import check_handled
-from des.core.records import html_summary, json_rows
+from des.core.records import json_rows
 from des.experiments.options import Place, Precision, Progress, RunOptions
 from des.experiments.result import Result
 from des.experiments.run import run_with
@@ -35,7 +36,7 @@ from des.games.promotion.spec.readers import read_actuals
 
 
 @dataclass(frozen=True, eq=False)
-class Reforecast:
+class Reforecast(Answer):
     day: int
     result: Result
     """Whole promotions: the actuals, then a simulated rest."""
@@ -49,6 +50,10 @@ class Reforecast:
     @property
     def game(self) -> Promotion:
         return promotion(self.result.model, REFORECAST)
+
+    @property
+    def model(self) -> Promotion:
+        return self.game
 
     @property
     def start(self) -> date | None:
@@ -82,11 +87,6 @@ class Reforecast:
             "pace": self.pace,
             "warnings": list(self.warnings),
         }
-
-    def _repr_html_(self) -> str:
-        heading = f"{self.result.model.title} from day {self.day}: {self.result.count:,} runs, seed {self.result.seed}"
-        notes = [f"Cost so far: {self.cost_so_far:,.2f}.", self.pace, *self.warnings]
-        return html_summary(heading, self.result.summary().loc[:, :"p99"], notes)
 
 
 def reforecast(
@@ -167,6 +167,6 @@ def _with_quitting(game: Promotion) -> tuple[Promotion, list[str]]:
 def _up_to(actuals: Actuals, day: int) -> Actuals:
     kept = actuals.day <= day
     if not kept.any():
-        raise InputError(f"the actuals hold no piece by day {day}. Before the first piece, use des run.")
+        raise InputError(f"the actuals hold no piece by day {day}.", hint="Before the first piece, use des run.")
     players, player = np.unique(actuals.player[kept], return_inverse=True)
     return Actuals(actuals.ids[players], player, actuals.day[kept], actuals.piece[kept])

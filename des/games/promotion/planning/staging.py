@@ -43,7 +43,7 @@ class Staging:
         if not pieces:
             return self
         if self.game.print_order is None:
-            raise InputError("needs a printed pool. Give pool.margin or pool.size, or leave it out.", "hold_back")
+            raise InputError("needs a printed pool. Print one, or leave this out.", "hold_back")
         names, lots = list(self.game.pieces), list[Lot]()
         pieces = set(pieces) - {piece for name in self._wholly_held for piece in self.game.positions([name])}
         for lot, named in zip(self.lots, self._pieces, strict=True):

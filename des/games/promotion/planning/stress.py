@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from des.core.answers import Answer
 from des.core.errors import InputError, warn
 from des.core.mechanics import check_handled
 from des.core.model import chosen_engine
-from des.core.records import html_summary, json_rows
+from des.core.records import json_rows
 from des.experiments.compare import difference
 from des.experiments.options import Place, Precision, Progress, RunOptions
 from des.experiments.precision import default_runs
@@ -17,16 +18,17 @@ from des.experiments.result import Result, warnings_of
 from des.experiments.series import run_each
 from des.experiments.subfolders import subfolder
 from des.games.promotion.game import Promotion
-from des.games.promotion.planning.checks import promotion, within
+from des.games.promotion.planning.checks import promotion
 from des.games.promotion.planning.margin import advised_margin, margin_by_demand, with_enough_pieces
 from des.games.promotion.planning.stress_cases import cases_of
+from des.games.promotion.spec.arguments import DEFAULT_STOCK_OUT_RISK, StressArguments
 from des.games.promotion.spec.mechanics import STRESS
 
 DEFAULT_RUNS = 1_000
 
 
 @dataclass(frozen=True, eq=False)
-class Stress:
+class Stress(Answer):
     game: Promotion = field(repr=False)
     cases: pd.DataFrame = field(repr=False)
     """The forecast, the cases that run out, and then the rest, each by the size of its effect on cost.
@@ -45,6 +47,10 @@ class Stress:
     warnings: list[str]
 
     @property
+    def model(self) -> Promotion:
+        return self.game
+
+    @property
     def running_out(self) -> pd.DataFrame:
         """The cases, other than the forecast, whose chance of a stock-out is above `risk`."""
         departures = self.cases.iloc[1:]
@@ -54,18 +60,13 @@ class Stress:
         plain = {name: getattr(self, name) for name in ("runs", "seed", "risk", "margin", "engine", "left_out")}
         return {"game": self.game.title, **plain, "cases": json_rows(self.cases), "warnings": self.warnings}
 
-    def _repr_html_(self) -> str:
-        notes = [*self.warnings, *(f"Left out: {case}. {why}" for case, why in self.left_out.items())]
-        heading = f"{self.game.title}: {self.runs:,} runs a case, seed {self.seed}"
-        return html_summary(heading, self.cases.set_index("case"), notes)
-
 
 def stress(
     game: Promotion,
     runs: int | None = None,
     seed: int | None = None,
     *,
-    risk: float = 0.01,
+    risk: float = DEFAULT_STOCK_OUT_RISK,
     engine: str = "auto",
     workers: int | None = None,
     scheduler: str | None = None,
@@ -86,7 +87,7 @@ def stress(
 
 
 def stress_with(game: Promotion, runs: int | None, seed: int | None, risk: float, options: RunOptions) -> Stress:
-    within("risk", risk, 1e-6, 0.5)
+    risk = StressArguments(risk=risk).risk
     check_handled(promotion(game, STRESS), STRESS)
     games = {name: game.vary(changes) for name, changes in cases_of(game).items()}
     engine, left_out = _one_engine(game, games, options.engine)

@@ -38,7 +38,7 @@ def question_the_date(table: Table) -> None:
         raise table.which_column("date", [column, *rivals])
     if is_named(_NOT_A_VISIT, column.heading):
         problem = f"{quoted(column.heading)} may not be the date of the visit."
-        raise InputError(f"{table.name}: {problem} If it is, {settle('columns.date', column.heading)}.")
+        raise InputError(f"{table.name}: {problem}", "", settle("If it is, read it so", "columns.date", column.heading))
 
 
 def question_columns(table: Table, role: str) -> None:
@@ -52,8 +52,10 @@ def question_columns(table: Table, role: str) -> None:
     if role not in table and counts:
         names = [column.heading for column in counts]
         raise InputError(
-            f"{table.name}: {' or '.join(map(quoted, names))} may count the pieces. If so, "
-            f"{settle(f'columns.{role}', *names)}. If each row is one piece, set that to false."
+            f"{table.name}: {' or '.join(map(quoted, names))} may count the pieces.",
+            "",
+            settle("If so, read it", f"columns.{role}", *names),
+            settle("If each row is one piece, read no such column", f"columns.{role}", False),
         )
     if role in table and not is_named(role, table[role].heading):
         names_pieces = is_named(headings.PIECES[0], table[role].heading)
@@ -82,9 +84,10 @@ def question_the_forecast(table: Table) -> None:
     if ids and "players" not in table.options.columns:
         counts = table["players"].heading
         raise InputError(
-            f"{table.name} may have a row for each {quoted(ids[0])}, or count its players under {quoted(counts)}. "
-            f"For the first, {settle('columns.player', ids[0])}. "
-            f'For the second, add columns.players = "{counts}" there.'
+            f"{table.name} may have a row for each {quoted(ids[0])}, or count its players under {quoted(counts)}.",
+            "",
+            settle("Read a row as one player", "columns.player", ids[0]),
+            settle("Or read it as a count of players", "columns.players", counts),
         )
 
 

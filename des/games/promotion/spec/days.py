@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import PlainValidator
 
-from des.core.errors import InputError
+from des.core.errors import InputError, Mend
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
@@ -44,8 +44,8 @@ def as_day(value: Any) -> int | Date | str:
     if isinstance(value, date) or re.fullmatch(r"\d{4}-\d\d-\d\d", word):
         return as_date(value)
     raise InputError(
-        f'{value!r:.60} is not a day. Write a number from 1, a date like 2027-03-01, or "Sat". '
-        'List several one by one, like ["Sat", "Sun"].'
+        f"{value!r:.60} is not a day. Write a number from 1, a date like 2027-03-01, or a weekday like Sat.",
+        hint='List several one by one, like ["Sat", "Sun"].',
     )
 
 
@@ -56,11 +56,13 @@ def days_meant(day: int | date | str, start: date | None, days: int) -> list[int
     """The day numbers, from 1. A weekday means each one in the game."""
     if not isinstance(day, int) and start is None:
         what = "weekday" if isinstance(day, str) else "date"
-        raise InputError(f'the {what} "{day}" needs the date of day 1. Add it at the top, like start = 2027-03-01.')
+        hint = "It goes at the top, like start = 2027-03-01."
+        raise InputError(f'the {what} "{day}" needs the date of day 1.', "", Mend("Give that date", "start"), hint=hint)
     if isinstance(day, str) and start:
         return list(range(1 + ([name[:3] for name in WEEKDAYS].index(day) - start.weekday()) % 7, days + 1, 7))
     number = (day - start).days + 1 if isinstance(day, date) and start else day
     if not (isinstance(number, int) and 1 <= number <= days):
         dates = f" ({start} to {start + timedelta(days - 1)})" if start else ""
-        raise InputError(f"{day} is outside the game, which runs from day 1 to day {days}{dates}. Change it, or days.")
+        problem = f"{day} is outside the game, which runs from day 1 to day {days}{dates}. Change it."
+        raise InputError(problem, "", Mend("Or lengthen the game", "days"))
     return [number]

@@ -44,7 +44,9 @@ DISTINCT = Mechanic(
 PITY = Mechanic("pity", {EXACT, *_PLANNING, *_CEILINGS}, {BULK: "pity ties each draw to those before it"})
 RELEASES = Mechanic("releases", {BULK, *_PLANNING, *_CEILINGS}, {EXACT: "its releases make the odds depend on the day"})
 FORECAST = Mechanic(
-    "changes to the forecast", {BULK, *_PLANNING, MOST_SETS, PRIZE_RATE}, {EXACT: "it has a [forecast] table"}
+    "changes to the forecast",
+    {BULK, *_PLANNING, MOST_SETS, PRIZE_RATE},
+    {EXACT: "it scales the turnout or what players earn"},
 )
 
 _NO_EARNING_TABLE = "its players come from segments or a history"

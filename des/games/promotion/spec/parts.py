@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from des.core.declarations import Key
-from des.core.errors import InputError
+from des.core.errors import REMOVE, InputError
 from des.core.spec import Amount, Chance, Name, Number, Spec, Whole, refuse_dotted
 from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.days import Day, as_day
@@ -43,7 +43,7 @@ def _listed_days(value: Any) -> Any:
 
 def _table_like(example: str, value: Any) -> Any:
     if not isinstance(value, Mapping | Spec | None):
-        raise InputError(f"must be a table, like {example}, not {value!r:.60}.")
+        raise InputError(f"must be a table, not {value!r:.60}.", hint=f"Write it like {example}.")
     return value
 
 
@@ -69,7 +69,8 @@ class Pool(Spec):
     @model_validator(mode="after")
     def _one_way(self) -> Self:
         if (self.margin is not None) + (self.size is not None) + self.unlimited != 1:
-            raise InputError("give exactly one of margin, size and unlimited = true.")
+            hint = "Give exactly one of margin, size and unlimited = true."
+            raise InputError("must be set in one way: as a margin, as a number of pieces, or as unlimited.", hint=hint)
         return self
 
 
@@ -129,7 +130,8 @@ class Pity(Spec):
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if (self.soft_from is None) != (self.step is None):
-            raise InputError("soft_from and step go together: from that draw on, each adds so much to the chance.")
+            problem = "is missing. Odds that rise need both the draw from which they do, and the rise with each draw."
+            raise InputError(problem, "step" if self.step is None else "soft_from")
         return self
 
 
@@ -208,15 +210,17 @@ class Prize(Spec):
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         if (self.copies is None) != (self.of is None):
-            raise InputError("copies and of go together: every so many copies of any one of these pieces.")
+            problem = "is missing. A prize for duplicates needs both their number, and the pieces that count."
+            raise InputError(problem, "of" if self.of is None else "copies")
         if sum(way is not None for way in (self.needs, self.of, self.rule, self.moments)) != 1:
-            raise InputError("give either needs (a set), copies and of (duplicates), or moments.")
+            hint = "Give either needs (a set), copies and of (duplicates), or moments."
+            raise InputError("must be won in one way: by a set, by duplicates, or at winning moments.", hint=hint)
         if self.of and len(set(self.of)) < len(self.of):
             raise InputError("lists a piece twice. List each once.", "of")
         if (self.rule or self.moments) and self.surrender:
-            raise InputError("a prize of moments, or with its own rule, names no pieces to surrender.", "surrender")
+            raise InputError("a prize of moments, or with its own rule, has no pieces to hand in.", "surrender", REMOVE)
         if self.buy_missing and not self.needs:
-            raise InputError("goes only with a set. Remove it, or give the prize needs.", "buy_missing")
+            raise InputError("goes only with a prize for a set.", "buy_missing", REMOVE)
         return self
 
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from des.core.declarations import Key
-from des.core.errors import InputError, suggest
+from des.core.errors import InputError, at_key, suggest
 from des.core.spec import Number, Spec, Whole
 from des.games.promotion.spec.limits import MAX_KINDS, MAX_POOL
 
@@ -34,13 +34,11 @@ def spelt_out(pieces: Any) -> Any:
         return pieces
     lines: dict[str, Any] = {}
     for name, value in pieces.items():
-        try:
+        with at_key(name):
             series = Series(**value) if isinstance(value, Mapping) else None
-        except InputError as error:
-            raise InputError(error.problem, f"{name}.{error.key}") from None
         more = {f"{name} {series.first + n}": series.each for n in range(series.kinds)} if series else {name: value}
-        for twice in more.keys() & lines.keys():
-            raise InputError(f'"{twice}" is listed twice, once in a numbered series. Remove or renumber one.')
+        if twice := more.keys() & lines.keys():
+            raise InputError(f'"{min(twice)}" is listed twice, once in a numbered series. Remove or renumber one.')
         lines |= more
         if len(lines) > MAX_KINDS:
             raise InputError(f"is too long: the limit is {MAX_KINDS:,} kinds.")

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field, PlainValidator, field_validator, model_validator
 
 from des.core.declarations import Key
-from des.core.errors import InputError
+from des.core.errors import REMOVE, InputError
 from des.core.spec import AnyCase, Chance, FrozenMap, Name, Number, Spec, Whole
 from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.history import History
@@ -104,19 +104,20 @@ class Players(Spec):
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if sum(source is not None for source in (self.earning, self.segments, self.history)) != 1:
-            raise InputError("give exactly one of earning, segments and history.")
+            hint = "Give exactly one of earning, segments and history."
+            raise InputError("must come from one source: a forecast, segments or a history.", hint=hint)
         if self.earning is not None and self.daily_limit is None:
             raise InputError("is missing. Add the most pieces that a player can earn in a day.", "daily_limit")
         if self.earning is None and self.pacing != "spread":
-            raise InputError("goes only with an earning table. Remove it.", "pacing")
+            raise InputError("goes only with a forecast of what players earn.", "pacing", REMOVE)
         if self.history is not None and self.daily_limit is not None:
-            raise InputError("a history is replayed as it happened. Remove this key.", "daily_limit")
+            raise InputError("a history is replayed as it happened.", "daily_limit", REMOVE)
         if self.history is not None and not ((self.history.pieces >= 0) & (self.history.pieces <= MAX_EARNED)).all():
             raise InputError(f"pieces must be from 0 to {MAX_EARNED:,}.", "history")
         for position, segment in enumerate(self.segments or (), 1):
             if segment.pieces_per_visit > (self.daily_limit or MAX_EARNED):
                 key = f"segments.{segment.name or position}.pieces_per_visit"
-                raise InputError(f"is above the daily_limit of {self.daily_limit}. Change one of them.", key)
+                raise InputError(f"is above the daily limit of {self.daily_limit}. Change one of them.", key)
         if not 1 <= self.count <= MAX_PLAYERS:
             raise InputError(f"there must be from 1 to {MAX_PLAYERS:,} players, not {self.count:,}.")
         return self
@@ -158,7 +159,7 @@ class Turnout(Spec):
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if not self.low <= self.likely <= self.high:
-            raise InputError("low, likely and high must be in rising order.")
+            raise InputError("the lowest, the likely and the highest must be in rising order.")
         return self
 
     @property

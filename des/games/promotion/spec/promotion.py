@@ -2,8 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from fractions import Fraction
 from typing import Annotated, Any, ClassVar, Literal
@@ -12,7 +11,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field, PlainValidator
 
 from des.core.declarations import Key
-from des.core.errors import InputError, suggest
+from des.core.errors import InputError, at_key, suggest
 from des.core.jit import is_rule
 from des.core.keys import split_key
 from des.core.spec import AnyCase, FrozenMap, Game, Name, Whole
@@ -27,23 +26,8 @@ from des.games.promotion.spec.so_far import SoFar
 GRAND_PRIZE, LATER_FINISHERS = "Grand prize", "Later finishers"
 PLAY = "Play"
 """The one piece of a game that lists none."""
-_METRICS = (
-    *("cost", "grand_prize_won", "grand_prize_day", "grand_prize_time", "later_finishers", "stock_out"),
-    *("pieces_wanted", "pieces_issued", "pieces_left", "prizes_won", "prizes_claimed", "prizes_unclaimed"),
-    *("players", "winless_share", "visits", "visits_lost"),
-    *("tickets_issued", "active_players", "winless_share_of_active"),
-)
 Needs = dict[int, int]
 """One way to win: the copies needed of each piece, by its position."""
-
-
-@contextmanager
-def at_key(key: str) -> Iterator[None]:
-    """Name the key in an error that does not know it."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(error.problem, ".".join(filter(None, [key, error.key]))) from None
 
 
 class PromotionSpec(Game):
@@ -201,7 +185,7 @@ class PromotionSpec(Game):
         key, between = f"prizes.{prize.name}.moments.between", prize.moments.between if prize.moments else None
         days = [1, self.days] if between is None else [self.day_number(day, key) for day in between]
         if len(days) != 2 or days[0] > days[1]:
-            raise InputError("give the first day and then the last, like [1, 28].", key)
+            raise InputError("give the first day and then the last.", key, hint="Write them like [1, 28].")
         return days[0], days[1]
 
     @property
@@ -293,18 +277,6 @@ class PromotionSpec(Game):
     def tickets_printed(self) -> int | None:
         printed = self.print_order
         return None if printed is None else -(-sum(printed.values()) // self.tickets.pieces)
-
-    @property
-    def metric_names(self) -> list[str]:
-        """Every engine gives these, in this order."""
-        optional = {
-            "revenue": self.tickets.price is not None,
-            "print_cost": self.tickets.print_cost is not None,
-            "wins_unpaid": self.has_stock,
-            "pieces_bought": self.has_buyers,
-            "spent_on_missing": self.has_buyers,
-        }
-        return [*_METRICS, *self.measures, *(name for name, wanted in optional.items() if wanted)]
 
     @property
     def compiles(self) -> bool:

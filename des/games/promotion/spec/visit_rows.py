@@ -73,9 +73,11 @@ def visits_in(table: Table, role: str, start: date | str | None = None) -> Visit
     first_date = None if numbered else date.fromordinal(first)
     visits = Visits(table, counts, days[kept] - first + 1, seconds[kept], first_date)
     table["date"].refuse(visits.day < 1, f"is before the start, {first_date}. Correct one of them.")
-    window = f"To read a part of the file, {settle('since', str(first_date or 1))}, and until for the last day."
     table["date"].refuse(
-        visits.day > MAX_DAYS, f"is past the limit of {MAX_DAYS:,} days: the file has {visits.span}. {window}"
+        visits.day > MAX_DAYS,
+        f"is past the limit of {MAX_DAYS:,} days: the file has {visits.span}.",
+        settle("To read a part of it, give the first day", "since"),
+        settle("Or give the last", "until"),
     )
     return visits
 
@@ -94,8 +96,9 @@ def _question_stray_start(table: Table, days: np.ndarray) -> None:
             raise table["date"].error(
                 row,
                 f"{table['date'].quote(row)} would be day 1, but nearly every row is from {opening} on. If it is a "
-                f"stray, delete it, or {settle('since', str(opening))}. If the game did open then, set since, or a "
-                f"reforecast's start, to {date.fromordinal(int(dates[0]))}.",
+                "stray, delete it.",
+                settle("Or read from the day on which most rows begin", "since", str(opening)),
+                settle("If the game did open then, read from that day", "since", str(date.fromordinal(int(dates[0])))),
             )
 
 
@@ -150,10 +153,10 @@ def without_faults(table: Table, role: str) -> tuple[Table, np.ndarray]:
         if wrong.any()
     }
     if refused := [text for key, text in counted.items() if key not in table.options.skip]:
-        mend = f"Correct them, or to leave them out, {settle('skip', list(counted))}."
+        problem = f"{table.name} has {', and '.join(refused)}. Correct them."
         if "blank-ids" in counted:
-            mend += " If an id stands only on the first of its rows, as in merged cells, fill it down instead."
-        raise InputError(f"{table.name} has {', and '.join(refused)}. {mend}")
+            problem += " If an id stands only on the first of its rows, as in merged cells, fill it down."
+        raise InputError(problem, "", settle("Or leave them out", "skip", list(counted)))
     faulty = table["player"].equals("") | returns
     return table.without(faulty, list(counted.values())), faulty
 
@@ -183,7 +186,7 @@ def question_stand_in(table: Table, counts: np.ndarray) -> None:
     if (suspect := suspect & ~is_among(ids, table.options.keep)).any():
         row = int(suspect.argmax())
         problem = f"may be one player, or stand for many. It has {rows[row]:,} of the {len(rows):,} rows."
-        raise ids.error(row, f"{ids.quote(row)} {problem} {keep_or_leave_out([ids.text(row)])}")
+        raise ids.error(row, f"{ids.quote(row)} {problem}", *keep_or_leave_out([ids.text(row)]))
     _question_capitals(table)
 
 
@@ -196,5 +199,5 @@ def _question_capitals(table: Table) -> None:
     first_rows = np.unique(ids.codes, return_index=True)[1]
     twins = (np.bincount(folded.codes[first_rows])[folded.codes] > 1) & ~ids.matches(".*@.*")
     if twins.any() and not (twins & is_among(ids, table.options.keep)).any():
-        mend = f"If case tells players apart in this file, {settle('keep', [ids.text(int(twins.argmax()))])}."
-        ids.refuse(twins, f"is also written with other capitals. If that is one player, write it one way. {mend}")
+        mend = settle("If case tells players apart in this file, keep both", "keep", [ids.text(int(twins.argmax()))])
+        ids.refuse(twins, "is also written with other capitals. If that is one player, write it one way.", mend)

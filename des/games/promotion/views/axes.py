@@ -1,35 +1,15 @@
 """What a promotion's plots share."""
 
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
-
-from des.core.errors import InputError
-from des.core.model import Replay
-from des.experiments.result import Result
 from des.games.promotion.game import Promotion
 from des.games.promotion.views.units import Units
-from des.present.plots.style import PURPLE
-
-
-def game_of(source: Result | Replay) -> Promotion:
-    if not isinstance(source.model, Promotion):
-        raise InputError(f"this plot is for promotions, and {source.model.title} is not one.")
-    return source.model
-
-
-def commas() -> StrMethodFormatter:
-    return StrMethodFormatter("{x:,.12g}")
-
-
-def money_label(game: Promotion, words: str) -> str:
-    return f"{words}, in {Units(game).currency}" if game.currency else f"{words}, in the prizes' currency"
+from des.present.plots.style import PURPLE, Axes
 
 
 def day_axis(ax: Axes, game: Promotion, label: str = "By the end of day", *, first: int = 1) -> None:
     """Label x with days, as dates if the game has a start. Day 1 is at `first`."""
     ax.set_xlabel(label)
     if game.start is None:
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        ax.locator_params(axis="x", integer=True, min_n_ticks=1)
         return
     step = next(step for step in (1, 2, 7, *range(14, 200, 7)) if game.days <= 6 * step)
     days = range(1, game.days + 1, step)

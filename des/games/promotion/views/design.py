@@ -1,124 +1,101 @@
-"""The solver's designs as text."""
+"""The document of the solver's designs."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from des.core.blocks import Grid, Line, Text, caveats
-from des.core.wording import estimate, is_missing, percent, tenths
+from des.core.errors import Mend
+from des.core.units import PERCENT, TENTHS
+from des.core.wording import Quantity, Style
 from des.games.promotion.game import Promotion
-from des.games.promotion.planning.aims import COST, DAY, LEEWAY, MEAN_COST, STOCK_OUT, WINLESS, WINNER, Aim, Estimate
+from des.games.promotion.planning.aims import COST, DAY, LEEWAY, MEAN_COST, STOCK_OUT, WINLESS, WINNER, Aim
 from des.games.promotion.planning.designs import Design, Designs
-from des.games.promotion.views.sentences import WIDTH, width_of
 from des.games.promotion.views.units import Units
+from des.present.blocks import Block, Column, Document, Grid, Offer
+from des.present.general.results import INTERVALS
 
 _MOST_PIECES, _MOST_RELEASES = 32, 4
 
 
-def design_text(found: Designs) -> Text:
+def design_document(found: Designs) -> Document:
     game, shown = found.before.game, found.shown
-    units, names = Units(game), [each.name for each in shown]
-    yield Line(f"{game.title}: each design checked by {found.runs:,} fresh runs", bold=True)
-    yield from caveats(found.warnings)
-    yield from _verdict(found)
-    yield from _before_and_after(found)
+    names = [each.name for each in shown]
+    offers = [Offer(f'Apply "{each.name}"', each.changes) for each in found.designs if each.changes]
+    blocks: list[Block] = [*offers, *_verdict(found), *_before_and_after(found)]
     for aim in found.aims:
         if aim.asked or aim.name in found.conflict or any(aim.name in each.missed for each in shown):
-            yield _aim_table(found, aim)
+            blocks.append(_aim_table(found, aim))
     if any(each.game.releases for each in shown):
-        yield Grid(["Design", "Releases"], (row for each in shown for row in _releases(each)), labels=2)
+        blocks.append(Grid(["Design", "Releases"], (row for each in shown for row in _releases(each)), labels=2))
     heading = "Ratio (printed)" if game.pool and game.print_order else "Ratio" if game.pool else "Print order"
-    yield from _side_by_side([heading, *names], _pieces([each.game for each in shown]))
-    for heading, amounts in ("Value", "prize_values"), ("Cost", "prize_costs"):
-        columns = [getattr(each.game, amounts) for each in shown]
-        if any(column != columns[0] for column in columns) and (heading == "Value" or columns[0] != game.prize_values):
-            cells = zip(game.prize_names, *(map(units.cents, column) for column in columns), strict=True)
-            yield from _side_by_side([heading, *names], cells)
+    blocks.append(Grid([heading, *names], _pieces([each.game for each in shown])))
+    values, costs = [each.game.prize_values for each in shown], [each.game.prize_costs for each in shown]
+    amounts = {"Value": values} if costs[0] == values[0] else {"Value": values, "Cost": costs}
+    for heading, by_design in amounts.items():
+        if any(column != by_design[0] for column in by_design):
+            columns = [Column(name, Units(game).cents) for name in names]
+            blocks.append(Grid([heading, *columns], zip(game.prize_names, *by_design, strict=True)))
     seeds = (
         f"{each.name} {each.seed}" + (f" ({each.runs:,} runs)" if each.runs != found.runs else "") for each in shown
     )
-    yield f"Brackets hold 95% intervals. Seeds: {', '.join(seeds)}."
+    basis = f"each design checked by {found.runs:,} fresh runs"
+    return Document(game.title, blocks, basis, found.warnings, notes=[INTERVALS, f"Seeds: {', '.join(seeds)}."])
 
 
 def _wanted(aim: Aim, units: Units) -> str:
     return f"at most {units.cents(aim.most)}" if aim.name == COST else aim.wanted
 
 
-def _verdict(found: Designs) -> Text:
-    """The sentences that go before the figures. One that names a flag stands alone, since the app leaves it out."""
+def _verdict(found: Designs) -> Iterator[Block]:
+    """The sentences that go before the figures."""
     units, in_conflict = Units(found.before.game), [aim for aim in found.aims if aim.name in found.conflict]
     if in_conflict:
         aims = " and ".join(f"{aim.label.lower()} {_wanted(aim, units)}" for aim in in_conflict)
         yield f"No design was found. {'These aims conflict' if len(in_conflict) > 1 else 'Out of reach'}: {aims}."
     for aim in found.aims:
         if aim.name == WINNER and not aim.asked:
-            yield (
-                f"The chance of a winner may fall by {100 * LEEWAY:.0f} points at most, to {percent(aim.least)}, "
-                "unless you give a range for it. That is --win-chance LOW:HIGH."
-            )
+            floor = f"The chance of a winner may fall by {100 * LEEWAY:.0f} points at most, to {PERCENT(aim.least)}"
+            yield Mend(f"{floor}, unless you give a range for it", "win_chance", is_argument=True)
         elif aim.name == STOCK_OUT:
             yield "The nearest design turns players away from an empty pool. A larger print order would make room."
         elif aim.needs_proof and aim.name in found.before.missed:
             yield (
-                f"{found.runs:,} runs cannot show that a risk is as small as {percent(aim.most)}, "
+                f"{found.runs:,} runs cannot show that a risk is as small as {PERCENT(aim.most)}, "
                 "so only a game in which an early win is impossible meets that aim."
             )
     if found.notes:
         yield " ".join(found.notes)
     if found.best and found.best is found.with_release:
-        yield (
-            "Without a new release, the solver could not meet these aims, or only with far more harm to the game. "
-            "To rule one out, add --keep-releases."
-        )
+        yield "Without a new release, the solver could not meet these aims, or only with far more harm to the game."
+        yield Mend("To rule one out, keep the release days", "keep_releases", [True], is_argument=True)
 
 
-def _before_and_after(found: Designs) -> Text:
+def _figures(found: Designs, figure: str, unit: Style) -> list[Quantity]:
+    return [Quantity.of(each.figures[figure], unit=unit) for each in found.shown]
+
+
+def _by_design(found: Designs, label: str, columns: Mapping[str, Sequence[object]]) -> Grid:
+    return Grid([label, *columns], zip([each.name for each in found.shown], *columns.values(), strict=True))
+
+
+def _before_and_after(found: Designs) -> Iterator[Grid]:
     """What every design does to the game, whatever the aims."""
-    game = found.before.game
-    units = Units(game)
-
-    def winning_day(day: Estimate) -> str:
-        date = f", {units.day(day['mean'])}" if game.start and not is_missing(day["mean"]) else ""
-        return estimate(day, style=tenths) + date
-
-    yield Grid(
-        ["Design", "Mean cost", "Players who win nothing"],
-        (
-            [
-                each.name,
-                estimate(each.figures[MEAN_COST], style=units.money),
-                estimate(each.figures[WINLESS], style=percent),
-            ]
-            for each in found.shown
-        ),
-    )
+    game, units = found.before.game, Units(found.before.game)
+    costs, winless = _figures(found, MEAN_COST, units.money), _figures(found, WINLESS, PERCENT)
+    yield _by_design(found, "Design", {"Mean cost": costs, "Players who win nothing": winless})
     if game.grand_prize:
-        yield Grid(
-            ["Design", "Chance of a winner", "Mean day, if won"],
-            (
-                [each.name, estimate(each.figures[WINNER], style=percent), winning_day(each.figures[DAY])]
-                for each in found.shown
-            ),
-        )
+        days = _figures(found, DAY, TENTHS)
+        timing = {"Chance of a winner": _figures(found, WINNER, PERCENT), "Mean day, if won": days}
+        if game.start:
+            timing["Date"] = [Quantity(day.value, units.day) for day in days]
+        yield _by_design(found, "Design", timing)
 
 
 def _aim_table(found: Designs, aim: Aim) -> Grid:
     units = Units(found.before.game)
-    style = units.money if aim.name == COST else aim.style
-    rows = [
-        [each.name, estimate(each.figures[aim.name], style=style), "missed" if aim.name in each.missed else "met"]
-        for each in found.shown
-    ]
-    return Grid([aim.label, f"Aim: {_wanted(aim, units)}", ""], rows)
-
-
-def _side_by_side(headings: list[str], rows: Iterable[Sequence[str]]) -> Text:
-    """A column for each design, in two tables if one would be too wide."""
-    label, *columns = zip(headings, *rows, strict=True)
-    fits = width_of([label, *columns]) <= WIDTH
-    for some in [columns] if fits or len(columns) < 3 else [columns[:2], columns[2:]]:
-        top, *lines = zip(label, *some, strict=True)
-        yield Grid(top, lines)
+    figures = _figures(found, aim.name, units.money if aim.name == COST else aim.style)
+    verdicts = ["missed" if aim.name in each.missed else "met" for each in found.shown]
+    return _by_design(found, aim.label, {f"Aim: {_wanted(aim, units)}": figures, "": verdicts})
 
 
 def _pieces(games: list[Promotion]) -> list[list[str]]:

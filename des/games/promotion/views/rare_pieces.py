@@ -1,19 +1,20 @@
 """One run of the bulk engine, told by its rare pieces."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
-from des.core.blocks import Grid, Text
 from des.core.errors import InputError
 from des.core.model import Replay
+from des.core.units import COUNT
 from des.core.wording import shortened
 from des.games.promotion.engines.bulk import RareReplay
-from des.games.promotion.views.axes import day_axis, game_of, mark_releases
-from des.games.promotion.views.units import Units
-from des.present.plots.style import GREEN, GREY, RED, axes, plain
+from des.games.promotion.views.axes import day_axis, mark_releases
+from des.games.promotion.views.units import Units, game_of
+from des.present.blocks import Block, Chart, Column, Grid
+from des.present.plots.style import GREEN, GREY, RED, Axes, axes, plain
 
 _MOST_KINDS, _MOST_DRAWS = 8, 40
 _NONE = "No piece of this game is rare, so the bulk engine follows none."
@@ -26,27 +27,19 @@ def _by_kind(replay: RareReplay) -> Iterator[tuple[str, pd.DataFrame]]:
         yield piece, replay.copies[replay.copies["piece"] == piece]
 
 
-def replay_summary(replay: Replay) -> Text:
-    if not isinstance(replay, RareReplay):
-        return
+def rare_blocks(replay: RareReplay) -> list[Block]:
     if not replay.rare:
-        yield _NONE
-        return
-    yield "The bulk engine follows only the rare pieces, and the players who drew them."
-    yield rare_table(replay)
-
-
-def rare_table(replay: RareReplay) -> Grid:
-    game = game_of(replay)
+        return [_NONE]
 
     def first(times: pd.Series) -> str:
-        return Units(game).day(times.min() // 1 + 1) if times.notna().any() else "never"
+        return Units(game_of(replay)).day(times.min() // 1 + 1) if times.notna().any() else "never"
 
     rows = (
-        [piece, f"{len(of):,}", f"{of['prize'].count():,}", first(of["time"]), first(of["finished"])]
+        [piece, len(of), of["prize"].count(), first(of["time"]), first(of["finished"])]
         for piece, of in _by_kind(replay)
     )
-    return Grid(["Rare piece", "Drawn", "Set finished", "First drawn", "First finished"], rows)
+    headings = ["Rare piece", Column("Drawn", COUNT), Column("Set finished", COUNT), "First drawn", "First finished"]
+    return ["The bulk engine follows only the rare pieces, and the players who drew them.", Grid(headings, rows)]
 
 
 def rarest_events(replay: RareReplay) -> pd.Series:
@@ -56,6 +49,21 @@ def rarest_events(replay: RareReplay) -> pd.Series:
     return events["piece"].isin(drawn.index[drawn <= _MOST_DRAWS]) | ~events["event"].isin(["draw", "set finished"])
 
 
+def _heights(band: int, copies: pd.DataFrame) -> np.ndarray:
+    """The copies of one kind are spread out over its band of the picture."""
+    return band + 0.8 * ((np.arange(len(copies)) + 0.5) / max(len(copies), 1) - 0.5)
+
+
+def rare_pieces_chart(replay: RareReplay) -> Chart:
+    def draws() -> pd.DataFrame:
+        kinds = [of.assign(height=_heights(band, of)) for band, (_, of) in enumerate(_by_kind(replay))]
+        return pd.concat(kinds[:_MOST_KINDS])
+
+    columns = {"piece": Column(""), "time": Column("Drawn", Units(game_of(replay)).time), "prize": Column("It won")}
+    data = draws if replay.rare else None
+    return Chart("Rare pieces over time", partial(rare_pieces, replay), data, columns, "time", "height")
+
+
 def rare_pieces(replay: Replay, ax: Axes | None = None) -> Axes:
     """When each rare copy of a bulk run was drawn, and when its holder finished its set, if ever."""
     if not isinstance(replay, RareReplay):
@@ -63,7 +71,7 @@ def rare_pieces(replay: Replay, ax: Axes | None = None) -> Axes:
     game, kinds = game_of(replay), list(_by_kind(replay))[:_MOST_KINDS]
     ax = axes(ax, title="Rare pieces, from the draw to the finished set", x="", y="")
     for band, (_, of) in enumerate(kinds):
-        height, won = band + 0.8 * ((np.arange(len(of)) + 0.5) / max(len(of), 1) - 0.5), of["prize"].notna().to_numpy()
+        height, won = _heights(band, of), of["prize"].notna().to_numpy()
         size = 5 if len(of) <= 20 else 2.5
         ax.hlines(height[won], of["time"][won], of["finished"][won], GREEN, linewidth=size / 4)
         ax.plot(of["time"][won], height[won], "o", color=GREEN, markersize=size, label="Drawn")

@@ -1,28 +1,26 @@
-"""Prizes that run out, or that go unwon, in words, for the console and the report alike."""
+"""Prizes that run out, or that go unwon, in words."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from des.core.wording import estimate, number, percent
+from des.core.wording import estimate, how_many, number, percent
 from des.experiments.result import Result
 from des.games.promotion.game import Promotion
 from des.games.promotion.views.units import Units
+from des.present.blocks import Block, Bullets, Section
 
 _MOSTLY_WON = 0.75
+_BRIEF_SENTENCES = 2
 
 
-def shortfalls(result: Result, game: Promotion, most: int | None = 3) -> list[str]:
-    """`most` limits the sentences of each sort."""
-    return [
-        *_first(_sold_out(result, game), most, "The stock of {:,} more prizes may run out too."),
-        *_first(_unwon(result, game), most, "Many moments of {:,} more prizes go unwon too."),
-    ]
-
-
-def _first(sentences: list[str], most: int | None, rest: str) -> list[str]:
-    if most is None or len(sentences) <= most + 1:
-        return sentences
-    return [*sentences[:most], rest.format(len(sentences) - most)]
+def shortfalls(result: Result, game: Promotion) -> list[Block]:
+    """Where the document is brief, only the first few sentences of each sort."""
+    blocks: list[Block] = []
+    for sentences in _sold_out(result, game), _unwon(result, game):
+        blocks += sentences[:_BRIEF_SENTENCES]
+        if rest := sentences[_BRIEF_SENTENCES:]:
+            blocks.append(Section(f"The same, for {how_many(len(rest), 'more prize')}", [Bullets(rest)], brief=False))
+    return blocks
 
 
 def _unwon(result: Result, game: Promotion) -> list[str]:

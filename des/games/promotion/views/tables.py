@@ -1,91 +1,89 @@
-"""A result's tables as text. Amounts are bare, under a heading that names the currency, to fit 80 columns."""
+"""The tables of a result, or of exact figures."""
+
+from collections.abc import Iterable
 
 import pandas as pd
 
-from des.core.blocks import Grid
 from des.core.model import Exact
-from des.core.wording import Columns, cents, money, number, percent, shortened, tabulated, thinned, with_margin
+from des.core.units import COUNT
 from des.experiments.result import Result
-from des.games.promotion.game import Promotion
-from des.games.promotion.views.units import Units
+from des.games.promotion.spec.metrics import columns_of
+from des.games.promotion.views.units import Units, game_of
+from des.present.blocks import Column, Grid, Section, evenly_spaced
 
-Answer = Result | Exact
-_WIDTH, _GAP, _SHORTEST_NAME = 80, 3, 12
-
-
-def days(game: Promotion, answer: Answer, first_day: int = 1, most: int | None = None, *, narrow: bool = True) -> Grid:
-    units, frame = Units(game), answer.table("days").iloc[first_day - 1 :]
-    columns: Columns = {
-        "day": ("By day", lambda day: f"{day}, {units.day(day)}" if game.start else str(day)),
-        **({"grand_prize_won": ("Grand prize won", percent)} if game.grand_prize else {}),
-        "cost": (units.heading("Cost so far"), money),
-    }
-    return _fitted(answer, "days", thinned(frame, most or game.days), columns, narrow)
+_BRIEF_DAYS, _BRIEF_ROWS = 7, 8
 
 
-def prizes(game: Promotion, answer: Answer, most: int | None = None, *, narrow: bool = True) -> Grid:
-    """With `most`, the dearest."""
-    units, frame = Units(game), answer.table("prizes")
-    dearest = frame.sort_values("cost", ascending=False, kind="stable")[:most].sort_index()
-    columns: Columns = {
-        "prize": ("Prize", str),
-        "value": (units.heading("Value"), cents),
-        "wins": ("Wins", number),
-        "cost": (units.heading("Cost"), money),
-    }
-    return _fitted(answer, "prizes", dearest, columns, narrow)
+def table_sections(answer: Result | Exact, first_day: int = 1) -> list[Section]:
+    """A table that has no figure at all is left out."""
+    game = game_of(answer)
+    sections = [_days(answer, first_day), _prizes(answer)]
+    if "segments" in answer.tables:
+        sections.append(_segments(answer))
+    if game.has_pieces:
+        sections.append(_pieces(answer))
+    if isinstance(answer, Exact):
+        sections.append(_players(answer))
+    return [section for section in sections if section.blocks]
 
 
-def pieces(game: Promotion, answer: Answer) -> Grid:
-    printed: Columns = {"printed": ("Print order", "{:,}".format)} if game.print_order else {}
-    return _fitted(
-        answer, "pieces", answer.table("pieces"), {"piece": ("Piece", str), **printed, "issued": ("Issued", number)}
-    )
+def _grids(
+    answer: Result | Exact,
+    table: str,
+    labels: dict[str, Column],
+    figures: list[str],
+    frame: pd.DataFrame | None = None,
+    brief_rows: Iterable[int] | None = None,
+) -> list[Grid]:
+    frame = answer.table(table) if frame is None else frame
+    if frame[figures].isna().all(axis=None):
+        return []
+    declared, columns = columns_of(game_of(answer)), dict(labels)
+    for name in figures:
+        metric, is_approximate = declared[f"{table}.{name}"], f"{table}.{name}" in answer.approximate
+        columns[name] = Column(f"{metric.label} (about)" if is_approximate else metric.label, metric.unit)
+    return [Grid.of(frame, columns, brief_rows=brief_rows)]
 
 
-def segments(game: Promotion, answer: Answer, *, narrow: bool = True) -> Grid:
-    frame, won = answer.table("segments"), _mean_prize(game)
-    # Results that an earlier release saved lack the whole, and the exact engine does not give it.
-    if "all_prizes" in frame and frame["all_prizes"].notna().all():
-        won = {"all_prizes": (Units(game).heading("Mean winnings"), money)}
-    columns: Columns = {
-        "segment": ("Segment", str),
-        "active": ("Played", percent),
-        **won,
-        "winless": ("Win nothing", percent),
-    }
-    return _fitted(answer, "segments", frame, columns, narrow)
+def _days(answer: Result | Exact, first_day: int) -> Section:
+    game, frame = game_of(answer), answer.table("days").iloc[first_day - 1 :]
+    day = Column("By day", lambda day: f"{day}, {Units(game).day(day)}") if game.start else Column("By day")
+    figures = ["grand_prize_won", "cost"] if game.grand_prize else ["cost"]
+    grids = _grids(answer, "days", {"day": day}, figures, frame, evenly_spaced(len(frame), _BRIEF_DAYS))
+    return Section("Day by day", grids, folded=True)
 
 
-def _mean_prize(game: Promotion) -> Columns:
-    words = "Mean winnings, board aside" if game.grand_prize else "Mean winnings"
-    return {"prize": (Units(game).heading(words), money)}
+def _prizes(answer: Result | Exact) -> Section:
+    """Where the document is brief, the dearest."""
+    frame = answer.table("prizes")
+    dearest = sorted(frame.sort_values("cost", ascending=False, kind="stable").index[:_BRIEF_ROWS])
+    labels = {"prize": Column("Prize"), "value": Column("Value", Units(game_of(answer)).cents)}
+    return Section("Prize by prize", _grids(answer, "prizes", labels, ["wins", "cost"], frame, dearest))
 
 
-def players(game: Promotion, answer: Answer) -> Grid:
-    columns: Columns = {
-        "pieces": (f"{Units(game).earned.capitalize()} earned", str),
-        "players": ("Players", number),
-        **_mean_prize(game),
-        **({"finished": ("Finish the board", percent)} if game.grand_prize else {}),
-    }
-    return _fitted(answer, "players", answer.table("players"), columns)
+def _segments(answer: Result | Exact) -> Section:
+    game, frame = game_of(answer), answer.table("segments")
+    # Results that an earlier release saved lack the board's prizes, and the exact engine does not give them.
+    winnings = "all_prizes" if "all_prizes" in frame and frame["all_prizes"].notna().all() else "prize"
+    first = range(min(len(frame), _BRIEF_ROWS))
+    grids = _grids(answer, "segments", {"segment": Column("Segment")}, ["active", winnings, "winless"], frame, first)
+    if grids and game.grand_prize and game.grand_prize.guaranteed and answer.summary()["mean"]["grand_prize_won"] < 1:
+        drawing = "A grand prize that goes to the drawing at the close is in no segment's winnings."
+        return Section("Segments", [*grids, drawing])
+    return Section("Segments", grids)
 
 
-def _fitted(answer: Answer, table: str, frame: pd.DataFrame, columns: Columns, narrow: bool = True) -> Grid:
-    """To be `narrow`, too wide a table gives each interval as a margin, and then shortens its names."""
-    headings, rows = tabulated(frame, columns)
-    headings = [
-        f"{words} (about)" if f"{table}.{name}" in answer.approximate else words
-        for words, name in zip(headings, columns, strict=True)
-    ]
+def _pieces(answer: Result | Exact) -> Section:
+    game, labels = game_of(answer), {"piece": Column("Piece")}
+    if game.print_order:
+        labels["printed"] = Column("Print order", COUNT)
+    grids = _grids(answer, "pieces", labels, ["issued"])
+    return Section("Piece by piece", grids, brief=len(game.pieces) <= _BRIEF_ROWS, folded=True)
 
-    def widths() -> list[int]:
-        return [max(map(len, column)) + _GAP for column in zip(headings, *rows, strict=True)]
 
-    if not narrow:
-        return Grid(headings, rows)
-    if sum(widths()) - _GAP > _WIDTH:
-        rows = tabulated(frame, columns, with_margin)[1]
-    room = max(_SHORTEST_NAME, _WIDTH - sum(widths()[1:]))
-    return Grid(headings, ([shortened(name, room), *figures] for name, *figures in rows))
+def _players(exact: Exact) -> Section:
+    game = game_of(exact)
+    figures = ["players", "prize", "finished"] if game.grand_prize else ["players", "prize"]
+    earned = Units(game).earned
+    grids = _grids(exact, "players", {"pieces": Column(f"{earned.capitalize()} earned")}, figures)
+    return Section(f"By {earned} earned", grids, brief=len(exact.table("players")) <= _BRIEF_ROWS, folded=True)

@@ -3,48 +3,48 @@
 import math
 from dataclasses import dataclass
 
-from des.core import wording
-from des.games.promotion.spec.promotion import PromotionSpec
+from des.core.errors import InputError
+from des.core.model import Exact, Replay
+from des.core.units import Unit
+from des.core.wording import MISSING
+from des.experiments.result import Result
+from des.games.promotion.game import Promotion
 
-_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "CAD": "C$", "AUD": "A$", "NZD": "NZ$"}
+
+def game_of(answer: Result | Exact | Replay) -> Promotion:
+    if not isinstance(answer.model, Promotion):
+        raise InputError(f"this plot is for promotions, and {answer.model.title} is not one.")
+    return answer.model
 
 
 @dataclass(frozen=True)
 class Units:
     """A game with no currency or start gets bare numbers."""
 
-    game: PromotionSpec
-
-    def money(self, value: float | None) -> str:
-        return self.in_currency(wording.money(value))
-
-    def cents(self, value: float | None) -> str:
-        """For an amount that is known exactly."""
-        return self.in_currency(wording.cents(value))
-
-    def heading(self, words: str) -> str:
-        """Over a column, or along an axis, of bare amounts."""
-        return f"{words}, {self.currency}" if self.currency else words
+    game: Promotion
 
     @property
-    def currency(self) -> str | None:
-        name = self.game.currency
-        return name.upper() if name and name.upper() in _SIGNS else name
+    def money(self) -> Unit:
+        return Unit("money", self.game.currency)
 
-    def in_currency(self, amount: str) -> str:
-        if self.game.currency is None or amount == wording.MISSING:
-            return amount
-        sign = _SIGNS.get(self.game.currency.upper(), self.game.currency)
-        if sign[-1].isalnum():
-            return f"{amount} {sign}"
-        return f"-{sign}{amount[1:]}" if amount.startswith("-") else sign + amount
+    @property
+    def cents(self) -> Unit:
+        """For an amount that is known exactly."""
+        return Unit("cents", self.game.currency)
+
+    def heading(self, words: str) -> str:
+        """Along an axis of bare amounts."""
+        return f"{words}, in {self.money.currency_name}" if self.game.currency else words
 
     def day(self, day: float | None) -> str:
         """Like "Mon 8 Mar", or "8". A mean is given as the nearest day."""
         if day is None or math.isnan(day):
-            return wording.MISSING
+            return MISSING
         date = self.game.date_of(round(day))
         return f"{date:%a} {date.day} {date:%b}" if date else f"{round(day)}"
+
+    def date_if_known(self, day: float | None) -> str:
+        return self.day(day) if self.game.start and self.day(day) != MISSING else ""
 
     def date(self, day: float) -> str:
         """Like "Mon 8 Mar 2027". Only for a game with a start."""
@@ -53,6 +53,12 @@ class Units:
     def day_in_words(self, day: float) -> str:
         """Like "day 8 (Mon 8 Mar 2027)", or "day 8"."""
         return f"day {round(day)}" + (f" ({self.date(day)})" if self.game.start else "")
+
+    def time(self, time: float) -> str:
+        """Like "Mon 8 Mar 14:30", or "day 8 14:30", from the days since the start."""
+        day = min(self.game.days, int(time) + 1)
+        hour, minute = divmod(min(1439, int((time - day + 1) * 1440)), 60)
+        return f"{self.date_if_known(day) or f'day {day}'} {hour:02}:{minute:02}"
 
     def held_back(self) -> dict[str, str]:
         """Like "125 of 145 held back", for each piece that has copies which are not in the pool on day 1."""

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field, PlainValidator, field_validator, model_validator
 
 from des.core.declarations import Key, declaration
-from des.core.errors import InputError, suggest
+from des.core.errors import REMOVE, InputError, suggest
 from des.core.spec import AnyCase, Chance, FrozenDict, FrozenMap, Number, Spec, Whole, refuse_dotted
 from des.games.white_elephant.spec import mechanics as m
 
@@ -158,7 +158,8 @@ class Tastes(Spec):
     def _check_one_model(self) -> Self:
         given = [key for key, value in self if value is not None]
         if len(given) > 1 and given != ["common", "hits"]:
-            raise InputError(f"{given[0]} and {given[-1]} are two ways to give tastes. Remove one.")
+            hint = f"They are {given[0]} and {given[-1]}."
+            raise InputError("there are two ways to give tastes here. Remove one.", hint=hint)
         return self
 
     @property
@@ -222,14 +223,17 @@ class Strategy(Spec):
     @model_validator(mode="after")
     def _check_settings(self) -> Self:
         if (self.name is None) == (self.function is None):
-            raise InputError('give a name, as in { name = "threshold", above = 0.6 }, or else a function.')
+            hint = 'Give a name, as in { name = "threshold", above = 0.6 }, or else a function.'
+            raise InputError("needs one way to steal.", hint=hint)
         if self.name is not None and self.name not in BUILT_IN:
             raise InputError(f'unknown strategy "{self.name}". {suggest(self.name, BUILT_IN)}')
         if self.above is not None and self.by_wrapped is not None:
-            raise InputError("above and by_wrapped are two ways to give a threshold. Remove one.")
+            raise InputError(
+                "there are two ways to give a threshold here, as one number and as a list.", "above", REMOVE
+            )
         for key, owner in SETTING_OWNERS.items():
             if getattr(self, key) is not None and owner != self.name:
-                raise InputError(f'is a setting of "{owner}" alone. Remove it, or use that strategy.', key)
+                raise InputError(f'is a setting of the strategy "{owner}" alone.', key, REMOVE)
         return self
 
     @property
@@ -308,7 +312,7 @@ class Strategies(Spec):
     @model_validator(mode="after")
     def _check_mix(self) -> Self:
         if self.mix and "default" in self.model_fields_set:
-            raise InputError("default and mix both say how the unlisted seats play. Remove one.")
+            raise InputError("the mix already says how the unlisted seats play.", "default", REMOVE)
         if self.mix and not any(part.share for part in self.mix):
             raise InputError("every share is 0. Give some strategy a share above 0.", "mix")
         return self

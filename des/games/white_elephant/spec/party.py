@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, MutableMapping
-from typing import Annotated, Any, ClassVar, Literal, Self
+from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sized
+from functools import partial
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from des.core.declarations import Key
-from des.core.errors import InputError
+from des.core.errors import InputError, Mend, check_all
 from des.core.keys import get_key, split_key
 from des.core.spec import AnyCase, Game, Name, Whole
 from des.games.white_elephant.spec import mechanics as m
@@ -29,6 +30,13 @@ MAX_THINKING = 2_000_000
 _TASTES = ("tastes.common", "tastes.hits", "tastes.values", "tastes.ratings", "tastes.function")
 
 Count = Annotated[Whole, Field(ge=1, le=MAX_GIFTS)]
+
+
+def _one_each(key: str, given: Sized | None, wanted: int, counted: str) -> None:
+    """`counted` is the key that says how many there are."""
+    if given is not None and len(given) != wanted:
+        mend = Mend(f"Or have {len(given)} {counted}", counted, [len(given)])
+        raise InputError(f"lists {len(given)}, but there are {wanted} {counted}. Give one each.", key, mend)
 
 
 class PartySpec(Game):
@@ -97,54 +105,60 @@ class PartySpec(Game):
             del described["strategies"]["default"]
         return described
 
-    @model_validator(mode="after")
-    def _check_sizes(self) -> Self:
-        players, gifts, tastes = self.players, self.gift_count, self.tastes
-        if gifts < players:
-            raise InputError(f"{gifts} gifts are too few for {players} players. Give at least {players}.", "gifts")
-        lists = [
-            ("guests", self.guests, players, "players"),
-            ("gift_names", self.gift_names, gifts, "gifts"),
-            ("tastes.values", tastes.values, gifts, "gifts"),
-            ("tastes.ratings", tastes.ratings, players, "players"),
-            *((f"tastes.ratings.{seat}", row, gifts, "gifts") for seat, row in enumerate(tastes.ratings or (), 1)),
+    def checks(self) -> Iterable[Callable[[], object]]:
+        return [
+            self._check_gifts,
+            self._check_names,
+            self._check_tastes,
+            self._check_households,
+            self._check_strategies,
+            self._check_it_ends,
         ]
-        for key, given, wanted, what in lists:
-            if given is not None and len(given) != wanted:
-                raise InputError(
-                    f"lists {len(given)}, but there are {wanted} {what}. Give one each, or set {what}.", key
-                )
-        return self
 
-    @model_validator(mode="after")
-    def _check_seats(self) -> Self:
-        housed = Counter(seat for household in self.households for seat in household)
-        named = [(f"strategies.seats.{seat}", seat) for seat in self.strategies.seats]
-        named.append(("rules.second_turns", self.rules.second_turns))
-        named += [("households", seat) for seat in housed]
-        for key, seat in named:
-            if not 1 <= seat <= self.players:
-                raise InputError(f"there is no seat {seat}. Use a seat from 1 to {self.players}.", key)
-        for seat, times in housed.items():
+    def _check_gifts(self) -> None:
+        if self.gift_count < self.players:
+            problem = f"{self.gifts} gifts are too few for {self.players} players. Give at least {self.players}."
+            raise InputError(problem, "gifts", Mend("Give one for each", values=[None]))
+
+    def _check_names(self) -> None:
+        guests = partial(_one_each, "guests", self.guests, self.players, "players")
+        check_all([guests, partial(_one_each, "gift_names", self.gift_names, self.gift_count, "gifts")])
+
+    def _check_tastes(self) -> None:
+        _one_each("tastes.values", self.tastes.values, self.gift_count, "gifts")
+        _one_each("tastes.ratings", self.tastes.ratings, self.players, "players")
+        for seat, row in enumerate(self.tastes.ratings or (), 1):
+            _one_each(f"tastes.ratings.{seat}", row, self.gift_count, "gifts")
+
+    def _check_seat(self, key: str, seat: int) -> None:
+        if not 1 <= seat <= self.players:
+            raise InputError(f"there is no seat {seat}. Use a seat from 1 to {self.players}.", key)
+
+    def _check_households(self) -> None:
+        for seat, times in Counter(seat for household in self.households for seat in household).items():
+            self._check_seat("households", seat)
             if times > 1:
                 raise InputError(f"seat {seat} is listed twice. Put each seat in one household at most.", "households")
-        return self
 
-    @model_validator(mode="after")
-    def _check_it_ends(self) -> Self:
+    def _check_it_ends(self) -> None:
+        self._check_seat("rules.second_turns", self.rules.second_turns)
         if math.isinf(self.rules.most_steals(self.players)):
             raise InputError(
-                f'with resteal = "{self.rules.resteal}" and no limit, a round could go on for ever. Set '
-                f'{", ".join(LIMITS[:-1])} or {LIMITS[-1]} to a number, or resteal to "not-this-round".',
-                "rules",
+                "a round could go on for ever, since a gift can be taken again in it, and steals have no limit.",
+                "rules.resteal",
+                Mend("Bar a gift for the rest of its round", "rules.resteal", ["not-this-round"]),
+                Mend("Or limit the steals", "rules.steals_per_gift"),
+                hint=f"A limit on {', '.join(LIMITS[1:-1])} or {LIMITS[-1]} would do as well.",
             )
+
+    def _check_strategies(self) -> None:
+        check_all(partial(self._check_seat, f"strategies.seats.{seat}", seat) for seat in self.strategies.seats)
         if self.rollouts * self.players**2 > MAX_THINKING:
             raise InputError(
-                f"look-ahead is too slow at this size: with {self.players} players, the rollouts of all its seats may "
+                f"look-ahead is too slow at this size: with {self.players} players, the games imagined by all may "
                 f"add up to {MAX_THINKING // self.players**2:,}, not {self.rollouts:,}. Use fewer of either.",
                 "strategies",
             )
-        return self
 
     @property
     def gift_count(self) -> int:

@@ -117,7 +117,7 @@ def _gifts(table: Table) -> list[int]:
     ]
     if doubtful:
         problem = f"the column {' and '.join(map(quoted, doubtful))} may be a gift, or may be about the guests."
-        raise InputError(f"{table.name}: {problem} {keep_or_leave_out(doubtful)}")
+        raise InputError(f"{table.name}: {problem}", "", *keep_or_leave_out(doubtful))
     totals = find_totals(headings, values.T, table.options, lambda _: f"{table.name}, among the columns")
     if totals.all():
         raise InputError(f"{table.name} has no gifts. Add a column of ratings for each.")
@@ -134,7 +134,8 @@ def _holds_ratings(column: Column, table: Table) -> bool:
     if is_named(_REMARK, column.heading):
         return bool(rated.all())
     if column.equals("").all():
-        raise column.error(0, f"the cell is empty. Rate the gift, or {settle('leave_out', [column.heading])}.")
+        mend = settle("Or leave the column out", "leave_out", [column.heading])
+        raise column.error(0, "the cell is empty. Rate the gift.", mend)
     # Ratings such as 8/10 or "4 stars" are refused later, rather than dropped as text.
     return bool((rated | column.matches(_RATING_IN_WORDS)).any())
 
@@ -155,7 +156,7 @@ def _question_the_guests(table: Table) -> None:
     )
     labels = [names.text(row) for row in np.flatnonzero(doubtful).tolist()]
     if labels:
-        names.refuse(doubtful, f"may be a guest, or may be about the gifts. {keep_or_leave_out(labels)}")
+        names.refuse(doubtful, "may be a guest, or may be about the gifts.", *keep_or_leave_out(labels))
 
 
 def _long_ratings(table: Table) -> tuple[Table, Ratings]:

@@ -3,6 +3,7 @@
 from des.games.promotion.engines.bulk import by_total
 from des.games.promotion.engines.bulk.earners import Earners
 from des.games.promotion.engines.bulk.limits import plays_everyone
+from des.games.promotion.spec.metrics import metrics_of
 from des.games.promotion.spec.promotion import PromotionSpec
 
 _BOUNDS = (
@@ -22,7 +23,7 @@ def means_only(game: PromotionSpec) -> list[str]:
         "players": "prize finished",
         "segments": "active tickets prize all_prizes winless finished" * bool(game.segment_names),
     }
-    return [name for name in game.metric_names if name in metrics] + _columns(columns)
+    return [name for name in metrics_of(game) if name in metrics] + _columns(columns)
 
 
 def _columns(by_table: dict[str, str]) -> list[str]:
@@ -43,7 +44,7 @@ def caveats(game: PromotionSpec) -> tuple[list[str], list[str]]:
         "players": "prize finished",
         "segments": "prize all_prizes winless finished" * bool(game.segment_names),
     }
-    approximate = [name for name in game.metric_names if name not in exact] + _columns(columns)
+    approximate = [name for name in metrics_of(game) if name not in exact] + _columns(columns)
     means = "the share who win nothing" + " and the pieces bought" * game.has_buyers
     notes = [
         "The bulk engine plays heavy players and the holders of rare pieces one by one, and counts everyone else, so "

@@ -22,7 +22,7 @@ def test_any_game_that_it_takes_adds_up(game):
     assume("bulk" in game.engines)
     batch = engine_of(game).simulate(1, range(4))
     metrics, (days, prizes, pieces, players) = batch.metrics, (batch.tables[name].columns for name in TABLES)
-    assert list(metrics) == game.metric_names
+    assert list(metrics) == [name for name in game.declared_metrics() if "." not in name]
     assert days["cost"][-1] == pytest.approx(metrics["cost"]) == prizes["cost"].sum(axis=0)
     assert (days["pieces_issued"][-1] == metrics["pieces_issued"]).all()
     assert (pieces["issued"].sum(axis=0) == metrics["pieces_issued"]).all()
