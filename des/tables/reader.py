@@ -127,8 +127,8 @@ def _table(page: Page, headings: list[str], header: int, places: Places, options
             if role == "ratio" and "%" in heading:
                 continue
             problem = f'"{rivals[0].heading:.60}" may not hold the {role} as Prizefall reads them. Convert the column.'
-            mend = settle("If it is right as it stands, read it", f"columns.{role}", rivals[0].heading)
-            raise InputError(f"{page.name}: {problem}", "", mend)
+            as_it_is = settle("If it is right as it stands, read it", f"columns.{role}", rivals[0].heading)
+            raise InputError(f"{page.name}: {problem}", "", as_it_is)
     return _without_notes(table) if places and not isinstance(page, grids.Frame) else table
 
 

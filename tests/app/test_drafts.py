@@ -1,6 +1,7 @@
 """From what is typed to the game file, with no browser."""
 
 import shutil
+from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,13 +26,14 @@ def draft(tmp_path):
 
 
 def game_of(draft):
-    return Composer(draft).game_file().unlabelled_game()
+    with chdir(draft.folder):
+        return Composer(draft).game_file().game()
 
 
 def fault_in(draft):
     composer = Composer(draft)
-    with pytest.raises(des.InputError) as caught:
-        composer.game_file().unlabelled_game()
+    with pytest.raises(des.InputError) as caught, chdir(draft.folder):
+        composer.game_file().game()
     return composer.place_of(caught.value), str(caught.value)
 
 

@@ -8,7 +8,7 @@ from des.core.wording import Quantity, how_many, is_missing, shortened
 from des.games.promotion.planning.collect import LEVELS, Collection
 from des.games.promotion.spec.promotion import GRAND_PRIZE
 from des.games.promotion.views.units import Units
-from des.present.blocks import Chart, Column, Document, Grid, evenly_spaced
+from des.present.blocks import Block, Chart, Column, Document, Grid, evenly_spaced
 from des.present.general.results import INTERVALS
 from des.present.plots.style import BLUE, ORANGE, Axes, axes, plain, ticks_in
 
@@ -30,7 +30,7 @@ def collection_document(found: Collection) -> Document:
     chart = Chart("The chance of having finished, by tickets bought", draw, data, _CHANCES, x="tickets", y="chance")
     likely = found.table("tickets").query("chance >= 0.01")
     chances = Grid.of(likely.iloc[evenly_spaced(len(likely), _ROWS)], _CHANCES)
-    blocks = [Grid(["", *columns], rows), chart, chances, *_assumed(found), *found.notes]
+    blocks: list[Block] = [Grid(["", *columns], rows), chart, chances, *_assumed(found), *found.notes]
     how = f"{found.runs:,} runs, seed {found.seed}" if found.runs else "no sampling" if found.approximate else "exact"
     basis = f"one collector, to {_goal(found)} ({how})"
     return Document(found.game.title, blocks, basis, notes=[INTERVALS] if found.runs else [])

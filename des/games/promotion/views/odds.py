@@ -75,7 +75,7 @@ def _prizes(odds: Odds) -> Grid:
             one_ticket += " over all days"
         return [row["prize"], None if is_missing(row["value"]) else row["value"], _most_wins(row), one_ticket, *others]
 
-    headings = ["Prize", Column("Value", units.cents), Column("Most wins", COUNT), *hands.values()]
+    headings: list[str | Column] = ["Prize", Column("Value", units.cents), Column("Most wins", COUNT), *hands.values()]
     return Grid(headings, map(cells, rows), brief_rows=first_and_last(len(rows), _BRIEF_ROWS))
 
 

@@ -67,8 +67,9 @@ def cost_tail(result: Result, ax: Axes | None = None) -> Axes:
     for name, words, prefix, colour, line in marks:
         label = plain(f"{words}: {units.money(summary[name])}")
         ax.axvline(summary[name], ymax=0.74, color=colour, linestyle=line, label=label)
-        if (band := summary[[f"{prefix}low", f"{prefix}high"]]).notna().all():
-            ax.axvspan(*band, ymax=0.74, color=colour, alpha=0.2, linewidth=0)
+        low, high = summary[f"{prefix}low"], summary[f"{prefix}high"]
+        if np.isfinite([low, high]).all():
+            ax.axvspan(low, high, ymax=0.74, color=colour, alpha=0.2, linewidth=0)
     ax.set_ylim(0, bins["share"].max() * 1.45)
     ax.locator_params(axis="x", nbins=5)
     ticks_in(ax.xaxis)

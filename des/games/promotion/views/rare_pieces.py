@@ -38,8 +38,9 @@ def rare_blocks(replay: RareReplay) -> list[Block]:
         [piece, len(of), of["prize"].count(), first(of["time"]), first(of["finished"])]
         for piece, of in _by_kind(replay)
     )
-    headings = ["Rare piece", Column("Drawn", COUNT), Column("Set finished", COUNT), "First drawn", "First finished"]
-    return ["The bulk engine follows only the rare pieces, and the players who drew them.", Grid(headings, rows)]
+    counts = Column("Drawn", COUNT), Column("Set finished", COUNT)
+    grid = Grid(["Rare piece", *counts, "First drawn", "First finished"], rows)
+    return ["The bulk engine follows only the rare pieces, and the players who drew them.", grid]
 
 
 def rarest_events(replay: RareReplay) -> pd.Series:

@@ -88,7 +88,8 @@ def _one_piece_away(outlook: Reforecast) -> Iterator[Block]:
         counts = ["Players"]
         if game.print_order:
             counts += ["Left", "Held back"] if "held_back" in outlook.one_piece_away else ["Left"]
-        headings = ["One piece away from", "Lacking", "Who", *(Column(heading, COUNT) for heading in counts)]
+        headings: list[str | Column] = ["One piece away from", "Lacking", "Who"]
+        headings += [Column(heading, COUNT) for heading in counts]
         first_rows = range(min(len(rows), _BRIEF_ROWS))
         yield Grid(headings, [row[: len(headings)] for row in rows], labels=3, brief_rows=first_rows)
     else:
