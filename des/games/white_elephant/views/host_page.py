@@ -11,7 +11,7 @@ from des.core.wording import estimate
 from des.games.white_elephant.planning.advice import HostPage
 from des.games.white_elephant.views.seats import best_and_worst, seat_list
 from des.games.white_elephant.views.words import rules_card
-from des.present.blocks import Block, Chart, Column, Document, Grid, Section
+from des.present.blocks import Block, Chart, Column, Document, Section
 from des.present.general.results import INTERVALS
 from des.present.plots.style import SKY, Axes, axes, ticks_in
 
@@ -30,11 +30,11 @@ def document(page: HostPage) -> Document:
     chances = page.chances.assign(label=page.chances["seats"].map(seat_list)).reset_index(names="bar")
     title, blind = f"Chance of {prize}", page.top / game.gift_count
     columns = {"label": Column("Guest"), "chance": Column(title, PERCENT)}
-    chart = Chart(title, partial(_draw, chances, blind, title), chances.copy, columns, x="chance", y="bar", height=2.8)
+    chart = Chart(title, partial(_draw, chances, blind, title), chances.copy, columns, x="chance", y="bar")
     blocks: list[Block] = [
         replace(rules_card(game), title="House rules"),
         Section("How long will it take?", [length]),
-        Section("How fair is it?", [_fairness(chances, prize, blind), chart, Grid.of(chances, columns)]),
+        Section("How fair is it?", [_fairness(chances, prize, blind), chart]),
     ]
     notes = [
         f'The figures assume the rules "{advice.choice}", and that guests {advice.behaviour}.',
@@ -55,15 +55,16 @@ def _fairness(chances: pd.DataFrame, prize: str, blind: float) -> str:
     matters = best["chance"] - worst["chance"] >= _LARGE_GAP
     verdict = "The seat matters, so draw the numbers from a hat." if matters else "The seat matters only a little."
     return (
-        f"{verdict} {picking_blind} Under these rules, the chance runs from {worst['chance']:.0%} in {worst['label']} "
-        f"to {best['chance']:.0%} in {best['label']}."
+        f"{verdict} {picking_blind} Under these rules, the chance runs from {estimate(worst, 'chance', PERCENT)} "
+        f"in {worst['label']} to {estimate(best, 'chance', PERCENT)} in {best['label']}."
     )
 
 
 def _draw(chances: pd.DataFrame, blind: float, title: str, ax: Axes) -> None:
     axes(ax, title=title, x="The line marks picking blind", y="")
-    errors = [chances["chance"] - chances["chance_low"], chances["chance_high"] - chances["chance"]]
-    ax.barh(chances["label"].str.capitalize(), chances["chance"], xerr=errors, color=SKY)
+    ax.barh(chances["label"].str.capitalize(), chances["chance"], color=SKY)
+    figures = [estimate(row, "chance", PERCENT) for _, row in chances.iterrows()]
+    ax.secondary_yaxis("right").set_ticks(chances["bar"], figures)
     ax.axvline(blind, color="black")
     ax.invert_yaxis()
     ticks_in(ax.xaxis, PERCENT)
