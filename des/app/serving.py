@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from des.app.worker import loading, warm_up
+from des.app.worker import warm_up
 from des.core.errors import InputError
 
 _HOST = "127.0.0.1"
@@ -23,13 +23,12 @@ def serve(source: str | None, port: int | None, announce: Callable[[str], None],
     Returns a sentence about each changed game that was kept.
     """
     warm_up(["des.app.warm", *(name for name in sys.modules if name.startswith("des."))])  # the command's script too
-    with loading():
-        import uvicorn  # these take a while, and the workers' imports are now going on beside them
+    import uvicorn  # these take a while, and the workers' imports are now going on beside them
 
-        from des.app.gate import Gate
-        from des.app.sessions import Tab, first_tab, shiny_app
-        from des.app.unsaved import keep_changed
-        from des.tables.grids import MAX_BYTES
+    from des.app.gate import Gate
+    from des.app.sessions import Tab, first_tab, shiny_app
+    from des.app.unsaved import keep_changed
+    from des.tables.grids import MAX_BYTES
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     scratch = tempfile.TemporaryDirectory(prefix="prizefall-", ignore_cleanup_errors=True)

@@ -1,7 +1,6 @@
 """A process that does one panel's work, so that the page never waits and any job can be stopped."""
 
 import asyncio
-import gc
 import logging
 import multiprocessing
 import os
@@ -15,6 +14,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from des.core.errors import InputError, ModelError, ResultWarning
+from des.core.progress import watching
 from des.experiments.options import Progress
 
 _FORKS = "forkserver" in multiprocessing.get_all_start_methods()
@@ -27,6 +27,8 @@ _PAUSE = 0.015
 class Status:
     words: str = ""
     share: float | None = None
+    must_finish: bool = False
+    """Whether the job is at a stage that should not be cut short."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,10 @@ def _serve(line: Any) -> None:
             raise _Unwanted
         line.send(Status(share=done / max(1, most)))
 
-    with suppress(EOFError, ConnectionError), notes_to(lambda note: line.send(Status(note))):
+    def pass_on(note: str) -> None:
+        line.send(Status(note, must_finish=any(stage.must_finish for stage in stages)))
+
+    with suppress(EOFError, ConnectionError), watching() as stages, notes_to(pass_on):
         while True:
             if job := line.recv():
                 _carry_out(job, line, progress)
@@ -109,17 +114,6 @@ def _carry_out(job: Job, line: Any, progress: Progress) -> None:
 
 def _context() -> Any:
     return multiprocessing.get_context("forkserver" if _FORKS else "spawn")
-
-
-@contextmanager
-def loading() -> Iterator[None]:
-    """For many imports. What they make is kept for good, so searching it for garbage only slows the start."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def warm_up(modules: list[str]) -> None:
@@ -184,20 +178,20 @@ class Worker:
         self._line.send(job)
 
     async def _listen(self, job: Job) -> None:
-        deadline, compiling = None, False  # ending it then would only make the next job compile afresh
+        deadline, must_finish = None, False
         while True:
             if self._wanted is not job:
                 if deadline is None:
                     self._line.send(None)
                     deadline = time.monotonic() + _PATIENCE
-                if (time.monotonic() > deadline and not compiling) or not (self._stays or self._wanted):
+                if (time.monotonic() > deadline and not must_finish) or not (self._stays or self._wanted):
                     return self._end()
             if not self._line.poll():
                 await asyncio.sleep(_PAUSE)
                 continue
             if isinstance(message := self._line.recv(), _Done):
                 return None
-            compiling = isinstance(message, Status) and message.words.startswith("Compiling")
+            must_finish = isinstance(message, Status) and message.must_finish
             if self._wanted is job:
                 await self._hear(message)
 

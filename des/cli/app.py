@@ -1,8 +1,6 @@
 """The command's entry point: its subcommands, messages and exit statuses."""
 
-import atexit
 import errno
-import gc
 import io
 import logging
 import sys
@@ -68,9 +66,6 @@ class _Notes(logging.Handler):
 
 def main(arguments: list[str] | None = None) -> None:
     words = sys.argv[1:] if arguments is None else arguments
-    if arguments is None and not any(".py" in word for word in words):
-        # Sweeping the libraries for garbage at exit takes half a second. Users' code may need it to close a file.
-        atexit.register(gc.freeze)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a name that the console cannot show must not end the command

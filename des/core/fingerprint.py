@@ -26,16 +26,6 @@ _LIBRARIES = [
 ]
 
 
-class _Hash(str):
-    """A hash of bytecode, which another version of Python changes. It keeps what it was made from."""
-
-    contents: Any
-    code: CodeType | None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return str, (str(self),)
-
-
 def as_json(value: Any) -> Any:
     """`value` as JSON data. Code and other objects become a name with a hash of their contents."""
     return _plain(value, frozenset())
@@ -55,21 +45,6 @@ def without_hashes(node: Any) -> Any:
     if isinstance(node, list):
         return list(map(without_hashes, node))
     return node["python"] if "hash" in node and "python" in node else {k: without_hashes(v) for k, v in node.items()}
-
-
-def source_hash(description: Any) -> str:
-    """A hash of what `as_json` gave, with code taken by its text where that can be had, and so alike in any Python."""
-
-    def by_text(node: Any) -> Any:
-        if isinstance(node, _Hash):
-            with suppress(OSError, TypeError, SyntaxError, TokenError):
-                return inspect.getsource(node.code) if node.code else _digest(by_text(node.contents))
-            return str(node)
-        if isinstance(node, dict):
-            return {key: by_text(node[key]) for key in sorted(node)}
-        return list(map(by_text, node)) if isinstance(node, list) else node
-
-    return _digest(by_text(description))
 
 
 def data_hash(value: Any) -> str:
@@ -99,15 +74,12 @@ def _plain(value: Any, seen: frozenset[int]) -> Any:
         return [_plain(item, seen) for item in value]
     if isinstance(value, set | frozenset):
         return sorted((_plain(item, seen) for item in value), key=repr)
-    contents = _plain(_contents(value), seen)
-    digest = _Hash(_digest(contents))
-    digest.contents, digest.code = contents, value if isinstance(value, CodeType) else None
-    return {"python": getattr(value, "__name__", type(value).__name__), "hash": digest}
+    return {"python": getattr(value, "__name__", type(value).__name__), "hash": _digest(_plain(_contents(value), seen))}
 
 
 def _contents(value: Any) -> Any:
     if isinstance(value, CodeType):
-        return [value.co_code.hex(), value.co_consts, value.co_names]
+        return _source(value) or compiled_hash(value)
     if inspect.isfunction(value):
         cells = [cell.cell_contents for cell in value.__closure__ or ()]
         used = {name: value.__globals__[name] for name in names_in(value.__code__) if name in value.__globals__}
@@ -171,12 +143,36 @@ def _sources(imported: Iterable[Any]) -> dict[str, str]:
     return dict(sorted(hashes.items()))
 
 
-def names_in(code: CodeType) -> Iterator[str]:
-    """The globals, attributes and imported modules that it names, with those of the functions inside it."""
-    yield from code.co_names
+def _source(code: CodeType) -> str | None:
+    """A function's text. None if it has no lines of its own, or if its file has been edited since it was loaded."""
+    with suppress(OSError, SyntaxError, TokenError):
+        if code.co_name != "<lambda>" and code in _functions_in("".join(inspect.findsource(code)[0])):
+            return inspect.getsource(code)
+    return None
+
+
+@functools.lru_cache(maxsize=16)
+def _functions_in(text: str) -> set[CodeType]:
+    return set(codes_in(compile(text, "<source>", "exec", dont_inherit=True)))
+
+
+def compiled_hash(code: CodeType) -> str:
+    """A hash of the code that this process runs, whatever its file holds now."""
+    constants = [compiled_hash(each) if isinstance(each, CodeType) else each for each in code.co_consts]
+    return _digest(as_json([code.co_code.hex(), constants, code.co_names]))
+
+
+def codes_in(code: CodeType) -> Iterator[CodeType]:
+    """The code itself, and that of each function inside it."""
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from names_in(constant)
+            yield from codes_in(constant)
+
+
+def names_in(code: CodeType) -> list[str]:
+    """The globals, attributes and imported modules that it names, with those of the functions inside it."""
+    return [name for each in codes_in(code) for name in each.co_names]
 
 
 def _belongs(item: Any, module: str) -> bool:

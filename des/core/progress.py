@@ -16,6 +16,8 @@ class Stage:
     label: str
     total: float | None = None
     done: float = 0
+    must_finish: bool = False
+    """Whether a front should let it end even if the job is no longer wanted, as the next job would only redo it."""
 
     def update(self, done: float, total: float) -> None:
         """Serves as the `progress` of `des.run`."""
@@ -37,9 +39,9 @@ def watching() -> Iterator[list[Stage]]:
 
 
 @contextmanager
-def stage(label: str, total: float | None = None) -> Iterator[Stage]:
+def stage(label: str, total: float | None = None, *, must_finish: bool = False) -> Iterator[Stage]:
     """Name the work inside, as in "Compiling". With nobody watching, this costs next to nothing."""
-    current, stages = Stage(label, total), _stages.get()
+    current, stages = Stage(label, total, must_finish=must_finish), _stages.get()
     if stages is None:
         stages = []
     stages.append(current)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
-from des.core.jit import as_index, rule
+from des.core.intrinsics import as_index
+from des.core.jit import rule
 
 MAX_SEED = 2**63 - 1
 USER = 0  # the purpose kept for users' own code; each game numbers its purposes from 1

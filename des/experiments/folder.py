@@ -4,7 +4,6 @@ import json
 import os
 import re
 import secrets
-import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +18,7 @@ import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
 from des.core.errors import InputError
-from des.core.fingerprint import has_code, source_hash, without_hashes
+from des.core.fingerprint import without_hashes
 from des.core.ids import without_ids
 from des.core.inputs import home_expanded
 from des.core.writing import is_draft, real_path, write_whole
@@ -47,33 +46,21 @@ def versions() -> dict[str, str]:
     return {name: metadata.version(name) for name in _LIBRARIES}
 
 
-def identity(game: dict[str, Any]) -> dict[str, Any]:
-    """What a manifest holds to know its game again."""
-    return ({"python": python_version(), "source": source_hash(game)} if has_code(game) else {}) | {"game": game}
+class Match(Enum):
+    """Whether a model is the one that a folder's manifest describes."""
 
-
-def python_version() -> str:
-    return "{}.{}".format(*sys.version_info)
-
-
-class Likeness(Enum):
     SAME = auto()
     OTHER = auto()
     UNSURE = auto()
-    """Only the hashes of its code differ, which Python or its own runs may have done. The runs must tell."""
+    """Only the hashes of its code or data differ. The saved runs must be played again to tell."""
 
 
-def likeness(manifest: dict[str, Any], game: dict[str, Any]) -> Likeness:
+def match_of(manifest: dict[str, Any], game: dict[str, Any]) -> Match:
     saved, game = without_ids(manifest["game"]), without_ids(game)  # earlier releases saved the ids
     # Compared as text, since the order of a game's pieces matters.
     if json.dumps(saved) == json.dumps(game):
-        return Likeness.SAME
-    if json.dumps(without_hashes(saved)) != json.dumps(without_hashes(game)):
-        return Likeness.OTHER
-    upgraded, unedited = manifest.get("python") != python_version(), manifest.get("source") == source_hash(game)
-    if upgraded and unedited:
-        return Likeness.SAME
-    return Likeness.UNSURE if upgraded or unedited or manifest.get("keeps_state") else Likeness.OTHER
+        return Match.SAME
+    return Match.UNSURE if json.dumps(without_hashes(saved)) == json.dumps(without_hashes(game)) else Match.OTHER
 
 
 def _is_litter(path: Path) -> bool:
@@ -120,11 +107,9 @@ class Folder:
         with lock:
             if not (self.path / MANIFEST).exists():
                 chosen = new_seed() if seed is None else seed
-                self.write_manifest(
-                    {"format": FORMAT, "seed": chosen, **details, "versions": versions()} | identity(game)
-                )
+                self.write_manifest({"format": FORMAT, "seed": chosen, **details, "versions": versions(), "game": game})
             manifest = self.manifest()
-            if likeness(manifest, game) is Likeness.OTHER:
+            if match_of(manifest, game) is Match.OTHER:
                 raise self.other_experiment("the game, its code or its settings differ")
             if seed not in (None, manifest["seed"]):
                 raise self.other_experiment(f"its seed is {manifest['seed']}")

@@ -55,12 +55,6 @@ def changed_possible_input(manifest: dict[str, Any]) -> str | None:
     return next((path for path, saved in possible.items() if file_hash(path) != saved), None)
 
 
-def note_state(folder: Folder, manifest: dict[str, Any], before: dict[str, Any], after: dict[str, Any]) -> None:
-    """Runs that fill a cache or count ids change the hash of their own model, which must not keep it from resuming."""
-    if before != after:
-        folder.amend(manifest, keeps_state=True)
-
-
 class Reads:
     """The record in one folder's manifest. A game with no code of the user's has none.
 

@@ -11,12 +11,14 @@ from des.core.ids import without_ids
 from des.core.model import Model, edition_of, is_apart
 from des.core.spec import Game
 from des.experiments.chunks import Chunk, Job
-from des.experiments.folder import Folder, Likeness, identity, likeness, versions
+from des.experiments.folder import Folder, Match, match_of, versions
 from des.experiments.reads import Reads, refuse_changed_files
+from des.experiments.repeats import play_quietly
 from des.experiments.workers import Workers
 from des.measure.readings import MEASURED_EARLIER
 
 _SHARE_TO_CHECK, _SECONDS_OF_CHECKING = 0.1, 0.5
+_SECONDS_TO_KNOW_A_MODEL = 2.0
 
 log = logging.getLogger("des")
 
@@ -60,11 +62,17 @@ def _in_floats(description: dict[str, Any]) -> str:
 
 
 def is_made_by(folder: Folder, manifest: dict[str, Any], model: Model) -> bool:
-    alike = likeness(manifest, description_for(folder, model))
-    if alike is not Likeness.UNSURE or not (saved := folder.read(0)):
-        return alike is Likeness.SAME
-    again = Chunk.play(model.simulator(manifest["engine"]), model.title, manifest["seed"], saved.span)
-    return again.tally.repeats(saved.tally)
+    """For opening a result. A model that passes is still checked against each run that it is asked to replay."""
+    match = match_of(manifest, description_for(folder, model))
+    if match is not Match.UNSURE:
+        return match is Match.SAME
+    simulator, deadline = model.simulator(manifest["engine"]), time.monotonic() + _SECONDS_TO_KNOW_A_MODEL
+    for saved in folder.chunks():
+        if not play_quietly(simulator, model.title, manifest["seed"], saved.span).tally.repeats(saved.tally):
+            return False
+        if time.monotonic() > deadline:
+            break
+    return True
 
 
 def unsound_folder(folder: Folder, manifest: dict[str, Any]) -> str:
@@ -108,7 +116,7 @@ def bring_up_to_date(folder: Folder, manifest: dict[str, Any], job: Job, team: W
         deadline = deadline or time.monotonic() + _SECONDS_OF_CHECKING  # the first chunk may have had to compile
         if time.monotonic() > deadline or saved.span.stop >= _SHARE_TO_CHECK * manifest["runs"]:
             break
-    unsure = likeness(manifest, game) is Likeness.UNSURE or not reads.match_saved()
+    unsure = match_of(manifest, game) is Match.UNSURE or not reads.match_saved()
     stale = [
         chunk.span
         for chunk in folder.every_chunk()
@@ -119,6 +127,5 @@ def bring_up_to_date(folder: Folder, manifest: dict[str, Any], job: Job, team: W
         log.warning(f"Playing {sum(map(len, stale)):,} saved runs again, {why}.")
         for _ in team.play(replace(job, runs=stale[-1].stop, explain_engine=False), iter(stale), renew):
             pass
-    if manifest["game"] != game:
-        folder.amend(manifest, **identity(game))
+    folder.amend(manifest, game=game)
     reads.save()

@@ -29,7 +29,7 @@ from des.experiments.precision import (
     short_of_precision,
     whole,
 )
-from des.experiments.reads import Reads, note_state
+from des.experiments.reads import Reads
 from des.experiments.repeats import Ends
 from des.experiments.result import Result, replay_on
 from des.experiments.resume import bring_up_to_date, description_for, engine_to_resume, unsound_folder
@@ -161,8 +161,6 @@ class Plan:
             folder.amend(manifest, runs=self.effort.floor, warnings=[], shortfall=None)
 
         def keep(chunk: Chunk) -> None:
-            if job.has_own_code and chunk.span.start == 0:
-                note_state(folder, manifest, manifest["game"], description_for(folder, self.model))
             reads.add(chunk.files)
             reads.save()
             if self.effort.half_widths and chunk.span.stop >= manifest["runs"]:  # until the job's end says otherwise

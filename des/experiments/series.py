@@ -9,14 +9,13 @@ from typing import Any
 from des.core.errors import InputError, ModelError
 from des.core.model import Model
 from des.experiments.chunks import Chunk, Job
-from des.experiments.folder import Folder, Likeness, identity, likeness, new_seed
+from des.experiments.folder import Folder, Match, match_of, new_seed
 from des.experiments.options import Progress, RunOptions
 from des.experiments.precision import Effort
 from des.experiments.reads import (
     changed_global,
     changed_possible_input,
     global_hashes,
-    note_state,
     refuse_changed_files,
     unreported_reader,
 )
@@ -100,12 +99,10 @@ def _in_subfolders(
     """Give each plan its own subfolder, and list them, so that a study which is cut short can tell what it lacks."""
     first = next(iter(plans.values())).model
     now = global_hashes(found := Globals(first), team.snapshot)
-    before = first.describe() if has_own_code(first) else None
     paths = places(folder, list(plans), _columns(plans.values()))
     plans = {name: replace(plan, folder=Folder(paths[name])) for name, plan in plans.items()}
-    if before is not None:  # old points are checked first, or a new one could be saved beside points from other data
-        note_state(folder, manifest, before, first.describe())
-        unsure = "its code" if likeness(manifest, study) is Likeness.UNSURE else None
+    if has_own_code(first):  # old points are checked first, or a new one could be saved beside points from other data
+        unsure = "its code" if match_of(manifest, study) is Match.UNSURE else None
         if reader := unreported_reader(found):
             unsure = unsure or f"what it reads through {reader}"
         by_path = {paths[name]: plan for name, plan in plans.items()}
@@ -121,7 +118,7 @@ def _in_subfolders(
                     "that it holds, so that their runs can be checked, or choose another folder."
                 )
             by_path[part.path].check_saved(manifest["seed"], team)
-        folder.amend(manifest, **identity(study))
+        folder.amend(manifest, game=study)
     folder.amend(manifest, planned=list(dict.fromkeys([*manifest.get("planned", ()), *plans])))
     return plans
 

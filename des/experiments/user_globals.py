@@ -12,10 +12,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from importlib.machinery import SourceFileLoader
 from pathlib import PurePath
-from types import CodeType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from des.core.fingerprint import as_json, data_hash, is_installed, is_users, names_in
+from des.core.fingerprint import codes_in, compiled_hash, data_hash, is_installed, is_users, names_in
 from des.core.model import Model
 from des.core.spec import Game, Spec
 
@@ -118,7 +118,7 @@ class Globals:
         file = function.__globals__.get("__file__")
         if function.__globals__.get("__name__") in sys.stdlib_module_names or (file and is_installed(file)):
             return
-        scope, codes = function.__globals__, list(_codes(function.__code__))
+        scope, codes = function.__globals__, list(codes_in(function.__code__))
         texts = [constant for code in codes for constant in code.co_consts if isinstance(constant, str)]
         self.names.update(names_in(function.__code__), texts)  # a text may go to getattr
         yield from texts
@@ -156,7 +156,7 @@ def hash_of(value: Any) -> str:
     if not is_imported_function(value):
         return value.__qualname__
     defaults = [x for x in (*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()) if type(x) in ATOMS]
-    return data_hash([value.__qualname__, str(as_json(value.__code__)["hash"]), defaults])
+    return data_hash([value.__qualname__, compiled_hash(value.__code__), defaults])
 
 
 def is_imported_function(value: Any) -> bool:
@@ -183,13 +183,6 @@ def _is_users_module(module: Any) -> bool:
         return False
     places = [vars(module).get("__file__") or "", *vars(module).get("__path__", ())]
     return not any(is_installed(place) for place in places if place)
-
-
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
 
 
 class Snapshot:

@@ -12,7 +12,7 @@ from des.core.fingerprint import has_code
 from des.core.model import Model
 from des.core.wording import shortened
 from des.experiments.best import Best
-from des.experiments.folder import MANIFEST, Folder, Likeness, likeness
+from des.experiments.folder import MANIFEST, Folder, Match, match_of
 from des.experiments.function_model import as_model
 from des.experiments.points import Point, label, value_in
 from des.experiments.result import Result
@@ -107,7 +107,7 @@ def _result(folder: Folder, model: Any) -> Result:
     as_run = game_class(kind).keys_as_run(manifest["game"], tally.tables) if kind in GAMES else {}
     game = _rebuild(manifest, as_run) if model is None else as_model(model)
     if model is not None:
-        if as_run and likeness(manifest, game.describe()) is not Likeness.OTHER:
+        if as_run and match_of(manifest, game.describe()) is not Match.OTHER:
             game = game.vary(as_run)
         if not is_made_by(folder, manifest, game):
             raise InputError(f"{path} was made by another model, or with other settings.")

@@ -1,5 +1,6 @@
 import json
 import os
+import runpy
 import subprocess
 import sys
 from functools import partial
@@ -43,6 +44,18 @@ def test_any_edit_that_changes_figures_changes_the_fingerprint(old, new):
 
 def test_comments_and_unrelated_code_do_not():
     assert fingerprint(f"# a note\n\nOTHER = 1\n{SOURCE}") == fingerprint(SOURCE)
+
+
+def test_a_function_goes_by_its_source_unless_its_file_has_changed_since_it_was_loaded(tmp_path):
+    def loaded(text):
+        (file := tmp_path / "model.py").write_text(text)
+        return runpy.run_path(str(file))["play"]
+
+    old = loaded("def play(rng):\n    return 1 < 2\n")
+    before = as_json(old)
+    assert as_json(loaded("\n\ndef play(rng):\n    return 1 < 2\n")) == before
+    assert as_json(loaded("def play(rng):\n    return 1 < 2  # a note\n")) != before
+    assert as_json(loaded("def play(rng):\n    return 1 <= 2\n")) != as_json(old)
 
 
 def test_another_process_finds_the_same_fingerprint():

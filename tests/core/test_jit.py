@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 import des
-from des.core.jit import adopt, by_number, compile_loop
+from des.core.loops import compile_loop
+from des.core.own_rules import adopt, by_number
 
 STEP, TABLE = 1, np.array([10, 20])
 

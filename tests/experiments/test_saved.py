@@ -137,7 +137,7 @@ def test_ctrl_c_keeps_chunks_that_workers_finished_out_of_turn():
         return future
 
     team, kept = Workers(2, None), list[Chunk]()
-    team._executor = SimpleNamespace(submit=submit)
+    team._pool = SimpleNamespace(submit=submit, result=lambda x: x.result(), size=lambda: 2, share=bytes, cancel=list)
     with pytest.raises(KeyboardInterrupt):
         list(team.play(Job(Draws(), "python", 1, 9, False), iter([range(3), range(3, 6), range(6, 9)]), kept.append))
     assert [chunk.span for chunk in kept] == [range(3, 6), range(6, 9)]
@@ -204,30 +204,23 @@ def test_a_class_whose_description_hides_a_change_is_not_resumed(tmp_path, monke
         des.run(Draws(0.6), 2_000, seed=1, out=tmp_path)
 
 
-def as_another_python_compiles(function):
-    function.__code__ = function.__code__.replace(co_consts=(*function.__code__.co_consts, "another"))
-    return function
-
-
-@pytest.mark.parametrize("forgotten", [[], ["python", "source"]])
-def test_an_unchanged_function_resumes_after_python_is_upgraded(tmp_path, monkeypatch, caplog, forgotten):
+def test_a_function_with_another_hash_resumes_once_its_saved_runs_have_been_played_again(tmp_path, caplog):
     def draw(rng):
         return rng.random()
 
     run(tmp_path, 100, model=draw)
     manifest = Folder(tmp_path).manifest()
-    Folder(tmp_path).write_manifest({key: value for key, value in manifest.items() if key not in forgotten})
-    monkeypatch.setattr("des.experiments.folder.python_version", lambda: "3.99")
-    assert des.open(tmp_path, as_another_python_compiles(draw)).count == 100
+    manifest["game"]["function"]["hash"] = "of an earlier release"
+    Folder(tmp_path).write_manifest(manifest)
+    assert des.open(tmp_path, draw).count == 100
     for runs in 150, 200:
         assert_same(run(tmp_path, runs, model=draw), run(runs=runs, model=draw))
-    assert caplog.text.count("Playing 100 saved runs again") == bool(forgotten)
+    assert caplog.text.count("saved runs again") == 1 and "Playing 100 saved" in caplog.text
 
 
-def test_a_function_that_changed_with_python_does_not_resume(tmp_path, monkeypatch):
+def test_a_function_that_changed_in_one_late_run_does_not_resume(tmp_path):
     first = run(tmp_path, 300, model=lambda rng: rng.random())
     late = first.values("value")[-1]
-    monkeypatch.setattr("des.experiments.folder.python_version", lambda: "3.99")
     with pytest.raises(des.InputError, match="no longer come out the same"):
         run(tmp_path, 400, model=lambda rng: (x := rng.random()) * (x != late))
     assert des.open(tmp_path).runs.equals(first.runs)

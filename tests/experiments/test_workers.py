@@ -1,5 +1,6 @@
 """Where a run is played never changes it."""
 
+import multiprocessing
 import os
 import signal
 import socket
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,7 @@ import pytest
 from distributed import LocalCluster
 
 import des
-from des.experiments import workers
+from des.experiments import pools, workers
 from tests.experiments.models import Draws, assert_same, dice, party, promotion
 
 ROOT = Path(__file__).parents[2]
@@ -82,23 +84,21 @@ des.run(promotion(), 12_000, seed=3, workers=2, out="saved", progress=die)
 
 def test_ctrl_c_while_workers_start_stops_quietly(tmp_path):
     script = """
-import os, signal, sys, time, des
-from des.experiments.workers import loky
+import multiprocessing, os, signal, sys, threading, time, des
 
-def submit(self, *arguments, submit=loky.ProcessPoolExecutor.submit):
-    future = submit(self, *arguments)
-    time.sleep(0.5)  # the workers are now importing
+def press():
+    while len(multiprocessing.active_children()) < 2:
+        time.sleep(0.01)
+    time.sleep(0.3)  # the workers are now importing
     os.killpg(0, signal.SIGINT)
-    time.sleep(0.5)
-    return future
 
 os.setsid()
 signal.signal(signal.SIGINT, signal.default_int_handler)
-loky.ProcessPoolExecutor.submit = submit
+threading.Thread(target=press, daemon=True).start()
 try:
-    des.run(lambda rng: rng.random(), 1_000, workers=2)
+    des.run(lambda rng: time.sleep(600), 1_000, workers=2)
 except KeyboardInterrupt:
-    sys.exit(130)
+    sys.exit(130 + len(multiprocessing.active_children()))
 """
     done = python(script, tmp_path)
     assert done.returncode == 130 and not done.stderr
@@ -178,9 +178,8 @@ def test_workers_share_the_cores_among_their_libraries_threads(monkeypatch):
     monkeypatch.setattr(workers.joblib, "cpu_count", lambda: 6)
     monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
     monkeypatch.setenv("MKL_NUM_THREADS", "5")
-    with workers.Workers(2, None) as team:
-        team._start(2)
-        assert [team._ask(os.getenv, f"{name}_NUM_THREADS") for name in ("OPENBLAS", "MKL")] == ["3", "5"]
+    with closing(pools.LocalPool(2)) as pool:
+        assert [pool.submit(os.getenv, f"{name}_NUM_THREADS").result() for name in ("OPENBLAS", "MKL")] == ["3", "5"]
 
 
 def fragile(rng, marker, parent):
@@ -221,7 +220,7 @@ def test_code_that_the_cluster_lacks_is_explained(cluster, tmp_path, monkeypatch
 
 
 def test_a_scheduler_that_does_not_answer_is_refused(monkeypatch):
-    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(pools, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(des.InputError, match="no Dask scheduler answers"):
@@ -248,12 +247,9 @@ def test_workers_start_by_themselves_only_for_a_long_job(monkeypatch):
 
 
 @pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
-def test_workers_stop_quietly_with_work_not_yet_sent_out(monkeypatch):
-    with workers.Workers(1, None) as team:
-        team._start(1)
-        team._executor.submit(int).result()
-        with monkeypatch.context() as patch:  # as when a precision is met just after a chunk was asked for
-            patch.setattr(team._executor._executor_manager_thread_wakeup, "wakeup", lambda: None)
-            time.sleep(0.1)
-            left = team._executor.submit(time.sleep, 60)
-    assert left.done()
+def test_a_pool_that_is_closed_with_work_in_hand_stops_quietly_and_leaves_no_worker():
+    before = set(multiprocessing.active_children())
+    pool = pools.LocalPool(2)
+    unfinished = [pool.submit(time.sleep, 600) for _ in range(4)]
+    pool.close()
+    assert all(future.done() for future in unfinished) and set(multiprocessing.active_children()) <= before

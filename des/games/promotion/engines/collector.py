@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from des.core.errors import InputError
-from des.core.jit import compile_loop
+from des.core.loops import compile_loop
 from des.core.progress import counted
 from des.games.promotion.engines.setup import set_up
 from des.games.promotion.rules import SOURCES

@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from des.core.errors import failure
-from des.core.jit import adopt, as_index, by_number, compile_loop, prefetch, read_only, rule
+from des.core.intrinsics import as_index, prefetch, read_only
+from des.core.jit import rule
+from des.core.loops import compile_loop
+from des.core.own_rules import adopt, by_number
 from des.games.promotion.engines.batches import Loop
 from des.games.promotion.engines.setup import Setup
 from des.games.promotion.rules import SOURCES

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from des.core.jit import compile_loop
+from des.core.loops import compile_loop
 from des.core.streams import generator
 from des.games.promotion.engines.setup import with_top_tenth
 from des.games.promotion.rules import SOURCES

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from des.core.jit import as_index, rule
+from des.core.intrinsics import as_index
+from des.core.jit import rule
 from des.core.streams import branch, uniform
 from des.games.promotion.rules.crowd import CALENDAR, CLOCK, QUIT, TOTAL, Roster, round_at_random
 

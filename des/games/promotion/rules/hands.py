@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from des.core.jit import as_index, rule
+from des.core.intrinsics import as_index
+from des.core.jit import rule
 from des.games.promotion.rules.prizes import BOARD_TALLY, USUAL_USES, Prizes
 
 WON_GRAND_PRIZE = 2  # such a hand's tally of the board; a later finisher's is 1

@@ -1,6 +1,7 @@
 """The start and the close of a run."""
 
-from des.core.jit import as_index, rule
+from des.core.intrinsics import as_index
+from des.core.jit import rule
 from des.core.streams import branch, run_key
 from des.games.promotion.rules import ledger as books
 from des.games.promotion.rules.buying import choose_buyers

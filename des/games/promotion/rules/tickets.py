@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from des.core.jit import as_index, rule
+from des.core.intrinsics import as_index
+from des.core.jit import rule
 from des.core.streams import uniform
 from des.games.promotion.rules.ledger import TICKETS, TICKETS_SOLD, Ledger
 from des.games.promotion.rules.log import Log

@@ -8,7 +8,8 @@ the same step of many draws.
 import math
 from collections.abc import Callable
 
-from des.core.jit import as_index, rule
+from des.core.intrinsics import as_index
+from des.core.jit import rule
 from des.games.promotion.rules.calendar import would_quit
 from des.games.promotion.rules.crowd import SPARE
 from des.games.promotion.rules.hands import Hands, collect

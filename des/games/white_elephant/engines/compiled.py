@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from des.core.errors import failure
-from des.core.jit import adopt, by_number, compile_loop, rule
+from des.core.jit import rule
+from des.core.loops import compile_loop
 from des.core.model import Batch, Simulator
+from des.core.own_rules import adopt, by_number
 from des.core.streams import run_key
 from des.games.white_elephant.engines import processes
 from des.games.white_elephant.rules import SOURCES

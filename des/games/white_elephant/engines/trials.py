@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from des.core.jit import compile_loop, rule
+from des.core.jit import rule
+from des.core.loops import compile_loop
 from des.core.streams import run_key
 from des.games.white_elephant.engines.compiled import Function, checked, explained, house_rule_and_tastes
 from des.games.white_elephant.rules import SOURCES

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from des.core.jit import compile_loop, rule
+from des.core.jit import rule
+from des.core.loops import compile_loop
 from des.core.model import Batch
 from des.core.progress import stage
 from des.games.white_elephant.rules import SOURCES

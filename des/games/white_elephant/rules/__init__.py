@@ -2,6 +2,6 @@
 
 from pathlib import Path
 
-from des.core.jit import sources_hash
+from des.core.loops import sources_hash
 
 SOURCES = sources_hash(Path(__file__).parents[1])

@@ -8,7 +8,8 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from des.core.jit import as_index, rule
+from des.core.intrinsics import as_index
+from des.core.jit import rule
 from des.core.packing import Record
 from des.games.white_elephant.spec.parts import MAX_GIFTS
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from des.core.jit import as_index, rule
+from des.core.intrinsics import as_index
+from des.core.jit import rule
 from des.core.model import Batch, Table
 from des.games.white_elephant.rules.steps import Room
 from des.games.white_elephant.rules.tastes import appraise

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from des.core.jit import as_index, rule
+from des.core.intrinsics import as_index
+from des.core.jit import rule
 from des.core.packing import Record
 from des.core.streams import branch, uniform
 from des.games.white_elephant.rules.look_ahead import ImaginedGame, look_ahead

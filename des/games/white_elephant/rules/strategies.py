@@ -6,7 +6,8 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from des.core.jit import as_index, rule
+from des.core.intrinsics import as_index
+from des.core.jit import rule
 from des.core.packing import Record
 from des.core.streams import branch, uniform
 from des.games.white_elephant.rules.moves import (

@@ -8,7 +8,8 @@ from typing import Annotated
 
 import numpy as np
 
-from des.core.jit import as_index, rule
+from des.core.intrinsics import as_index
+from des.core.jit import rule
 from des.core.packing import Key, Record
 from des.core.streams import branch, fill_uniform
 from des.games.white_elephant.rules.moves import Integers, Party, Worths

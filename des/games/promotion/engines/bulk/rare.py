@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from des.core.jit import compile_loop, rule
+from des.core.jit import rule
+from des.core.loops import compile_loop
 from des.core.streams import below, branch, uniform
 from des.games.promotion.engines.bulk.counts import binomial
 from des.games.promotion.engines.bulk.earners import Earners

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from des.core.jit import compile_loop, rule
+from des.core.jit import rule
+from des.core.loops import compile_loop
 from des.core.streams import below, branch, uniform
 from des.games.promotion.engines.bulk.earners import Earners
 from des.games.promotion.engines.bulk.seat import Seat, sit_down
