@@ -70,7 +70,7 @@ class Walk(ABC, Generic[T]):
         party = new_party(self.game)
         steals = 1 if party.steals_per_gift == UNLIMITED else party.steals_per_gift
         robbed = 0 if party.times_robbed == UNLIMITED else party.times_robbed
-        this_round = _counted_in_round(party) and min(party.steals_per_gift_per_round, party.steals_per_gift)
+        this_round = min(party.steals_per_gift_per_round, party.steals_per_gift) if _counted_in_round(party) else 0
         frozen = 0 if party.steals_per_gift == UNLIMITED else 1
         states_of_a_gift = steals * (1 + max(_rounds_remembered(party), this_round)) + frozen
         return states_of_a_gift * (1 + robbed)
@@ -118,7 +118,7 @@ def _seat_marks(party: Party, seat: int) -> tuple[int, ...]:
         0 if party.steals_per_gift == UNLIMITED else party.gift_steals[gift],
         min(party.round - party.stolen_in[gift], _rounds_remembered(party)),
         rules.is_free(party, gift),
-        _counted_in_round(party) and rules.steals_this_round(party, gift),
+        rules.steals_this_round(party, gift) if _counted_in_round(party) else 0,
     )
 
 
@@ -172,7 +172,8 @@ class BestPlay(Walk[np.ndarray]):
 
     def size(self) -> float:
         players, closing = self.game.players, self.game.rules.closing_turns(self.game.players)
-        return math.perm(self.game.gift_count, players) * self._kinds() ** (players - (not closing)) * (1 + closing)
+        marked_seats = players if closing else players - 1
+        return math.perm(self.game.gift_count, players) * self._kinds() ** marked_seats * (1 + closing)
 
     def key(self, party: Party) -> Hashable:
         gifts = [(self.pile.parcel[gift], party.holder[gift]) for gift in range(party.opened)]

@@ -78,7 +78,7 @@ def new_strategies(game: PartySpec) -> Strategies:
     return Strategies(
         len(listed),
         mixed=len(mix),
-        chance=[share and share / sum(shares[row:]) for row, share in enumerate(shares)],
+        chance=[share / sum(shares[row:]) if share else 0.0 for row, share in enumerate(shares)],
         row=[0 if strategy is None else len(mix) + seat for seat, strategy in enumerate(seats)],
         kind=[_kind(strategy, game.own_strategies) for strategy in listed],
         setting=[_settings(strategy, game) for strategy in listed],

@@ -8,7 +8,7 @@ from des.core.jit import rule
 from des.core.packing import Record
 from des.core.streams import branch, uniform
 from des.games.white_elephant.rules.look_ahead import ImaginedGame, look_ahead
-from des.games.white_elephant.rules.moves import OPEN, Party, is_opening, is_over, play, start
+from des.games.white_elephant.rules.moves import OPEN, Party, is_opening, is_over, move_number, play, start
 from des.games.white_elephant.rules.own import Memory, OwnRules, ask_strategy, ask_tastes, forget, remember
 from des.games.white_elephant.rules.strategies import (
     LOOK_AHEAD,
@@ -18,7 +18,6 @@ from des.games.white_elephant.rules.strategies import (
     choice_uniform,
     look,
     take_chance,
-    thinking_key,
 )
 from des.games.white_elephant.rules.tastes import MIX, Pile, openable, unwrap, wrap
 
@@ -76,9 +75,8 @@ def take_turn(room: Room, dice: Dice, own: OwnRules, think: Callable[..., int] |
     party, pile = room.party, room.pile
     move = _choose(room, look(party, pile.worth, own.takeable), dice, own, think)
     if is_opening(party, move):
-        unwrap(
-            party, pile, dice.picks(dice.notes, openable(party, pile), pile.opening_uniforms[as_index(party.opened)])
-        )
+        pick = dice.picks(dice.notes, openable(party, pile), pile.opening_uniforms[as_index(party.opened)])
+        unwrap(party, pile, pick)
     remember(party, room.memory, move, own.strategy)
     play(party, move)
     return move
@@ -95,7 +93,7 @@ def think(room: Room, seen: Glance, kind: int, own: OwnRules) -> int:
     """The move of a strategy that is not simple."""
     party, pile = room.party, room.pile
     if kind == LOOK_AHEAD:
-        key = thinking_key(party, pile.choice_key)
+        key = branch(pile.choice_key, move_number(party))
         return look_ahead(party, room.strategies, seen, key, room.twin, room.imagined, own.takeable)
     return ask_strategy(party, pile, room.memory, seen, kind - OWN, own.strategy, own.arrays)
 

@@ -9,7 +9,7 @@ import numpy as np
 from des.core.intrinsics import as_index
 from des.core.jit import rule
 from des.core.packing import Record
-from des.core.streams import branch, uniform
+from des.core.streams import uniform
 from des.games.white_elephant.rules.moves import (
     NOTHING,
     Integers,
@@ -142,9 +142,3 @@ def take_chance(kind: int, setting: float, seen: Glance) -> float:
 @rule
 def choice_uniform(party: Party, key: int) -> float:
     return uniform(key, move_number(party))
-
-
-@rule
-def thinking_key(party: Party, key: int) -> int:
-    """For a choice that needs many random numbers."""
-    return branch(key, move_number(party))

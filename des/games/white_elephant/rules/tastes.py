@@ -96,7 +96,9 @@ def place_of_quality(party: Party, parcel: int) -> int:
 
 @rule
 def quality_of(draw: float, hits: float) -> float:
-    return draw if hits == SMOOTH else 1.0 if draw < hits else 0.0
+    if hits == SMOOTH:
+        return draw
+    return 1.0 if draw < hits else 0.0
 
 
 @rule

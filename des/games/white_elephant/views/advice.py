@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from des.core.units import NUMBER
 from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.advice import Advice
-from des.present.blocks import Block, Column, Document, Facts, Grid, Listing, Section, Summary
+from des.games.white_elephant.planning.house_rules import HOUSE_RULES
+from des.present.blocks import Block, Column, Document, Facts, Grid, Listing, Offer, Section, Summary
 from des.present.general.results import INTERVALS
 
 
@@ -23,10 +24,11 @@ def document(advice: Advice) -> Document:
         key += f" Rules fit if 19 parties in 20 end within {advice.minutes:g} minutes."
     gists = Facts(zip(advice.table["rules"], advice.table["gist"], strict=True))
     comparison: list[Block] = [Grid.of(advice.table, columns), key, gists, " ".join(advice.assumptions)]
-    blocks: list[Block] = [Summary(advice.answer), Section("How the common rules compare", comparison, folded=True)]
+    blocks: list[Block] = [Summary(advice.answer)]
     if advice.present_game:
-        blocks[1:1] = _against(advice, advice.present_game)
-    else:
+        blocks += _against(advice, advice.present_game)
+    blocks.append(Section("How the common rules compare", comparison, folded=True))
+    if not advice.present_game:
         repeats = f"This game file gives the first row's figures, with --runs {advice.runs} --seed {advice.seed}:"
         blocks.append(Section("The game file", [repeats, Listing(advice.game_file)]))
     basis = f"{advice.runs:,} games under each set of rules, seed {advice.seed}"
@@ -39,3 +41,5 @@ def _against(advice: Advice, present: WhiteElephant) -> Iterator[Block]:
         yield f"This assumes that guests {advice.behaviour}. The other figures here follow How guests play."
     if advice.game.rules == present.rules:
         yield "These are your house rules now."
+    else:
+        yield Offer("Use these rules", {"rules": HOUSE_RULES[advice.choice].keys_for(present)})
