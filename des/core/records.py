@@ -1,8 +1,7 @@
-"""Tables of results, picked by name and written as JSON or for a notebook."""
+"""Tables of results, picked by name and written as JSON."""
 
 import math
-from collections.abc import Iterable, Mapping
-from html import escape
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -36,10 +35,3 @@ def _strict(value: Any) -> Any:
     if isinstance(value, list | tuple | set | frozenset):
         return [_strict(item) for item in value]
     return None if pd.isna(value) is True else str(value)
-
-
-def html_summary(heading: str, frame: pd.DataFrame, notes: Iterable[str] = ()) -> str:
-    """A captioned table for Jupyter. The class stops it from reading dollar signs as mathematics."""
-    body = frame.to_html(na_rep="", float_format=lambda x: f"{x:,.2f}" if abs(x) >= 1000 else f"{x:.4g}")
-    tail = "".join(f"<p>{escape(note)}</p>" for note in notes)
-    return f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(heading)}</b></p>{body}{tail}</div>'

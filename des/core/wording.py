@@ -5,12 +5,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, TypeVar
+from typing import Any
 
-Frame = TypeVar("Frame", bound=Any)
 Style = Callable[[Any], str]
-Columns = dict[str, tuple[str, Style]]
-"""Each column of a table to show, with its heading and style."""
 MISSING = "n/a"
 _SMALLEST_IN_FULL = 1e-12
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -85,11 +82,6 @@ def printable(text: object) -> str:
     return _CONTROL.sub("?", str(text))
 
 
-def thinned(frame: Frame, most: int = 31) -> Frame:
-    """At most so many evenly spaced rows of a DataFrame, ending with the last."""
-    return frame.iloc[:: -max(1, math.ceil(len(frame) / most))].iloc[::-1]
-
-
 def tenths(value: float | None) -> str:
     return MISSING if value is None or math.isnan(value) else f"{value:,.1f}"
 
@@ -130,9 +122,12 @@ class Quantity:
         value = self.unit(self.value)
         if self.span != f"{value} to {value}" or self.low is None or self.high is None:
             return self.span
-        half_width = self.unit((self.high - self.low) / 2).lstrip("+")
-        survives_rounding = any(digit in half_width for digit in "123456789")
-        return f"\u00b1{half_width}" if survives_rounding and self.high - self.low > 1e-9 * abs(self.high) else ""
+        if self.high - self.low <= 1e-9 * abs(self.high):
+            return ""
+        half_width = (self.high - self.low) / 2
+        in_unit = self.unit(half_width).lstrip("+")
+        survives_rounding = any(digit in in_unit for digit in "123456789")
+        return f"\u00b1{in_unit if survives_rounding else number(float(f'{half_width:.1g}'))}"
 
     @property
     def margin(self) -> str:
@@ -160,13 +155,3 @@ def estimate(figures: Mapping[str, Any], name: str = "mean", style: Style = numb
 
 def span(figures: Mapping[str, Any], name: str = "mean", style: Style = number) -> str:
     return Quantity.of(figures, name, style).span
-
-
-def with_margin(figures: Mapping[str, Any], name: str = "mean", style: Style = number) -> str:
-    return Quantity.of(figures, name, style).text(short=True)
-
-
-def tabulated(frame: Any, columns: Columns, cell: Callable[..., str] = estimate) -> tuple[list[str], list[list[str]]]:
-    """A DataFrame's headings and rows, each cell a figure with its interval."""
-    rows = [[cell(row, name, style) for name, (_, style) in columns.items()] for row in frame.to_dict("records")]
-    return [heading for heading, _ in columns.values()], rows

@@ -1,6 +1,5 @@
 """What all plots share."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from des.core.units import NUMBER, Unit
@@ -15,8 +14,6 @@ else:
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
 GREY = "#666666"
 COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY)
-
-Panel = Callable[[Any], object]
 
 
 def axes(ax: Axes | None, *, title: str, x: str, y: str) -> Axes:

@@ -9,11 +9,11 @@ def metrics_of(game: PromotionSpec) -> dict[str, Metric]:
     money, days = Unit("money", game.currency), (1, game.days)
     metrics = {
         "cost": Metric("Cost", money, is_main=True),
-        "grand_prize_won": Metric("Chance of a winner", PERCENT, is_chance=True, is_main=True),
+        "grand_prize_won": Metric("Grand prize won", PERCENT, is_chance=True, is_main=True),
         "grand_prize_day": Metric("Winning day", TENTHS, limits=days, is_main=True),
         "grand_prize_time": Metric("Days to the win", limits=(0, game.days)),
         "later_finishers": Metric("Later finishers"),
-        "stock_out": Metric("Stock-out risk", PERCENT, is_chance=True),
+        "stock_out": Metric("Pool runs out", PERCENT, is_chance=True),
         "pieces_wanted": Metric("Pieces wanted"),
         "pieces_issued": Metric("Pieces issued" if game.has_pieces else "Plays"),
         "pieces_left": Metric("Pieces left"),

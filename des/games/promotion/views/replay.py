@@ -21,7 +21,11 @@ _FEW_WINS, _MOST_LINES = 10, 6
 
 
 def replay_document(replay: Replay) -> Document:
-    blocks: list[Block] = [f"This run cost {Units(game_of(replay)).cents(replay.metrics['cost'])}."]
+    units, metrics = Units(game_of(replay)), replay.metrics
+    outcome = f"This run cost {units.cents(metrics['cost'])}."
+    if metrics["grand_prize_won"]:
+        outcome += f" The grand prize was won on {units.day_in_words(metrics['grand_prize_day'])}."
+    blocks: list[Block] = [outcome]
     if isinstance(replay, RareReplay):
         blocks += rare_blocks(replay)
     blocks.append(Timeline(run_charts(replay), partial(_days, replay)))

@@ -19,6 +19,13 @@ from des.games.promotion.views.units import Units, game_of
 from des.present.blocks import Block, Bullets, Document, Fact, Facts, Section, Summary, in_full
 from des.present.general.results import about_exact, about_result
 
+_MEANS = {
+    "cost": "Mean cost",
+    "grand_prize_won": "Chance of a winner",
+    "grand_prize_day": "Mean winning day",
+    "stock_out": "Stock-out risk",
+}
+"""What the mean over runs is called, where a metric's own label would not do."""
 _MOST_HELD_BACK = 3  # So many kinds get a line each.
 _MOST_HEADLINES = 4  # The 95th percentile of cost comes on top of these.
 
@@ -79,7 +86,7 @@ def _stock_answer(result: Result) -> list[str]:
 def key_figures(answer: Result | Exact) -> Facts:
     game = game_of(answer)
     figures = _Figures(answer)
-    facts = [figures.fact("cost", "Mean cost"), *figures.cost_tail()]
+    facts = [figures.fact("cost"), *figures.cost_tail()]
     facts += [figures.fact(name) for name in ("print_cost", "revenue", "spent_on_missing") if name in figures.declared]
     if game.grand_prize:
         date = Units(game).date_if_known(figures.mean("grand_prize_day").value)
@@ -131,10 +138,10 @@ class _Figures:
         return Quantity.of(row, unit=self.declared[metric].unit, qualifier="about" if is_rough else "")
 
     def fact(self, metric: str, label: str = "") -> Fact:
-        declared = self.declared[metric].label
-        headline = {"cost": "Mean cost", "grand_prize_day": "Mean winning day"}.get(metric, declared)
-        is_headline = metric in self.headlines
-        return Fact(label or declared, self.mean(metric), headline=headline if is_headline else "", metric=metric)
+        usual = _MEANS.get(metric, self.declared[metric].label)
+        return Fact(
+            label or usual, self.mean(metric), headline=usual if metric in self.headlines else "", metric=metric
+        )
 
     def detail(self, metric: str, label: str) -> Fact:
         return self.fact(metric, label)._replace(is_detail=True)
