@@ -20,7 +20,7 @@ from des.games.promotion.engines.setup import set_up
 from des.games.promotion.planning.odds import Odds
 from des.games.promotion.rules.hands import WON_GRAND_PRIZE
 from des.games.promotion.rules.ledger import PLAYERS
-from des.games.promotion.rules.prizes import BOARD_TALLY
+from des.games.promotion.rules.prizes import BOARD_COUNTER
 
 SEED = 2  # the odds are simulated under another
 WORK = 3e8  # pieces, for each simulation
@@ -77,8 +77,8 @@ def winners(game: des.Promotion, tickets: int, work: float) -> tuple[dict[str, i
     for run in range(int(np.clip(work / game.forecast_pieces, 1, 10_000))):
         loop(setup, books := setup.ledgers(1), SEED, range(run, run + 1))
         who = np.flatnonzero(setup.state.roster.drawn[: books.counts[0, PLAYERS]] == tickets * game.tickets.pieces)
-        tallies, board = hands.tallies[who], hands.tallies[who, BOARD_TALLY]
-        found = {prize.name: tallies[:, place] > 0 for place, prize in enumerate(game.prizes, 1)}
+        counters, board = hands.counters[who], hands.counters[who, BOARD_COUNTER]
+        found = {prize.name: counters[:, place] > 0 for place, prize in enumerate(game.prizes, 1)}
         found |= dict.fromkeys(limited, hands.cents[who] > 0)
         found["Grand prize"] = board == WON_GRAND_PRIZE
         if game.grand_prize and game.grand_prize.later_value:

@@ -16,7 +16,7 @@ from des.core.errors import InputError
 from des.core.model import chunk_runs_on
 from des.core.streams import MAX_SEED
 from des.experiments.options import Progress
-from des.experiments.precision import MAX_RUNS_IN_MEMORY, default_runs, whole
+from des.experiments.precision import MAX_RUNS_IN_MEMORY, default_runs, whole_number
 from des.experiments.result import Result
 from des.experiments.run import run
 from des.files import saved
@@ -56,12 +56,16 @@ class Play:
             self.file = composer.game_file()
             self.game = self.file.game()
         self.given = self.draft.settings(tool)
-        self.seed, self.engine = whole("seed", self.given["seed"], 0, MAX_SEED), self.given.get("engine", "auto")
+        self.seed, self.engine = whole_number("seed", self.given["seed"], 0, MAX_SEED), self.given.get("engine", "auto")
 
     @cached_property
     def runs(self) -> int:
         asked = self.draft.settings()["runs"]
-        return default_runs(self.game, self.engine) if asked is None else whole("runs", asked, 1, MAX_RUNS_IN_MEMORY)
+        return (
+            default_runs(self.game, self.engine)
+            if asked is None
+            else whole_number("runs", asked, 1, MAX_RUNS_IN_MEMORY)
+        )
 
     @cached_property
     def folder(self) -> Path:

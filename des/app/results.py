@@ -15,7 +15,7 @@ from des.core.answers import document
 from des.core.errors import InputError
 from des.experiments.options import Progress
 from des.experiments.points import label
-from des.experiments.precision import whole
+from des.experiments.precision import whole_number
 from des.experiments.result import Result
 from des.experiments.study import Study
 from des.files import saved
@@ -117,7 +117,7 @@ def _runs(result: Result, typed: Mapping[str, str]) -> Iterator[object]:
     last = math.ceil(result.count / _RUNS_A_PAGE)
     yield field
     yield Field("page", f"Page, of {last:,}", "", default="1")
-    first = _RUNS_A_PAGE * (whole("page", parse_value(typed.get("page") or "1"), 1, last) - 1)
+    first = _RUNS_A_PAGE * (whole_number("page", parse_value(typed.get("page") or "1"), 1, last) - 1)
     runs = pd.Series(range(result.count))
     if order != "run":
         runs = pd.Series(result.values(order[1:])).sort_values(ascending=order[0] == "+", kind="stable")
@@ -131,7 +131,7 @@ def _runs(result: Result, typed: Mapping[str, str]) -> Iterator[object]:
 
 def _replay(result: Result, typed: Mapping[str, str]) -> Iterator[object]:
     yield Field("run", f"Run, from 0 to {result.count - 1:,}", "", default="0")
-    run = whole("run", parse_value(typed.get("run") or "0"), 0, result.count - 1)
+    run = whole_number("run", parse_value(typed.get("run") or "0"), 0, result.count - 1)
     try:
         yield document(result.replay(run))
     except InputError as error:

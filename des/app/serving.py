@@ -28,7 +28,7 @@ def serve(source: str | None, port: int | None, announce: Callable[[str], None],
     from des.app.gate import Gate
     from des.app.sessions import Tab, first_tab, shiny_app
     from des.app.unsaved import keep_changed
-    from des.tables.grids import MAX_BYTES
+    from des.tables.sources import MAX_BYTES
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     scratch = tempfile.TemporaryDirectory(prefix="prizefall-", ignore_cleanup_errors=True)

@@ -23,7 +23,7 @@ from des.files.games import GameFile, preset_text, presets
 from des.files.python_models import is_python
 from des.games import game_class
 from des.present.tools import OVERVIEW
-from des.tables.grids import MAX_BYTES
+from des.tables.sources import MAX_BYTES
 
 _MOST_TABS = 200  # that a reload can bring back
 

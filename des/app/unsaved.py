@@ -10,7 +10,7 @@ import platformdirs
 from des.app.composing import Composer
 from des.app.draft import Draft
 from des.core.errors import InputError
-from des.core.writing import write_whole
+from des.core.writing import write_atomically
 
 
 def keep_changed(drafts: Iterable[Draft], unchanged: Iterable[Draft]) -> Iterator[str]:
@@ -25,7 +25,7 @@ def keep_changed(drafts: Iterable[Draft], unchanged: Iterable[Draft]) -> Iterato
         if text not in seen:
             seen.add(text)
             folder = folder or _new_folder()
-            write_whole(path := folder / f"{draft.name}-{len(list(folder.iterdir())) + 1}.toml", text)
+            write_atomically(path := folder / f"{draft.name}-{len(list(folder.iterdir())) + 1}.toml", text)
             yield f"Kept {draft.title} as {path}"
 
 

@@ -34,7 +34,7 @@ _OTHER_GENERATOR = (
 )
 
 
-def _check(for_wholes: Function | None = None, for_floats: Function | None = None) -> Function:
+def _check(for_integers: Function | None = None, for_floats: Function | None = None) -> Function:
     """A function for compiled code, which runs one of these if its operands are all whole, or some are floats."""
 
     def check(*operands: Any) -> None:
@@ -45,7 +45,7 @@ def _check(for_wholes: Function | None = None, for_floats: Function | None = Non
         chosen = None
         # NumPy's unsigned 64 bits wrap in Python too, as a hash function needs them to.
         if all(isinstance(x, types.Integer | types.Boolean | types.Float) and x != types.uint64 for x in operands):
-            chosen = for_floats if any(isinstance(x, types.Float) for x in operands) else for_wholes
+            chosen = for_floats if any(isinstance(x, types.Float) for x in operands) else for_integers
         return chosen or (lambda *operands: None)
 
     return check
@@ -59,7 +59,7 @@ def _fits(operation: Function) -> Function:
     return fits
 
 
-def _whole_power(*operands: Any) -> None:
+def _integer_power(*operands: Any) -> None:
     if operands[1] < 0:
         raise ArithmeticError(_NEGATIVE_POWER)
     if abs(np.float64(operands[0])) ** np.float64(operands[1]) >= _LIMIT:
@@ -84,7 +84,7 @@ def _left_shift(*operands: Any) -> None:
         raise OverflowError(_TOO_LARGE)
 
 
-def _becomes_whole(*operands: Any) -> None:
+def _becomes_integer(*operands: Any) -> None:
     if len(operands) == 1 and not abs(operands[0]) < _LIMIT:
         raise OverflowError(_TOO_LARGE)
 
@@ -110,9 +110,9 @@ _CHECKS: dict[Any, Function] = {
     operator.mul: _check(_fits(operator.mul)),
     operator.lshift: _check(_left_shift),
     operator.rshift: _check(_right_shift),
-    **dict.fromkeys([operator.pow, pow], _check(_whole_power, _float_power)),
-    np.power: _check(_whole_power),
-    **dict.fromkeys([int, round, math.floor, math.ceil, math.trunc], _check(for_floats=_becomes_whole)),
+    **dict.fromkeys([operator.pow, pow], _check(_integer_power, _float_power)),
+    np.power: _check(_integer_power),
+    **dict.fromkeys([int, round, math.floor, math.ceil, math.trunc], _check(for_floats=_becomes_integer)),
     **{
         function: _check(_stays_finite(function), _stays_finite(function))
         for function in operator.attrgetter(*_WITH_A_DOMAIN.split())(math)

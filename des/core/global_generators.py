@@ -78,9 +78,9 @@ def watching_draws() -> Iterator[set[str]]:
             _watchers.pop()
 
 
-def add_seedings(whole: Seedings, part: Seedings) -> None:
+def add_seedings(so_far: Seedings, part: Seedings) -> None:
     for call, seeds in part.items():
-        if len(known := whole.setdefault(call, {})) < _RUNS_A_CALL:
+        if len(known := so_far.setdefault(call, {})) < _RUNS_A_CALL:
             known |= seeds
 
 

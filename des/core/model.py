@@ -34,7 +34,7 @@ class Table:
     def lasting(self, rows: int) -> Self:
         """A table of periods with so many whole ones."""
         assert self.period
-        columns = {name: with_whole_periods(cells, self.ending[name], rows) for name, cells in self.columns.items()}
+        columns = {name: with_full_periods(cells, self.ending[name], rows) for name, cells in self.columns.items()}
         ending = {name: np.stack([cells[-1], self.ending[name][1]]) for name, cells in columns.items()}
         labels = dict.fromkeys(self.labels, period_ends(self.period, rows))
         return replace(self, labels=labels, columns=columns, ending=ending)
@@ -44,7 +44,7 @@ def period_ends(period: float, rows: int) -> list[float]:
     return (np.arange(1, rows + 1) * float(period)).tolist()
 
 
-def with_whole_periods(cells: np.ndarray, ending: np.ndarray, rows: int) -> np.ndarray:
+def with_full_periods(cells: np.ndarray, ending: np.ndarray, rows: int) -> np.ndarray:
     """A column of periods, drawn out to so many rows with those of its `ending`."""
     return np.concatenate([cells[:-1], ending[:1], np.repeat(ending[1:], rows - len(cells), axis=0)])
 
@@ -79,7 +79,7 @@ class Model(Protocol):
     - `declared_metrics()`: a `des.Metric` for each metric and `table.column`, which gives its label and unit.
     - `warnings(result)`: sentences that the result's figures should be read with.
     - `typical_metrics(result)`: those by which a typical run is picked for a report. None of them, if it has none.
-    - `possibilities()`: a `des.metrics.estimates.Possibilities`, which tells its figures' limits and its rare prizes.
+    - `extremes()`: a `des.metrics.estimates.Extremes`, which tells its figures' limits and its rare prizes.
     - `in_miniature()`: a copy small enough to play on SimPy, in which to check users' compiled rules.
     - `engines_apart`: those of its `engines` whose runs are not the others' runs. A saved result never mixes them.
     - `replay_on(engine, seed, run)`: the Replay of a run that one of those engines played.

@@ -8,13 +8,13 @@ from pathlib import Path
 from des.core import inputs
 from des.core.errors import InputError
 from des.core.stamps import is_unedited, stamped
-from des.core.writing import is_stream, real_path, write_whole
+from des.core.writing import is_stream, real_path, write_atomically
 
 
 def save(path: Path, content: str | bytes, ending: str, overwrite: bool) -> Path:
     """Write a picture, page, workbook or game file with its stamp. `ending` names the format."""
     check_outputs([path], overwrite)
-    write_whole(path, stamped(content.encode() if isinstance(content, str) else content, ending))
+    write_atomically(path, stamped(content.encode() if isinstance(content, str) else content, ending))
     return path
 
 

@@ -1,7 +1,7 @@
 """Random numbers as pure functions of (seed, run, purpose, player, index).
 
 A key names a SplitMix64 sequence, and any number of that sequence can be had without the ones before it. So the
-order of events, the engine and the worker never change a run, and two designs meet the same luck.
+order of events, the engine and the worker never change a run, and two designs use the same random numbers.
 """
 
 from typing import Any

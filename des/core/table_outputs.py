@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from des.core.errors import InputError
 from des.core.outputs import check_outputs, ending_of
-from des.core.writing import is_stream, real_path, write_whole
+from des.core.writing import is_stream, real_path, write_atomically
 
 _LONGEST_HEADER = 100_000
 
@@ -49,7 +49,7 @@ def save_csv(path: Path, texts: Mapping[str, str], headings: Mapping[str, Headin
     check_outputs(names, overwrite, lambda file: _is_ours(file, known[names[file]], columns[names[file]]))
     for file in names:
         text = "\n".join(text for name, text in texts.items() if files[name] == file)
-        write_whole(file, text if text.isascii() else "\ufeff" + text)  # Excel needs the mark to read UTF-8
+        write_atomically(file, text if text.isascii() else "\ufeff" + text)  # Excel needs the mark to read UTF-8
     for name in known.keys() - texts.keys():
         _remove_outdated(files[name], known[name])
     return list(names)

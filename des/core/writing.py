@@ -11,7 +11,7 @@ _SUFFIX = ".des-draft"
 _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 
-def write_whole(path: Path, content: str | bytes) -> None:
+def write_atomically(path: Path, content: str | bytes) -> None:
     """Write where `path` leads, whatever is there. A file that the user named goes through `outputs.save`."""
     raw = content.encode() if isinstance(content, str) else content
     try:

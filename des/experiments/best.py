@@ -20,11 +20,11 @@ from des.experiments.compare import difference
 from des.experiments.figure_names import figure_names
 from des.experiments.function_model import as_model
 from des.experiments.goals import Figure, Goal
+from des.experiments.groups import model_group
 from des.experiments.options import Place, Progress, RunOptions
 from des.experiments.points import Point, Vary, in_full, label, model_at, points_of, title_without
-from des.experiments.precision import DEFAULT_FLOOR, MAX_RUNS_IN_MEMORY, PATIENCE, whole
+from des.experiments.precision import DEFAULT_FLOOR, MAX_RUNS_IN_MEMORY, PATIENCE, whole_number
 from des.experiments.race import Entrant, Race, rarest_met, runs_to_meet
-from des.experiments.series import series
 from des.experiments.study_frames import About, SweepRows
 from des.experiments.sweep import study_of
 from des.measure.findings import losses_behind
@@ -126,7 +126,7 @@ def best(
     wanted = [name for name in Goal.names_in(minimise, maximise, where) if name not in list(given[0])]
     metrics = figure_names(first, engine, wanted)
     goal = Goal.of(minimise, maximise, where, metrics, list(points.values()))
-    enough = runs_to_meet(1 / _RARE, confidence) if goal.metrics and not hasattr(base, "possibilities") else 0
+    enough = runs_to_meet(1 / _RARE, confidence) if goal.metrics and not hasattr(base, "extremes") else 0
     rounds, patience = _rounds(list(models.values()), engine, min_runs, runs if max_runs is None else max_runs, enough)
     race = Race(points, goal, confidence, tolerance, len(rounds), patience, enough)
 
@@ -135,7 +135,7 @@ def best(
             progress(before + done, most)
 
     options = RunOptions(engine, workers, scheduler, out, repeatable=repeatable)
-    with series(models, study_of("best", base, points), rounds[-1], seed, options) as team:
+    with model_group(models, study_of("best", base, points), rounds[-1], seed, options) as team:
         played = dict.fromkeys(points, 0)
         for count in rounds:
             if not (names := race.to_play()):
@@ -157,8 +157,10 @@ def _rounds(models: list[Model], engine: str, floor: int | None, cap: int | None
     slow = any(model.engines[0] == "simpy" for model in models)
     usual_cap = min(2_000 if slow else 100_000, max(200, 50 * chunk))
     usual_floor, patience = (30, DEFAULT_FLOOR) if usual_cap <= 2_000 else (DEFAULT_FLOOR, PATIENCE)
-    floor = None if floor is None else whole("min_runs", floor, 10, MAX_RUNS_IN_MEMORY)
-    cap = whole("max_runs", max(usual_cap, floor or 0, enough) if cap is None else cap, floor or 10, MAX_RUNS_IN_MEMORY)
+    floor = None if floor is None else whole_number("min_runs", floor, 10, MAX_RUNS_IN_MEMORY)
+    cap = whole_number(
+        "max_runs", max(usual_cap, floor or 0, enough) if cap is None else cap, floor or 10, MAX_RUNS_IN_MEMORY
+    )
     rounds: list[int] = []
     for span in spans(cap, chunk):  # a round ends with a chunk, so that no run is played twice
         is_first_with_enough = bool(rounds) and rounds[-1] < enough <= span.stop
@@ -244,7 +246,7 @@ def _answer(race: Race, others: list[Entrant], verdict: Verdict, confidence: str
         near = f", or is within {number(race.tolerance)} of it" if race.tolerance else ""
         yield f"Choose {label(leader.point)}. With {confidence}, it has {aim_words}{near}."
         if tied := list(filter(_is_tied, others)):
-            why = f"the same {aim.name}" + " in every run" * (not aim.is_key)
+            why = f"the same {aim.name}" if aim.is_key else f"the same {aim.name} in every run"
             yield f"It cannot be told apart from {_names(tied, 'and')}, with {why}."
         return
     yield f"Too close to call. After {most}, {label(leader.point)} leads, but is not shown to have {aim_words}."

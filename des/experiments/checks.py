@@ -13,7 +13,7 @@ from des.experiments.fixed_seeds import draws_only_fixed_numbers, fixed_seed, se
 from des.experiments.function_model import FunctionModel
 from des.experiments.repeats import MEND, Ends, Repeats, chunk_difference, doubling, play_quietly
 from des.experiments.user_globals import functions_in
-from des.metrics.tally import Tally
+from des.metrics.sums import RunningSums
 
 _SECONDS_ON_SIMPY, _MOST_ON_SIMPY = 1.0, 500
 _ENOUGH_ALIKE, _ENOUGH_ALIKE_ANSWERS = 3, 30
@@ -45,7 +45,7 @@ def check_on_simpy(model: Model, engine: str, seed: int, runs: int, jobs: int) -
             return
 
 
-def check_runs(job: Job, ends: Ends, tally: Tally) -> list[str]:
+def check_runs(job: Job, ends: Ends, sums: RunningSums) -> list[str]:
     """Stop if the runs so far do not repeat, or all draw the same numbers. Gives the warnings for what is allowed."""
     if not job.has_own_code or (isinstance(job.model, Game) and job.engine != "simpy"):
         return []
@@ -69,7 +69,7 @@ def check_runs(job: Job, ends: Ends, tally: Tally) -> list[str]:
             "that a run changes, such as a count of runs, but each run starts from the object and the parameters as "
             "you gave them. Draw from the generator that the model is given."
         )
-    is_alike = not tally.cells[2].any() and np.isin(tally.cells[0], (0, runs)).all()
+    is_alike = not sums.cells[2].any() and np.isin(sums.cells[0], (0, runs)).all()
     if not is_alike or runs < 2 or isinstance(job.model, Game):
         return warnings
     is_meant = isinstance(job.model, FunctionModel) and job.model.may_switch_off_chance
@@ -80,7 +80,7 @@ def check_runs(job: Job, ends: Ends, tally: Tally) -> list[str]:
             f"every run of {title} is the same run, because it draws only from a generator that it seeds itself. "
             "Draw from the generator that it is given."
         )
-    if runs >= (_ENOUGH_ALIKE_ANSWERS if set(tally.chances) == set(tally.metrics) else _ENOUGH_ALIKE):
+    if runs >= (_ENOUGH_ALIKE_ANSWERS if set(sums.chances) == set(sums.metrics) else _ENOUGH_ALIKE):
         warnings.append(
             f"All {runs:,} runs gave the same figures, so the intervals tell little. If the model should vary, it may "
             "be seeding a generator itself, or need more runs to meet a rare event."

@@ -11,7 +11,7 @@ from des.core.global_generators import Seedings, hearing_seeds
 from des.core.model import Model, Simulator, is_apart
 from des.experiments.opened_files import Opened, recording
 from des.experiments.user_globals import has_own_code
-from des.metrics.tally import Tally
+from des.metrics.sums import RunningSums
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Job:
 class Chunk:
     span: range
     metrics: dict[str, np.ndarray]
-    tally: Tally
+    sums: RunningSums
     files: Opened = field(default_factory=Opened)
     """Those that the model opened as it played these runs."""
     seedings: Seedings = field(default_factory=dict)
@@ -62,7 +62,7 @@ class Chunk:
         for name, values in batch.metrics.items():
             if np.shape(values) != (len(span),):
                 raise failure(title, seed, span[0], f"It gave {np.size(values)} values of {name} for {len(span)} runs.")
-        return cls(span, batch.metrics, Tally.of(batch), files, seedings)
+        return cls(span, batch.metrics, RunningSums.of(batch), files, seedings)
 
 
 def column_of(metrics: dict[str, np.ndarray], name: str) -> np.ndarray:

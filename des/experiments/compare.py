@@ -10,11 +10,11 @@ from des.core.errors import InputError, suggest, warn
 from des.core.fingerprint import as_json
 from des.core.model import Model
 from des.experiments.function_model import as_model
+from des.experiments.groups import model_group
 from des.experiments.options import Place, Precision, Progress, RunOptions
 from des.experiments.precision import CUT_SHORT_OF_PRECISION, Effort, HalfWidth, Spread, half_width, short_of_precision
 from des.experiments.result import Result, warnings_of
 from des.experiments.run import check_names
-from des.experiments.series import series
 from des.experiments.study_frames import About, units_of
 from des.experiments.subfolders import subfolder
 from des.metrics.intervals import confined, paired
@@ -54,7 +54,7 @@ def compare(
     )
     check_names(next(iter(named.values())), table, effort.half_widths, engine)
     count = effort.floor
-    with series(folders, study, effort.cap, seed, options) as games:
+    with model_group(folders, study, effort.cap, seed, options) as games:
         games.note(shortfall=[CUT_SHORT_OF_PRECISION] if precision else None)
         while True:
             results = [games.play(folder, report, count) for folder, report in games.each(progress)]
@@ -138,7 +138,7 @@ class _Side:
     def __init__(self, result: Result, table: str | None, column: str) -> None:
         self.estimates = estimates = result.estimates
         self.limits, self.rare = estimates.limits(table, column), estimates.rare_wins(table, column)
-        self.rows = {label: row for row, label in enumerate(estimates.tally.rows(table))} if table else {None: 0}
+        self.rows = {label: row for row, label in enumerate(estimates.sums.rows(table))} if table else {None: 0}
 
     def at(self, label: Any) -> tuple[list[float], dict[str, Rare]]:
         row = self.rows[label]
@@ -175,15 +175,15 @@ def _of_metric(first: Result, second: Result, metric: str) -> dict[str, float]:
 
 
 def _cells(first: Result, firsts_rows: pd.DataFrame, second: Result, table: str) -> Iterator[dict[str, Any]]:
-    label, layout = first.table(table).columns[0], first.estimates.tally.tables[table]
+    label, layout = first.table(table).columns[0], first.estimates.sums.tables[table]
     theirs = dict(iter(second._rows(table).groupby(label)))
-    shared = [column for column in layout["kinds"] if column in second.estimates.tally.tables[table]["kinds"]]
+    shared = [column for column in layout["kinds"] if column in second.estimates.sums.tables[table]["kinds"]]
     sides = {column: (_Side(first, table, column), _Side(second, table, column)) for column in shared}
     for row, ours in firsts_rows.groupby(label, sort=False):
         for column in shared if row in theirs else ():
             a, b = ours[column].to_numpy(), theirs[row][column].to_numpy()
-            whole = layout["per"].get(column)
-            weights = (ours[whole].to_numpy(), theirs[row][whole].to_numpy()) if whole else None
+            divisor = layout["per"].get(column)
+            weights = (ours[divisor].to_numpy(), theirs[row][divisor].to_numpy()) if divisor else None
             chance = layout["kinds"][column] != "mean" and not (np.any(a > 1) or np.any(b > 1))
             figures = _difference(a, b, sides[column], as_json(row), chance=chance, weights=weights)
             yield {label: row, "metric": column, **figures}
@@ -204,7 +204,7 @@ def _difference(
     ((least, most), ours), ((their_least, their_most), theirs) = (side.at(label) for side in sides)
     low, high = np.array([figures["low"], figures["high"]])
     if (ours or theirs) and not chance:
-        one, other = (side.estimates.possibilities.luck for side in sides)
+        one, other = (side.estimates.extremes.wins_key for side in sides)
         prizes = in_difference(ours, theirs, len(first), same_wins=one == other)
         low, high = widened(low, high, len(first), prizes)
     low, high = confined(figures["difference"], low, high, (their_least - most, their_most - least))

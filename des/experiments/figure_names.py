@@ -19,19 +19,19 @@ def figure_names(model: Model, engine: str, wanted: Collection[object], table: s
     That costs one run, unless a wanted name may be that of an entity or a kind that has yet to come.
     """
     simulator, runs = model.simulator(chosen_engine(model, engine)), 1
-    estimates = Estimates(Chunk.play(simulator, model.title, 0, range(runs)).tally)
+    estimates = Estimates(Chunk.play(simulator, model.title, 0, range(runs)).sums)
     if table:
-        tables = {name: list(layout["kinds"]) for name, layout in estimates.tally.tables.items()}
+        tables = {name: list(layout["kinds"]) for name, layout in estimates.sums.tables.items()}
         return pick("table", table, tables | ({POOLED: list(COLUMNS)} if estimates.pooled_names else {}))
     while runs < RUNS_TO_MEET_A_KIND and any(may_yet_come(name, estimates) for name in wanted):
-        estimates = Estimates(estimates.tally + Chunk.play(simulator, model.title, 0, range(runs, 2 * runs)).tally)
+        estimates = Estimates(estimates.sums + Chunk.play(simulator, model.title, 0, range(runs, 2 * runs)).sums)
         runs *= 2
     return estimates.names
 
 
 def may_yet_come(name: object, estimates: Estimates) -> bool:
     """Whether these runs lack a figure that later ones may have, since an entity is only known once one has come."""
-    if not (estimates.tally.measurements and isinstance(name, str)) or name in estimates.names:
+    if not (estimates.sums.measurements and isinstance(name, str)) or name in estimates.names:
         return False
     stem, _, key = name.rpartition(".")
     return name == LONE_FIGURE or is_pooled(name) or (bool(stem) and key in IF_NONE_CAME)

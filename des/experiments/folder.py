@@ -21,9 +21,9 @@ from des.core.errors import InputError
 from des.core.fingerprint import without_hashes
 from des.core.ids import without_ids
 from des.core.inputs import home_expanded
-from des.core.writing import is_draft, real_path, write_whole
+from des.core.writing import is_draft, real_path, write_atomically
 from des.experiments.chunks import Chunk
-from des.metrics.tally import Tally
+from des.metrics.sums import RunningSums
 
 FORMAT = 1
 # Parquet readers skip names that start with _ or ., so pandas reads the folder as it stands.
@@ -85,7 +85,7 @@ class Folder:
 
     def write_manifest(self, manifest: dict[str, Any]) -> None:
         text = json.dumps(manifest)
-        write_whole(self.path / MANIFEST, json.dumps(manifest, indent=1) if len(text) < 100_000 else text)
+        write_atomically(self.path / MANIFEST, json.dumps(manifest, indent=1) if len(text) < 100_000 else text)
 
     def amend(self, manifest: dict[str, Any], **changes: Any) -> None:
         """Set some keys of the manifest, here and on disk. None removes a key."""
@@ -138,14 +138,14 @@ class Folder:
         saved = self.read(chunk.span.start)
         if saved is None or len(saved.span) <= len(chunk.span):
             columns = {name: pa.array(values, from_pandas=True) for name, values in chunk.metrics.items()}
-            tally = json.dumps(chunk.tally.as_json()).encode()
+            sums = json.dumps(chunk.sums.as_json()).encode()
             table = pa.table(
                 {"run": np.arange(chunk.span.start, chunk.span.stop), **columns},
-                metadata={"tally": tally, "tally_crc32": str(zlib.crc32(tally))},
+                metadata={"tally": sums, "tally_crc32": str(zlib.crc32(sums))},
             )
             buffer = pa.BufferOutputStream()
             pq.write_table(table, buffer, write_page_checksum=True, use_dictionary=False)
-            write_whole(self._file(chunk.span.start), buffer.getvalue().to_pybytes())
+            write_atomically(self._file(chunk.span.start), buffer.getvalue().to_pybytes())
 
     def read(self, start: int) -> Chunk | None:
         """The chunk that starts at this run, or None if it is missing or torn."""
@@ -155,11 +155,11 @@ class Folder:
                 saved = file.metadata.metadata
             if int(saved[b"tally_crc32"]) != zlib.crc32(saved[b"tally"]):  # Parquet's checksums cover only the columns
                 return None
-            tally = Tally.from_json(json.loads(saved[b"tally"]))
+            sums = RunningSums.from_json(json.loads(saved[b"tally"]))
             span = range(start, start + table.num_rows)
             if not span or not np.array_equal(table["run"].to_numpy(), np.arange(span.start, span.stop)):
                 return None
-            return Chunk(span, {name: table[name].to_numpy() for name in tally.metrics}, tally)
+            return Chunk(span, {name: table[name].to_numpy() for name in sums.metrics}, sums)
         except _TORN:
             return None
 

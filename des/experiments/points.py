@@ -32,7 +32,7 @@ def points_of(vary: Vary) -> list[Point]:
     if not all(isinstance(point, Mapping) and all(isinstance(key, str) for key in point) for point in points):
         forms = 'such as {"days": [7, 14]}, or a list of points, such as [{"days": 7}, {"days": 14}]'
         raise InputError(f"give each key with its values, {forms}, not {vary!r:.60}.", "vary")
-    _check_count(len(points) * any(points))
+    _check_count(len(points) if any(points) else 0)
     return [dict(point) for point in points]
 
 
@@ -42,7 +42,7 @@ def _combinations(vary: Mapping[str, Any]) -> list[Point]:
         if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
             raise InputError(f"give a list of values, not {values!r}.", key)
         grid[key] = list(islice(values, MAX_POINTS + 1))
-    _check_count(math.prod(map(len, grid.values())) * bool(grid))
+    _check_count(math.prod(map(len, grid.values())) if grid else 0)
     return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 
@@ -92,9 +92,9 @@ def label(point: Mapping[str, Any]) -> str:
 def stacked(parts: Iterable[tuple[Point, pd.DataFrame]]) -> pd.DataFrame:
     """The points' rows as one frame, led by a column for each key. A key named like another column gets `vary.`."""
     points, frames = zip(*parts, strict=True)
-    whole = pd.concat(frames, ignore_index=True)
+    joined = pd.concat(frames, ignore_index=True)
     for position, key in enumerate(points[0]):
         values = [point[key] for point, frame in zip(points, frames, strict=True) for _ in range(len(frame))]
         column = pd.Series(values, dtype=object if any(value is None for value in values) else None)
-        whole.insert(position, f"vary.{key}" if key in whole else key, column)
-    return whole
+        joined.insert(position, f"vary.{key}" if key in joined else key, column)
+    return joined

@@ -15,9 +15,9 @@ from des.core.records import pick
 from des.experiments.chunks import Chunk, column_of
 from des.experiments.figure_names import may_yet_come
 from des.experiments.options import Precision
-from des.metrics.estimates import Estimates, possibilities_of
+from des.metrics.estimates import Estimates, extremes_of
 from des.metrics.intervals import wilson
-from des.metrics.tally import Tally
+from des.metrics.sums import RunningSums
 
 MAX_RUNS = 10**9
 MAX_RUNS_IN_MEMORY = 50_000_000
@@ -36,7 +36,7 @@ def short_of_precision(runs: int, metrics: Iterable[str]) -> str:
     )
 
 
-def whole(name: str, value: object, least: int, most: int) -> int:
+def whole_number(name: str, value: object, least: int, most: int) -> int:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
@@ -94,14 +94,14 @@ class Effort:
         if not (widths := half_widths(precision)):
             if min_runs is not None or max_runs is not None:
                 raise InputError("a floor and a cap on runs go with a precision. For a fixed number, give runs.")
-            count = whole("runs", default_runs(model, engine) if runs is None else runs, 1, MAX_RUNS)
+            count = whole_number("runs", default_runs(model, engine) if runs is None else runs, 1, MAX_RUNS)
             return cls(count, count, {})
         if runs is not None and max_runs is not None:
             raise InputError("with a precision, runs is the cap. Give runs or max_runs, not both.")
         given = runs if max_runs is None else max_runs
-        least = 2 if min_runs is None else whole("min_runs", min_runs, 2, MAX_RUNS)
-        cap = whole("max_runs", max(DEFAULT_CAP, least) if given is None else given, 2, MAX_RUNS)
-        floor = min(DEFAULT_FLOOR, cap) if min_runs is None else whole("min_runs", min_runs, 2, cap)
+        least = 2 if min_runs is None else whole_number("min_runs", min_runs, 2, MAX_RUNS)
+        cap = whole_number("max_runs", max(DEFAULT_CAP, least) if given is None else given, 2, MAX_RUNS)
+        floor = min(DEFAULT_FLOOR, cap) if min_runs is None else whole_number("min_runs", min_runs, 2, cap)
         return cls(cap, floor, widths, min(PATIENCE, cap) if min_runs is None else floor)
 
 
@@ -135,26 +135,26 @@ class StoppingRule:
     """Watches one job's chunks, in order."""
 
     def __init__(self, effort: Effort, model: Model) -> None:
-        self._possibilities = possibilities_of(model) if effort.half_widths else None
+        self._extremes = extremes_of(model) if effort.half_widths else None
         self._effort, self._spreads = effort, {metric: Spread() for metric in effort.half_widths}
         self.unmet: list[str] = []
         """The metrics that were not precise enough at the last chunk."""
 
-    def is_met(self, chunk: Chunk, tally: Tally) -> bool:
-        estimates, self.unmet = Estimates(tally, self._possibilities), []
+    def is_met(self, chunk: Chunk, sums: RunningSums) -> bool:
+        estimates, self.unmet = Estimates(sums, self._extremes), []
         for metric, spread in self._spreads.items():
             if chunk.span.stop < self._effort.floor and may_yet_come(metric, estimates):
                 self.unmet.append(metric)
                 continue
             pick("metric", metric, dict.fromkeys(estimates.names))
-            if metric in tally.metrics:
+            if metric in sums.metrics:
                 figures = estimates.metric(metric)
                 has_varied = spread.add(column_of(chunk.metrics, metric)).has_varied
                 sure = estimates.rests_on_exact_odds(metric)
             else:  # a pooled figure's interval itself allows for bad runs that were not met
                 figures = estimates.pooled_row(metric)
                 has_varied, sure = figures["high"] > figures["low"], True
-            width = half_width(figures, spread, chance=metric in tally.chances, sure=sure)
+            width = half_width(figures, spread, chance=metric in sums.chances, sure=sure)
             is_narrow = width <= self._effort.half_widths[metric].around(figures["mean"])
             if not (is_narrow and (has_varied or chunk.span.stop >= self._effort.patience)):
                 self.unmet.append(metric)

@@ -54,7 +54,9 @@ def difference(span: range, one: Mapping[str, Any], other: Mapping[str, Any]) ->
         if name not in other and not np.nan_to_num(ours).any():  # as for an entity that never came in these runs
             continue
         theirs = np.broadcast_to(np.array(other.get(name, np.inf), float), ours.shape)
-        for index in np.flatnonzero(~np.isclose(ours, theirs, rtol=1e-9, atol=1e-12, equal_nan=True)):
+        differs = ~np.isclose(ours, theirs, rtol=1e-9, atol=1e-12, equal_nan=True)
+        if differs.any():
+            index = differs.argmax()
             figures = number(ours[index]), number(theirs[index])
             if figures[0] == figures[1]:
                 figures = f"{ours[index]:.12g}", f"{theirs[index]:.12g}"
@@ -63,7 +65,7 @@ def difference(span: range, one: Mapping[str, Any], other: Mapping[str, Any]) ->
 
 
 def chunk_difference(one: Chunk, other: Chunk) -> str | None:
-    in_tables = None if one.tally.repeats(other.tally) else "the tables differ"
+    in_tables = None if one.sums.repeats(other.sums) else "the tables differ"
     return difference(one.span, one.metrics, other.metrics) or in_tables
 
 
@@ -107,7 +109,7 @@ class Repeats:
                 if found := self._compare(range(self._runs - back.stop, self._runs - back.start), ends.last):
                     return found
             # Only the totals of tables are kept, so one run is played twice to compare its own.
-            if ends.first[0].tally.tables and self._seconds_a_run < _SECONDS_OF_REPEATS / 2:
+            if ends.first[0].sums.tables and self._seconds_a_run < _SECONDS_OF_REPEATS / 2:
                 return chunk_difference(self._play(range(1)), self._play(range(1)))
         except ModelError as error:
             return str(error).splitlines()[0].rstrip(".")

@@ -15,15 +15,15 @@ from des.core.model import Model, Replay, chunk_runs_on, is_apart
 from des.core.records import json_rows, pick
 from des.core.units import PERCENT, Metric
 from des.experiments.chunks import spans
-from des.experiments.precision import whole
+from des.experiments.precision import whole_number
 from des.experiments.repeats import difference
 from des.experiments.user_globals import has_own_code
 from des.measure.findings import incident_warnings
 from des.measure.readings import MEASURED_EARLIER, chief, others, readings
-from des.metrics.estimates import Estimates, possibilities_of
+from des.metrics.estimates import Estimates, extremes_of
 from des.metrics.pooled_figures import POOLED, SHARES
 from des.metrics.quantiles import LEVELS, quantiles
-from des.metrics.tally import Tally, estimate
+from des.metrics.sums import RunningSums, estimate
 
 _MOST_WARNINGS = 8
 
@@ -36,7 +36,7 @@ class Result(Answer):
     seed: int
     count: int
     engine: str
-    _tally: Tally = field(repr=False)
+    _sums: RunningSums = field(repr=False)
     _column: Callable[[str], Iterable[np.ndarray]] = field(repr=False)
     precision_met: bool | None = None
     """Whether the precision asked for was reached before the cap on runs. None if none was asked for."""
@@ -49,12 +49,12 @@ class Result(Answer):
 
     @property
     def metrics(self) -> list[str]:
-        return list(self._tally.metrics)
+        return list(self._sums.metrics)
 
     @property
     def chances(self) -> list[str]:
         """The metrics that are yes or no."""
-        return list(self._tally.chances)
+        return list(self._sums.chances)
 
     @property
     def tables(self) -> list[str]:
@@ -150,7 +150,7 @@ class Result(Answer):
     def _rows(self, table: str) -> pd.DataFrame:
         if table == POOLED and self.estimates.pooled_names:
             raise InputError(f"the table {POOLED} has no rows for single runs. Each run's own figures are in `runs`.")
-        layout = pick("table", table, self._tally.tables)
+        layout = pick("table", table, self._sums.tables)
         self._refuse_if_outdated()
         simulator, frames = self.model.simulator(self._engine_to_repeat), []
         kept = {name: self.values(name) for name in self._metrics_to_repeat}
@@ -161,7 +161,7 @@ class Result(Answer):
             )
             cells = batch.tables[table]
             if cells.period and cells.labels != layout["labels"]:  # other runs lasted longer
-                cells = cells.lasting(len(self._tally.rows(table)))
+                cells = cells.lasting(len(self._sums.rows(table)))
             labels = {name: np.tile(values, len(span)) for name, values in cells.labels.items()}
             columns = {name: values.T.ravel() for name, values in cells.columns.items()}
             with np.errstate(invalid="ignore"):
@@ -172,7 +172,7 @@ class Result(Answer):
 
     def replay(self, run: int) -> Replay:
         """One run again, with its event log."""
-        run = whole("run", run, 0, self.count - 1)
+        run = whole_number("run", run, 0, self.count - 1)
         self._refuse_if_outdated()
         again = replay_on(self.model, self.engine, self.seed, run)
         kept = {name: self._value(name, run) for name in self._metrics_to_repeat if name in again.metrics}
@@ -195,7 +195,7 @@ class Result(Answer):
             "engine": self.engine,
             **stopped,
             "warnings": self.warnings,
-            **({"at_least": self.at_least} if self._tally.measurements else {}),
+            **({"at_least": self.at_least} if self._sums.measurements else {}),
             **({"approximate": self.approximate, "notes": self.notes} if any(self._caveats) else {}),
             "metrics": dict(zip(self.metrics, json_rows(self._summary), strict=True)),
             "tables": {name: json_rows(table) for name, table in self.estimates.frames.items()},
@@ -212,7 +212,7 @@ class Result(Answer):
 
     def _check_same(self, span: range, kept: Mapping[str, Any], again: Mapping[str, Any]) -> None:
         if example := difference(span, kept, again):
-            if not self._tally.measurements and others(self.metrics) != self.metrics:
+            if not self._sums.measurements and others(self.metrics) != self.metrics:
                 raise InputError(
                     f"{self.model.title} no longer gives the figures of this result, since {MEASURED_EARLIER}: "
                     f"{example}. Run it again."
@@ -236,7 +236,7 @@ class Result(Answer):
 
     def _extreme(self, metric: str, sign: int) -> int:
         self._check(metric)
-        if not self._tally.figures(None, metric)["runs"]:
+        if not self._sums.figures(None, metric)["runs"]:
             raise InputError(f"no run has a value of {metric}.")
         best, run, start = -np.inf, 0, 0
         for part in self._parts(metric):
@@ -256,7 +256,7 @@ class Result(Answer):
     @cached_property
     def _caveats(self) -> tuple[list[str], list[str]]:
         if self.outdated:  # what today's engine promises does not hold for these runs
-            columns = [f"{name}.{column}" for name, table in self._tally.tables.items() for column in table["kinds"]]
+            columns = [f"{name}.{column}" for name, table in self._sums.tables.items() for column in table["kinds"]]
             return [*self.metrics, *columns], []
         return self.model.caveats_on(self.engine) if hasattr(self.model, "caveats_on") else ([], [])
 
@@ -276,7 +276,7 @@ class Result(Answer):
     @cached_property
     def estimates(self) -> Estimates:
         """What the intervals are made from, for tools that work out further figures."""
-        return Estimates(self._tally, possibilities_of(self.model))
+        return Estimates(self._sums, extremes_of(self.model))
 
     def _check(self, metric: str) -> None:
         pick("metric", metric, dict.fromkeys(self.metrics))

@@ -52,7 +52,7 @@ def description_for(folder: Folder, model: Model) -> dict[str, Any]:
     saved = without_ids(folder.manifest()["game"])
     if saved.get("game") != (own := model.describe()).get("game"):
         return own
-    own = model.described_as(saved, chunk.tally.tables)
+    own = model.described_as(saved, chunk.sums.tables)
     return saved if own == saved and _in_floats(own) == _in_floats(saved) else own
 
 
@@ -68,7 +68,7 @@ def is_made_by(folder: Folder, manifest: dict[str, Any], model: Model) -> bool:
         return match is Match.SAME
     simulator, deadline = model.simulator(manifest["engine"]), time.monotonic() + _SECONDS_TO_KNOW_A_MODEL
     for saved in folder.chunks():
-        if not play_quietly(simulator, model.title, manifest["seed"], saved.span).tally.repeats(saved.tally):
+        if not play_quietly(simulator, model.title, manifest["seed"], saved.span).sums.repeats(saved.sums):
             return False
         if time.monotonic() > deadline:
             break
@@ -86,10 +86,10 @@ def bring_up_to_date(folder: Folder, manifest: dict[str, Any], job: Job, team: W
     """
 
     def check(again: Chunk, saved: Chunk | None) -> None:
-        if saved and not again.tally.repeats(saved.tally):
+        if saved and not again.sums.repeats(saved.sums):
             upgraded = manifest["versions"] != versions()
             cause = "other library versions made it" if upgraded else "the model's code or data changed"
-            if again.tally.measurements and not saved.tally.measurements:
+            if again.sums.measurements and not saved.sums.measurements:
                 raise folder.other_experiment(MEASURED_EARLIER)
             if not job.must_repeat:
                 raise InputError(
@@ -101,7 +101,7 @@ def bring_up_to_date(folder: Folder, manifest: dict[str, Any], job: Job, team: W
 
     def renew(again: Chunk) -> None:
         check(again, saved := folder.read(again.span.start))
-        if not (saved and saved.tally.has_layout_of(again.tally)):
+        if not (saved and saved.sums.has_layout_of(again.sums)):
             folder.write(again)
 
     game = description_for(folder, job.model)  # before any run can fill a cache that it covers
@@ -120,7 +120,7 @@ def bring_up_to_date(folder: Folder, manifest: dict[str, Any], job: Job, team: W
     stale = [
         chunk.span
         for chunk in folder.every_chunk()
-        if unsure or (latest and chunk.span.start < job.runs and not chunk.tally.has_layout_of(latest.tally))
+        if unsure or (latest and chunk.span.start < job.runs and not chunk.sums.has_layout_of(latest.sums))
     ]
     if stale:
         why = "to make sure that the code and what it reads are the same" if unsure else "for figures that they lack"

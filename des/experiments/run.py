@@ -27,7 +27,7 @@ from des.experiments.precision import (
     Effort,
     StoppingRule,
     short_of_precision,
-    whole,
+    whole_number,
 )
 from des.experiments.reads import Reads
 from des.experiments.repeats import Ends
@@ -83,7 +83,7 @@ def run_with(model: Model, runs: int | None, seed: int | None, options: RunOptio
 
 def replay(model: Model | Callable[..., Any], seed: int, run: int = 0, *, engine: str = "auto") -> Replay:
     """Any one run of that engine, with its event log. No other run is played."""
-    game, seed, run = as_model(model), whole("seed", seed, 0, MAX_SEED), whole("run", run, 0, MAX_RUNS)
+    game, seed, run = as_model(model), whole_number("seed", seed, 0, MAX_SEED), whole_number("run", run, 0, MAX_RUNS)
     return replay_on(game, chosen_engine(game, engine), seed, run)
 
 
@@ -95,7 +95,7 @@ def exact(game: Model) -> Exact:
 
 
 def checked_seed(seed: int | None) -> int | None:
-    return None if seed is None else whole("seed", seed, 0, MAX_SEED)
+    return None if seed is None else whole_number("seed", seed, 0, MAX_SEED)
 
 
 def check_names(model: Model, table: str | None, figures: Collection[str], engine: str = "auto") -> None:
@@ -203,32 +203,32 @@ class Plan:
 
         todo = map(saved_or_span, spans(effort.cap, chunk_runs))
         kept: list[dict[str, np.ndarray]] = []
-        rule, tally, count, met = StoppingRule(effort, self.model), None, 0, False
+        rule, sums, count, met = StoppingRule(effort, self.model), None, 0, False
         ends, early_check = Ends(), time.monotonic() + _EARLY_CHECK_SECONDS
         with closing(team.play(job, todo, keep)) as chunks:
             for chunk in chunks:
-                tally, count = chunk.tally if tally is None else tally + chunk.tally, chunk.span.stop
+                sums, count = chunk.sums if sums is None else sums + chunk.sums, chunk.span.stop
                 ends.add(chunk)
                 if not folder:
                     kept.append(chunk.metrics)
                 if progress:
                     progress(count, effort.cap)
-                if met := rule.is_met(chunk, tally):
+                if met := rule.is_met(chunk, sums):
                     break
                 if time.monotonic() > early_check and _EARLY_CHECK_RUNS <= count <= effort.cap / 2:
-                    check_runs(job, ends, tally)  # so that a long job does not fail only at its end
+                    check_runs(job, ends, sums)  # so that a long job does not fail only at its end
                     early_check = math.inf
-        assert tally is not None
+        assert sums is not None
         column = partial(folder.column, runs=count) if folder else partial(_kept_column, kept)
         return Result(
             self.model,
             job.seed,
             count,
             job.engine,
-            tally,
+            sums,
             column,
             precision_met=met if effort.half_widths else None,
-            _doubts=check_runs(job, ends, tally),
+            _doubts=check_runs(job, ends, sums),
             _shortfall=[short_of_precision(count, rule.unmet)] if effort.half_widths and not met else [],
             _repeatable=self.repeatable,
         )

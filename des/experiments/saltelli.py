@@ -45,7 +45,8 @@ class Range:
     def words(self) -> str:
         if self.kind == "choices":
             return shortened(", ".join(str(getattr(end, "__name__", end)) for end in self.ends), 60)
-        return f"{self.ends[0]:,.10g} to {self.ends[1]:,.10g}" + ", whole" * (self.kind == "whole")
+        span = f"{self.ends[0]:,.10g} to {self.ends[1]:,.10g}"
+        return f"{span}, whole" if self.kind == "whole" else span
 
 
 def ranges_of(base: Model, bounds: Mapping[str, Iterable[Any]]) -> dict[str, Range]:
@@ -83,10 +84,10 @@ def _range(key: str, given: Iterable[Any]) -> Range:
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class SaltelliModel:
     """A sample has two independent points, and for each key a mixed one: the first, with that key from the second.
 
-    The mixed points meet the luck of the first. The second has its own, and so has every sample.
+    The mixed points use the random numbers of the first. The second has its own, and so has every sample.
     """
 
     base: Model
@@ -151,9 +152,9 @@ class Design:
         start = 2 * sample * self.repeats
         ours, theirs = self._play(first, seed, start), self._play(second, seed, start + self.repeats)
         mixed = np.array([self._play(first | {key: second[key]}, seed, start) for key in self.ranges])
-        luck = np.var([ours, theirs], axis=1, ddof=1).mean()
+        random_variance = np.var([ours, theirs], axis=1, ddof=1).mean()
         noise = np.var(mixed - ours, axis=1, ddof=1) / self.repeats
-        return [ours.mean(), theirs.mean(), luck, *mixed.mean(axis=1), *noise]
+        return [ours.mean(), theirs.mean(), random_variance, *mixed.mean(axis=1), *noise]
 
     def _play(self, point: Point, seed: int, start: int) -> np.ndarray:
         model = model_at(self.base, point)
@@ -173,7 +174,7 @@ class Design:
 
     def _values(self, chunk: Chunk) -> np.ndarray:
         """These runs may not have met the entity whose metric it is."""
-        if chunk.tally.measurements and self.metric not in chunk.metrics:
+        if chunk.sums.measurements and self.metric not in chunk.metrics:
             return np.full(len(chunk.span), IF_NONE_CAME.get(self.metric.rpartition(".")[2]), float)
         return pick("metric", self.metric, chunk.metrics)
 

@@ -1,4 +1,4 @@
-"""Which keys move a metric: Sobol indices, with the model's own luck set apart."""
+"""Which keys move a metric: Sobol indices, with the model's own randomness set apart."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -16,10 +16,10 @@ from des.experiments.folder import MANIFEST, Folder, new_seed
 from des.experiments.function_model import FunctionModel, as_model
 from des.experiments.options import Place, Progress, RunOptions
 from des.experiments.points import label, model_at
-from des.experiments.precision import MAX_RUNS, Spread, whole
+from des.experiments.precision import MAX_RUNS, Spread, whole_number
 from des.experiments.result import Result
 from des.experiments.run import checked_seed, run_with
-from des.experiments.saltelli import MOST_SAMPLES, Design, ranges_of
+from des.experiments.saltelli import MOST_SAMPLES, SaltelliModel, ranges_of
 from des.experiments.study_frames import About
 from des.metrics.rare import ENOUGH_WINS
 
@@ -65,7 +65,7 @@ def sensitivity(
     source = f"The shares do not allow for this, from {trial.count:,} trial runs at {label(point)}"
     is_formula = isinstance(base, FunctionModel) and not trial.summary()["sd"].any()  # as `luck` will tell
     notes = () if is_formula else tuple(f"{source}: {note}" for note in trial.warnings)
-    design = Design(base, ranges, _metric(metric, trial), repeats, engine, chosen_engine(middle, engine), notes)
+    design = SaltelliModel(base, ranges, _metric(metric, trial), repeats, engine, chosen_engine(middle, engine), notes)
     size = repeats * (len(ranges) + 2)
     report = progress and (lambda done, most: progress(done * size, most * size))
     options = RunOptions("auto", workers, scheduler, out, progress=report, repeatable=repeatable)
@@ -83,12 +83,17 @@ def _metric(asked: str | None, trial: Result) -> str:
 
 
 def _effort(model: Model, points: int, runs: int | None, samples: int | None, engine: str) -> tuple[int, int]:
-    """The samples, and the runs at each of their points: two at least, to tell luck from the keys."""
-    if samples is not None and (samples := whole("samples", samples, _FEWEST_SAMPLES, MOST_SAMPLES)).bit_count() > 1:
+    """The samples, and the runs at each of their points: two at least, to tell randomness from the keys."""
+    if (
+        samples is not None
+        and (samples := whole_number("samples", samples, _FEWEST_SAMPLES, MOST_SAMPLES)).bit_count() > 1
+    ):
         raise InputError(f"must be a power of two, such as {1 << samples.bit_length():,}.", "samples")
     least = 2 * points * (samples or _FEWEST_SAMPLES)
     usual = 2_500 if model.engines[0] == "simpy" else 25 * chunk_runs_on(model, engine)
-    runs = whole("runs", max(usual, 4 * least if samples is None else least) if runs is None else runs, least, MAX_RUNS)
+    runs = whole_number(
+        "runs", max(usual, 4 * least if samples is None else least) if runs is None else runs, least, MAX_RUNS
+    )
     if samples is None:
         # A game is set up anew at each point, which costs far more than a run, so it gets fewer points and more runs.
         most = MOST_SAMPLES if isinstance(model, FunctionModel) else _GAME_SAMPLES
@@ -97,10 +102,12 @@ def _effort(model: Model, points: int, runs: int | None, samples: int | None, en
 
 
 def indices(result: Result) -> pd.DataFrame:
-    """The frame of `des.sensitivity`, from the samples of its Design."""
+    """The frame of `des.sensitivity`, from the samples of its SaltelliModel."""
     design, count = result.model.describe(), 1 << result.count.bit_length() - 1
     keys, metric = list(design["ranges"]), design["metric"]
-    rows = result.runs[["first", "second", "luck", *Design.columns("mixed", keys), *Design.columns("noise", keys)]]
+    rows = result.runs[
+        ["first", "second", "luck", *SaltelliModel.columns("mixed", keys), *SaltelliModel.columns("noise", keys)]
+    ]
     rows, rng, notes = rows.to_numpy()[:count].T, generator(result.seed, 0, 1), result.warnings
     shares = _shares(rows, design["repeats"])
     again = [_shares(rows[:, rng.integers(count, size=count)], design["repeats"]) for _ in range(_RESAMPLES)]
@@ -121,13 +128,18 @@ def indices(result: Result) -> pd.DataFrame:
 
 
 def _shares(rows: np.ndarray, repeats: int) -> np.ndarray:
-    """First-order, total and luck's shares of the variance of one run, as three rows with a column a key."""
-    ends, luck, (mixed, noise) = rows[:2], rows[2].mean(), np.split(rows[3:], 2)
+    """First-order, total and random shares of the variance of one run, as three rows with a column a key."""
+    ends, random_variance, (mixed, noise) = rows[:2], rows[2].mean(), np.split(rows[3:], 2)
     mixed = np.vstack([mixed, ends[:1]])  # one more key, which changes nothing: SciPy fails on a single one
     sobol = scipy.stats.sobol_indices(func={"f_A": ends[:1], "f_B": ends[1:], "f_AB": mixed[:, None]}, n=rows.shape[1])
-    # SciPy's are shares of the variance of the points' means. That holds only part of the luck, and so does its total.
+    # SciPy's are shares of the variance of the points' means.
+    # That holds only part of the random variance, and so does its total.
     between = ends.var()
-    parts = [sobol.first_order[:-1] * between, sobol.total_order[:-1] * between - noise.mean(axis=1) / 2, luck]
-    variance = between + luck * (1 - 1 / repeats)
+    parts = [
+        sobol.first_order[:-1] * between,
+        sobol.total_order[:-1] * between - noise.mean(axis=1) / 2,
+        random_variance,
+    ]
+    variance = between + random_variance * (1 - 1 / repeats)
     is_flat = variance <= (1e-12 * np.abs(ends).max()) ** 2
     return np.array(np.broadcast_arrays(*parts)) / (math.nan if is_flat else variance)

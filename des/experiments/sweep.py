@@ -10,11 +10,11 @@ from des.core.errors import InputError, ModelError, warn
 from des.core.fingerprint import as_json
 from des.core.model import Model
 from des.experiments.function_model import as_model
+from des.experiments.groups import model_group
 from des.experiments.options import Place, Precision, Progress, RunOptions
 from des.experiments.points import Point, Vary, in_full, model_at, points_of, title_without
 from des.experiments.precision import half_widths
 from des.experiments.run import check_names
-from des.experiments.series import series
 from des.experiments.study_frames import SweepRows
 
 
@@ -61,7 +61,7 @@ def sweep(
         if varied := attempt(name, model_at, base, point):
             models[name] = varied
     check_first(base, given, table, list(half_widths(precision)), engine)
-    with series(models, study_of("sweep", base, points), runs, seed, options) as study:
+    with model_group(models, study_of("sweep", base, points), runs, seed, options) as study:
         title = title_without(base, next(iter(points.values())))
         rows = SweepRows(title, table, half_widths(precision))
         study.note(title=title)

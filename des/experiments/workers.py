@@ -13,7 +13,7 @@ import joblib
 from des.core.errors import InputError, ModelError
 from des.experiments.chunks import Chunk, Job
 from des.experiments.pools import ClusterPool, LocalPool
-from des.experiments.precision import whole
+from des.experiments.precision import whole_number
 from des.experiments.repeats import chunk_difference, play_quietly
 from des.experiments.sending import Played, Sender, pickled, play_packed
 from des.experiments.user_globals import Snapshot
@@ -30,7 +30,7 @@ class Workers:
     """Plays chunks and yields them in order. `jobs` is how many jobs of like size are to come."""
 
     def __init__(self, workers: int | None, scheduler: str | None, jobs: int = 1) -> None:
-        workers = None if workers is None else whole("workers", workers, 1, MAX_WORKERS)
+        workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
         if workers is not None and scheduler is not None:
             raise InputError("give workers or a scheduler, not both: a cluster brings its own workers.")
         self._workers, self._scheduler, self._jobs = workers, scheduler, jobs

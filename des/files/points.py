@@ -9,7 +9,7 @@ from des.files.toml_text import parse_value
 from des.tables.columns import Column
 from des.tables.numbers import is_number
 from des.tables.reader import read_plain
-from des.tables.table import Table
+from des.tables.table import InputTable
 
 
 def read_points(path: Path) -> list[dict[str, Any]]:
@@ -24,7 +24,7 @@ def read_points(path: Path) -> list[dict[str, Any]]:
     return [{key: value for key, value in zip(keys, row, strict=True) if value is not None} for row in rows]
 
 
-def _values(table: Table, column: Column) -> list[Any]:
+def _values(table: InputTable, column: Column) -> list[Any]:
     texts = column.texts.take(column.codes).to_pylist()
     numeric = column.matches(r".*\d.*") & [is_number(text) for text in texts]
     numbers = iter(table.numbers([column.only(numeric)])[0].tolist() if numeric.any() else ())

@@ -21,7 +21,7 @@ from des.experiments.sensitivity import indices
 from des.experiments.study import Study
 from des.files.studies import saved_points, unplayed
 from des.games import GAMES, game_class
-from des.metrics.estimates import Possibilities, possibilities_of
+from des.metrics.estimates import Extremes, extremes_of
 from des.present.blocks import Document
 from des.present.general.results import result_document
 
@@ -91,20 +91,20 @@ def _result(folder: Folder, model: Any) -> Result:
     path, manifest = folder.path, folder.manifest()
     if "unsound" in manifest:
         raise ModelError(unsound_folder(folder, manifest))
-    tally, count = None, 0
+    sums, count = None, 0
     for chunk in folder.chunks():
-        part, count = chunk.tally, chunk.span.stop
-        if tally is not None and not part.has_layout_of(tally):  # a later release has played some of them again
-            tally, part = (tally := tally.within(part)), part.within(tally)
-        tally = part if tally is None else tally + part
-    if tally is None:
+        part, count = chunk.sums, chunk.span.stop
+        if sums is not None and not part.has_layout_of(sums):  # a later release has played some of them again
+            sums, part = (sums := sums.within(part)), part.within(sums)
+        sums = part if sums is None else sums + part
+    if sums is None:
         raise InputError(f"{path} holds no finished runs yet. Run the same command again to resume it.")
     shortfall = manifest.get("shortfall", [])
     if count < manifest["runs"]:
         first = f"the first {count:,} of {manifest['runs']:,} runs"
         shortfall = [f"The job was cut short, or a file is lost. These are {first}. {_FINISH}"]
     kind = manifest["game"].get("game")
-    as_run = game_class(kind).keys_as_run(manifest["game"], tally.tables) if kind in GAMES else {}
+    as_run = game_class(kind).keys_as_run(manifest["game"], sums.tables) if kind in GAMES else {}
     game = _rebuild(manifest, as_run) if model is None else as_model(model)
     if model is not None:
         if as_run and match_of(manifest, game.describe()) is not Match.OTHER:
@@ -116,7 +116,7 @@ def _result(folder: Folder, model: Any) -> Result:
         manifest["seed"],
         count,
         manifest["engine"],
-        tally,
+        sums,
         partial(folder.column, runs=count),
         _doubts=manifest.get("doubts", ()),
         _shortfall=shortfall,
@@ -162,14 +162,14 @@ class _Absent:
         general = result_document(result)
         return replace(general, blocks=[_WITHOUT_CODE, *general.blocks])
 
-    def possibilities(self) -> Possibilities:
+    def extremes(self) -> Extremes:
         """A game's own, which do not depend on what its code does."""
         if (kind := self.description.get("game")) not in GAMES:
-            return Possibilities()
+            return Extremes()
         try:
-            return possibilities_of(game_class(kind)(**_with_code(self.description, self.simulator)))
+            return extremes_of(game_class(kind)(**_with_code(self.description, self.simulator)))
         except InputError:
-            return Possibilities()
+            return Extremes()
 
     def describe(self) -> dict[str, Any]:
         return self.description

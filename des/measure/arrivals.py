@@ -36,12 +36,12 @@ def _inverted(
     expected, cycle = [0, *accumulate(rate * period for rate in rates)], len(rates) * period
     last = reached = -1.0
     while True:
-        for luck in stream.standard_exponential(_AT_A_TIME).tolist():
+        for unit_gap in stream.standard_exponential(_AT_A_TIME).tolist():
             if env.now > last * (1 + ROUNDING):  # at first, or if the process has waited for something else as well
                 cycles, within = divmod(last := env.now, cycle)
                 step = min(int(within / period), len(rates) - 1)
                 reached = cycles * expected[-1] + expected[step] + (within - step * period) * rates[step]
-            cycles, within = divmod(reached := reached + luck, expected[-1])
+            cycles, within = divmod(reached := reached + unit_gap, expected[-1])
             step = bisect(expected, within) - 1  # never one with a rate of 0
             time = max(last, cycles * cycle + step * period + (within - expected[step]) / rates[step])
             yield time - last

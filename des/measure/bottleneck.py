@@ -34,7 +34,7 @@ def by_waiting(estimates: Estimates) -> list[str]:
 
     stores = [name for name, gets in estimates.remarks.gets_by_people.items() if gets > 0]
     stores = [name for name in stores if queue(name) > 0 or share_lost(estimates, name)]
-    return sorted(names("resource", estimates.tally.metrics) + stores, key=strain, reverse=True)
+    return sorted(names("resource", estimates.sums.metrics) + stores, key=strain, reverse=True)
 
 
 def pooled_rows(estimates: Estimates, name: str | None = None) -> list[dict[Any, Any]]:

@@ -55,7 +55,7 @@ class Clock:
         """For a model with `opens`."""
         return self.time(round(time * self.unit_seconds / 60) * 60 / self.unit_seconds)
 
-    def moment(self, time: float) -> str:
+    def when(self, time: float) -> str:
         """For a sentence: "09:30", or "time 90"."""
         return self._nearest_minute(time) if self.opens else f"time {time:,.6g}"
 

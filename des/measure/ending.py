@@ -31,7 +31,7 @@ def _due(env: simpy.Environment) -> Iterator[Any]:
 
 def can_go_on(env: simpy.Environment, resources: Sequence[Resource]) -> bool:
     """Whether anything is still to happen, beyond timeouts that nobody waits for and shifts that nobody needs."""
-    for _ in _due(env):
+    if next(_due(env), None) is not None:
         return True
     return any(resource.rota and resource.queue and resource.count < resource.most_servers for resource in resources)
 

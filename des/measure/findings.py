@@ -27,26 +27,26 @@ def incident_warnings(remarks: Remarks, seed: int, runs: int) -> Iterator[str]:
         yield (
             f"There is a deadlock: processes wait on each other for good. It befell {deadlock.runs:,} of {runs:,} "
             f"runs, or {share}, and their figures count the time spent stuck. In run {deadlock.first_run} it began at "
-            f"{clock.moment(deadlock.time)}, in a circle through {' and '.join(deadlock.names)}. To see it: "
+            f"{clock.when(deadlock.time)}, in a circle through {' and '.join(deadlock.names)}. To see it: "
             f"des replay MODEL --seed {seed} --run {deadlock.first_run}"
         )
     if restart := remarks.incidents.get(ROTA_RESTARTS):
         yield (
             f"The rota of {restart.names[0]} starts again after closing time, while people are waiting. In "
             f"{restart.runs:,} of {runs:,} runs its first shift comes on to serve them, as at "
-            f"{clock.moment(restart.time)} in run {restart.first_run}. If other staff stay on, add periods for them."
+            f"{clock.when(restart.time)} in run {restart.first_run}. If other staff stay on, add periods for them."
         )
     if late := remarks.incidents.get(LATECOMERS):
         yield (
-            f"Processes still start after closing time. In run {late.first_run} one did at {clock.moment(late.time)}. "
+            f"Processes still start after closing time. In run {late.first_run} one did at {clock.when(late.time)}. "
             "`closes` stops only env.arrivals, which this model does not use, so it must stop its own arrivals."
         )
 
 
 def unfinished_warnings(estimates: Estimates) -> Iterator[str]:
     """A store that workers take jobs from has none, since idle ones are always waiting. Its figure is still marked."""
-    metrics, unfinished = estimates.tally.metrics, estimates.remarks.unfinished
-    for name in names("resource", metrics) if not estimates.tally.measurements else ():
+    metrics, unfinished = estimates.sums.metrics, estimates.remarks.unfinished
+    for name in names("resource", metrics) if not estimates.sums.measurements else ():
         if (waiting := estimates.metric(f"{name}.waiting")["mean"]) > 0:
             yield (
                 f"On average {number(waiting)} requests for {name} were still waiting at the end. Their waits are "

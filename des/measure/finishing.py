@@ -185,7 +185,7 @@ def _time_table(window: Window, end: float, readings: dict[Gauge, Reading], limi
     per: dict[str, str] = {}
     for gauge, reading in readings.items():
         columns |= {f"{gauge.name}.{key}": cells for key, cells in reading.columns.items()}
-        per |= {f"{gauge.name}.{key}": f"{gauge.name}.{whole}" for key, whole in reading.per.items()}
+        per |= {f"{gauge.name}.{key}": f"{gauge.name}.{divisor}" for key, divisor in reading.per.items()}
     if not (columns and window.every):
         return None
     shares = frozenset(name for name in per if limits[name] == SHARE)

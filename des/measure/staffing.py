@@ -120,7 +120,7 @@ class Staffing:
 
     def _staff_left(self, window: Window, end: float) -> float:
         """The mean capacity from the end of the run to the end of its last period."""
-        stop = window.whole_periods_end(end)
+        stop = window.full_periods_end(end)
         if stop <= end:
             return 0
         times, capacities = np.array(self._rota.steps(end, stop) if self._rota else [(end, self.capacities[-1])]).T

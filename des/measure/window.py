@@ -82,7 +82,7 @@ class Window:
     def period_ends(self, end: float) -> np.ndarray:
         return np.minimum(np.arange(1, self.periods(end) + 1) * float(self.every or 0), end)
 
-    def whole_periods_end(self, end: float) -> float:
+    def full_periods_end(self, end: float) -> float:
         """When the last period would end, if it were not cut short."""
         return self.periods(end) * float(self.every or 0)
 
@@ -100,7 +100,7 @@ class Area:
 
     def __init__(self) -> None:
         self.total = 0.0
-        self._moment = 0.0  # about the end of the warm-up
+        self._area_by_time = 0.0  # each piece of area, times how long after the warm-up it lies
         self._periods = np.zeros(0)
 
     def add(self, window: Window, starts: np.ndarray, stops: np.ndarray, heights: np.ndarray | float = 1.0) -> None:
@@ -110,7 +110,7 @@ class Area:
         left, right = np.maximum(starts - window.warmup, 0), np.maximum(stops - window.warmup, 0)
         areas = heights * (right - left)
         self.total += float(areas.sum())
-        self._moment += float((areas * (left + right)).sum()) / 2
+        self._area_by_time += float((areas * (left + right)).sum()) / 2
         if window.every and (count := window.periods(stops.max())):
             first = np.minimum(starts / window.every, count - 1).astype(int)
             last = np.minimum(stops / window.every, count - 1).astype(int)
@@ -129,7 +129,7 @@ class Area:
     def rise(self, window: Window, end: float) -> float:
         """How far the least-squares line through the quantity climbs, from the warm-up to the end."""
         span = end - window.warmup
-        return ratio(12 * self._moment - 6 * self.total * span, span**2)
+        return ratio(12 * self._area_by_time - 6 * self.total * span, span**2)
 
     def by_period(self, window: Window, end: float, after: float = 0) -> np.ndarray:
         """The mean in each period up to `end`, and two more, for setting this run beside one that lasts longer.
@@ -138,13 +138,13 @@ class Area:
         """
         ends = window.period_ends(end)
         areas, lengths = _padded(self._periods, len(ends)), np.diff(ends, prepend=0)
-        rest = max(0, window.whole_periods_end(end) - end)
+        rest = max(0, window.full_periods_end(end) - end)
         means = np.divide(areas, lengths, out=np.full(len(ends), float(after)), where=lengths > 0)
         return np.append(means, [(areas[-1] + rest * after) / (lengths[-1] + rest), after])
 
 
-def ratio(part: Any, whole: Any) -> float:
-    return part / whole if whole > 0 else math.nan
+def ratio(part: Any, divisor: Any) -> float:
+    return part / divisor if divisor > 0 else math.nan
 
 
 def _padded(values: np.ndarray, length: int) -> np.ndarray:

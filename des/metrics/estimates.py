@@ -11,38 +11,38 @@ from des.metrics.intervals import NO_LIMITS, Bounds, Limits, confined
 from des.metrics.pooled_figures import POOLED, PooledFigure
 from des.metrics.rare import ENOUGH_WINS, Rare, widened
 from des.metrics.remarks import Remarks
-from des.metrics.tally import Tally
+from des.metrics.sums import RunningSums
 
 
-class Possibilities:
-    """What a model knows of its figures that its runs cannot tell. A metric's `table` is None."""
+class Extremes:
+    """The limits of a model's figures and its rare wins, which its runs cannot tell. A metric's `table` is None."""
 
     @cached_property
-    def luck(self) -> object:
+    def wins_key(self) -> object:
         """Equal for two models whose runs have the same wins, whatever they pay for them."""
         return self
 
-    def limits(self, tally: Tally, table: str | None, column: str) -> Limits:
+    def limits(self, sums: RunningSums, table: str | None, column: str) -> Limits:
         return NO_LIMITS
 
-    def rare_wins(self, tally: Tally, table: str | None, column: str) -> dict[str, Rare]:
+    def rare_wins(self, sums: RunningSums, table: str | None, column: str) -> dict[str, Rare]:
         return {}
 
 
-def possibilities_of(model: object) -> Possibilities:
-    return getattr(model, "possibilities", Possibilities)()
+def extremes_of(model: object) -> Extremes:
+    return getattr(model, "extremes", Extremes)()
 
 
 class Estimates:
-    def __init__(self, tally: Tally, possibilities: Possibilities | None = None) -> None:
-        self.tally, self.possibilities = tally, possibilities or Possibilities()
+    def __init__(self, sums: RunningSums, extremes: Extremes | None = None) -> None:
+        self.sums, self.extremes = sums, extremes or Extremes()
 
     def limits(self, table: str | None, column: str) -> Limits:
-        stated, known = self.tally.limits_of(table, column), self.possibilities.limits(self.tally, table, column)
+        stated, known = self.sums.limits_of(table, column), self.extremes.limits(self.sums, table, column)
         return np.maximum(stated[0], known[0]), np.minimum(stated[1], known[1])
 
     def rare_wins(self, table: str | None, column: str) -> dict[str, Rare]:
-        return self.possibilities.rare_wins(self.tally, table, column)
+        return self.extremes.rare_wins(self.sums, table, column)
 
     def bounds(self, table: str | None, column: str, figures: dict[str, Any]) -> Bounds:
         """From the plain `mean`, `low`, `high` and `runs`, and whether it is a `chance`, which is wide enough."""
@@ -56,7 +56,7 @@ class Estimates:
         """Whether nearly all its variance is from rare prizes whose shortfall its interval allows for exactly."""
         if not (prizes := self.rare_wins(None, metric).values()):
             return False
-        figures = self.tally.figures(None, metric)
+        figures = self.sums.figures(None, metric)
         rare = [prize for prize in prizes if prize.seen * figures["runs"] < ENOUGH_WINS]
         wanted = 0.9 * figures["sd"] ** 2
         variances = [prize.size**2 * prize.seen for prize in rare]
@@ -64,7 +64,7 @@ class Estimates:
 
     def metric(self, name: str) -> dict[str, float]:
         """Its `mean`, `low`, `high`, `sd`, and the `runs` that have a value."""
-        figures = self.tally.figures(None, name)
+        figures = self.sums.figures(None, name)
         figures["low"], figures["high"] = self.bounds(None, name, figures)
         return {key: values.item() for key, values in figures.items() if key != "chance"}
 
@@ -72,47 +72,47 @@ class Estimates:
     def frames(self) -> dict[str, pd.DataFrame]:
         """Each table, with `_low` and `_high` beside every simulated column."""
         frames = {}
-        for name, table in self.tally.tables.items():
-            columns, present = dict(table["labels"]), np.ones(len(self.tally.rows(name)), bool)
+        for name, table in self.sums.tables.items():
+            columns, present = dict(table["labels"]), np.ones(len(self.sums.rows(name)), bool)
             for column in table["kinds"]:
-                figures = self.tally.figures(name, column)
+                figures = self.sums.figures(name, column)
                 low, high = self.bounds(name, column, figures)
                 columns |= {column: figures["mean"], f"{column}_low": low, f"{column}_high": high}
                 if column in table["per"] and "period" not in table:  # a period in which nobody came has its row too
-                    present &= self.tally.mean(name, table["per"][column]) > 0
+                    present &= self.sums.mean(name, table["per"][column]) > 0
             frames[name] = pd.DataFrame(columns)[present].reset_index(drop=True)
             frames[name].attrs = self.remarks.display if "period" in table else {}
-        if self.pooled_names and self.tally.measurements:
-            frames = {POOLED: pooled_figures.table(self.tally.measurements.pooled)} | frames
+        if self.pooled_names and self.sums.measurements:
+            frames = {POOLED: pooled_figures.table(self.sums.measurements.pooled)} | frames
         return frames
 
     @cached_property
     def pooled_names(self) -> dict[str, tuple[str, str, str]]:
         """What each figure of the table `pooled` is called, with its name, kind and column."""
-        return pooled_figures.cells(self.tally.measurements.pooled) if self.tally.measurements else {}
+        return pooled_figures.cells(self.sums.measurements.pooled) if self.sums.measurements else {}
 
     @property
     def names(self) -> list[str]:
         """The figures that a precision or a choice can aim at."""
-        return [*self.tally.metrics, *self.pooled_names]
+        return [*self.sums.metrics, *self.pooled_names]
 
     def pooled(self, name: str) -> PooledFigure:
         """One of `pooled_names`. It has no value if these runs met nobody of its kind."""
-        if name not in self.pooled_names or not self.tally.measurements:
+        if name not in self.pooled_names or not self.sums.measurements:
             return pooled_figures.ABSENT
-        return pooled_figures.figure(self.tally.measurements.pooled, *self.pooled_names[name])
+        return pooled_figures.figure(self.sums.measurements.pooled, *self.pooled_names[name])
 
     @property
     def remarks(self) -> Remarks:
-        return self.tally.measurements.remarks if self.tally.measurements else Remarks()
+        return self.sums.measurements.remarks if self.sums.measurements else Remarks()
 
     @cached_property
     def at_least(self) -> list[str]:
-        return self.tally.measurements.at_least() if self.tally.measurements else []
+        return self.sums.measurements.at_least() if self.sums.measurements else []
 
     def pooled_row(self, name: str) -> dict[str, float]:
         """A pooled figure in the form that `metric` gives. It stands under `mean`, though it may be a percentile."""
         figure = self.pooled(name)
         low, high = figure.interval()
-        runs = self.tally.measurements.runs if self.tally.measurements else 0
+        runs = self.sums.measurements.runs if self.sums.measurements else 0
         return {"mean": figure.value, "low": float(low), "high": float(high), "runs": runs}

@@ -59,7 +59,7 @@ def mean_interval(values: ArrayLike, limits: Limits = NO_LIMITS) -> tuple[float,
 def paired(
     first: np.ndarray, second: np.ndarray, *, chance: bool, weights: tuple[np.ndarray, np.ndarray] | None = None
 ) -> dict[str, float]:
-    """The mean of `second` less that of `first`, where equal positions met the same luck.
+    """The mean of `second` less that of `first`, where equal positions used the same random numbers.
 
     NaN marks a run without a value. Each mean is over its own runs, by `weights` for a ratio of totals, so that the
     difference is that of the figures which the two games report alone.

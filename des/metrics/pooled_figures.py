@@ -30,23 +30,23 @@ class Ratio:
     """One total over another, where each is a sum over independent groups of runs."""
 
     parts: np.ndarray
-    wholes: np.ndarray
+    divisors: np.ndarray
     runs: np.ndarray
 
     @cached_property
     def value(self) -> float:
-        return float(self.parts.sum() / self.wholes.sum()) if self.wholes.any() else math.nan
+        return float(self.parts.sum() / self.divisors.sum()) if self.divisors.any() else math.nan
 
     @cached_property
     def swings(self) -> np.ndarray:
         """How far each group pulls the ratio."""
-        swings = (self.parts - self.value * self.wholes) / max(self.wholes.sum(), 1)
+        swings = (self.parts - self.value * self.divisors) / max(self.divisors.sum(), 1)
         return np.where(np.abs(swings) > _ROUNDING * abs(self.value), swings, 0)
 
     @cached_property
     def groups(self) -> int:
         """Those that tell something."""
-        return int(np.count_nonzero(self.wholes))
+        return int(np.count_nonzero(self.divisors))
 
     @cached_property
     def error(self) -> float:
@@ -69,7 +69,7 @@ class Ratio:
             return _UNKNOWN
         share = self.value
         if not 0 < share < 1:  # no run had an exception, so only so many runs can have one
-            doubt = 1 - tail ** (1 / self.runs[self.wholes > 0].sum())
+            doubt = 1 - tail ** (1 / self.runs[self.divisors > 0].sum())
             return max(0, share - doubt), min(1, share + doubt)
         margin = self.margin(tail) / (share * (1 - share))
         low, high = special.expit(special.logit(share) + np.array([-margin, margin]))

@@ -51,7 +51,7 @@ _CLOCK_SPELLINGS = {
 _NOT_A_DATE = "is not a date. Write it like 2026-03-13."
 
 
-def moments(column: Column, order: str | None) -> tuple[np.ndarray, np.ndarray]:
+def days_and_seconds(column: Column, order: str | None) -> tuple[np.ndarray, np.ndarray]:
     """Each row's date as written, as an ordinal, and its seconds into that day, less any offset from UTC."""
     with suppress(pa.ArrowInvalid):  # plain ISO dates and times, which need no pattern
         stamps = pc.utf8_rtrim(column.texts, "Z").cast(pa.timestamp("ns")).cast(pa.int64()).to_numpy()

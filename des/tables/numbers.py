@@ -39,8 +39,8 @@ def is_number(text: str) -> bool:
     return not all(np.isnan(number(text, mark)) for mark in _PATTERNS)
 
 
-def decimal_mark(columns: list[Column], decimal: str | None, delimiter: str, *, whole: bool) -> str:
-    """The mark that columns of numbers share, or "" if either would do. `whole` says that they are counts."""
+def decimal_mark(columns: list[Column], decimal: str | None, delimiter: str, *, are_counts: bool) -> str:
+    """The mark that columns of numbers share, or "" if either would do."""
     readings = {mark: [read_under(column, mark) for column in columns] for mark in _PATTERNS}
     for column, point, comma in zip(columns, *readings.values(), strict=True):
         column.refuse(np.isnan(point) & np.isnan(comma), "is not a number. Write digits alone, such as 1500.")
@@ -50,7 +50,9 @@ def decimal_mark(columns: list[Column], decimal: str | None, delimiter: str, *, 
     if not decimal and (a := misfits["."]) and (b := misfits[","]):
         problem = f"{_quote(a)} needs a decimal comma, but {_quote(b)} in row {b[0].rows[b[1]]} needs a point."
         raise a[0].error(a[1], f"{problem} Write them alike.")
-    return decimal or ("," if misfits["."] else "." if misfits[","] else _decide(columns, readings, delimiter, whole))
+    return decimal or (
+        "," if misfits["."] else "." if misfits[","] else _decide(columns, readings, delimiter, are_counts)
+    )
 
 
 def read_under(column: Column, mark: str) -> np.ndarray:
@@ -69,7 +71,7 @@ def _quote(cell: tuple[Column, int]) -> str:
     return cell[0].quote(cell[1])
 
 
-def _decide(columns: list[Column], readings: dict[str, list[np.ndarray]], delimiter: str, whole: bool) -> str:
+def _decide(columns: list[Column], readings: dict[str, list[np.ndarray]], delimiter: str, are_counts: bool) -> str:
     """The decimal mark, where every cell reads under both, as 1.250 does."""
     doubt = _first(columns, [point != comma for point, comma in zip(*readings.values(), strict=True)])
     if doubt is None:
@@ -81,9 +83,11 @@ def _decide(columns: list[Column], readings: dict[str, list[np.ndarray]], delimi
     # A format with three decimals would show them in every cell, and a general one would show no trailing zeros.
     some_plain, rounded = (small == large).any(), (large[small != large] % 100 == 0).all()
     if alike and seen == _USUAL_DECIMAL.get(delimiter):
-        if not whole:
+        if not are_counts:
             return seen
-    elif alike and ((some_plain and rounded) or (whole and (some_plain or (small % 1).any() or seen == delimiter))):
+    elif alike and (
+        (some_plain and rounded) or (are_counts and (some_plain or (small % 1).any() or seen == delimiter))
+    ):
         return other
     low, high = sorted(number(column.text(position), mark) for mark in _PATTERNS)
     mend = settle("Name the decimal mark", "decimal", ".", ",")

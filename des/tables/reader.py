@@ -9,38 +9,38 @@ import numpy as np
 import pandas as pd
 
 from des.core.errors import InputError, Mend, suggest
-from des.tables import grids
+from des.tables import sources
 from des.tables.columns import Column
 from des.tables.headers import FirstRow, Form, Places
 from des.tables.options import Options, settle
-from des.tables.table import Table
+from des.tables.table import InputTable
 from des.tables.totals import SUMMARY
 from des.tables.workbooks import Sheet, sheets
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
-Page = grids.Text | Sheet | grids.Frame
+RawTable = sources.Text | Sheet | sources.Frame
 _CHANGES_THE_MEANING = r"[(\[].*(000|thousand|million|%|\b(1|one) in\b|odds|balance|cumulative|running|join|sign.?up)"
 
 
-def read_plain(source: Source, wanted: str) -> Table:
+def read_plain(source: Source, wanted: str) -> InputTable:
     """A table with any headings. One column is the last resort, since a wrong delimiter also gives one."""
     return read_table(source, [FirstRow({}, least=2), FirstRow({})], wanted, Options())
 
 
-def read_table(source: Source, forms: Sequence[Form], wanted: str, options: Options) -> Table:
+def read_table(source: Source, forms: Sequence[Form], wanted: str, options: Options) -> InputTable:
     """The table in the first of `forms` that fits. `wanted` describes them, for the error if none does."""
     columns = {role: heading for role, heading in options.columns.items() if any(role in f.roles for f in forms)}
     forms = [form.told(columns) for form in forms]
     seen: list[tuple[int, list[str]]] = []
-    for name, pages in _pages(source, options):
-        heads = [[[cell.strip() for cell in row] for row in page.head()] for page in pages]
-        fits: list[tuple[Page, list[str], int, Places]] = [
-            (page, head[found[0]], found[0], found[1])
+    for name, raw_tables in _raw_tables(source, options):
+        heads = [[[cell.strip() for cell in row] for row in raw.head()] for raw in raw_tables]
+        fits: list[tuple[RawTable, list[str], int, Places]] = [
+            (raw, head[found[0]], found[0], found[1])
             for form in forms
-            for page, head in zip(pages, heads, strict=True)
-            if (found := form.header(head)) and _lines_up(page, head[found[0] :])
+            for raw, head in zip(raw_tables, heads, strict=True)
+            if (found := form.header(head)) and _lines_up(raw, head[found[0] :])
         ]
-        titles = list(dict.fromkeys(page.title for page, *_ in fits if isinstance(page, Sheet)))
+        titles = list(dict.fromkeys(raw.title for raw, *_ in fits if isinstance(raw, Sheet)))
         if len(titles) > 1:
             mend = settle("Pick one", "sheet", *titles)
             raise InputError(f"{name} has such a table on {len(titles)} sheets.", "", mend)
@@ -48,18 +48,18 @@ def read_table(source: Source, forms: Sequence[Form], wanted: str, options: Opti
             return _table(*fits[0], options)
         seen += [
             (number, list(filter(None, row)))
-            for page, head in zip(pages, heads, strict=True)
+            for raw, head in zip(raw_tables, heads, strict=True)
             for number, row in enumerate(head, 1)
-            if any(row) and _lines_up(page, head[number - 1 :])
+            if any(row) and _lines_up(raw, head[number - 1 :])
         ]
     lack, mends = _lack(seen, forms, isinstance(source, pd.DataFrame))
     raise InputError(f"{name} needs a header row with {wanted}. {lack}", "", *mends)
 
 
-def _lines_up(page: Page, rows: list[list[str]]) -> bool:
+def _lines_up(raw: RawTable, rows: list[list[str]]) -> bool:
     """Spaces also part the words of a title, so a header that they split must match the row under it."""
     widths = [len(row) for row in rows if any(row)][:2]
-    return not (isinstance(page, grids.Text) and page.loose) or widths == [max(widths[0], 2)] * 2
+    return not (isinstance(raw, sources.Text) and raw.loose) or widths == [max(widths[0], 2)] * 2
 
 
 def _lack(rows: list[tuple[int, list[str]]], forms: Sequence[Form], is_frame: bool) -> tuple[str, list[Mend]]:
@@ -79,42 +79,42 @@ def _lack(rows: list[tuple[int, list[str]]], forms: Sequence[Form], is_frame: bo
     return f"{seen} No column is known as {roles}. Rename one.", [mend]
 
 
-def _pages(source: Source, options: Options) -> Iterator[tuple[str, Sequence[Page]]]:
+def _raw_tables(source: Source, options: Options) -> Iterator[tuple[str, Sequence[RawTable]]]:
     """The ways to read a source, the likelier first: a text file under each delimiter, or a workbook's sheets."""
     if isinstance(source, pd.DataFrame):
-        yield grids.Frame.name, [grids.Frame(source)]
+        yield sources.Frame.name, [sources.Frame(source)]
         return
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"a table is a file's path or a DataFrame, not {source!r:.60}.")
     name = os.fspath(source)
-    content = grids.read_bytes(name)
+    content = sources.read_bytes(name)
     if not content.startswith(b"PK\x03\x04"):
-        text = grids.text_in(content, name, options.encoding)
-        yield name, [grids.Text(name, text, mark) for mark in [m for m in grids.DELIMITERS if m in text] or ","]
-        yield name, grids.spaced(name, text)
+        text = sources.text_in(content, name, options.encoding)
+        yield name, [sources.Text(name, text, mark) for mark in [m for m in sources.DELIMITERS if m in text] or ","]
+        yield name, sources.spaced(name, text)
         return
     found = sheets(content, name)
     if options.sheet is None:
-        yield name, [page for page in found if page.results.sheet_state == "visible"]
-    elif chosen := [page for page in found if page.title.strip().casefold() == options.sheet.strip().casefold()]:
+        yield name, [raw for raw in found if raw.results.sheet_state == "visible"]
+    elif chosen := [raw for raw in found if raw.title.strip().casefold() == options.sheet.strip().casefold()]:
         yield chosen[0].name, chosen
     else:
         raise InputError(f'{name} has no sheet "{options.sheet}". {suggest(options.sheet, [p.title for p in found])}')
 
 
-def _table(page: Page, headings: list[str], header: int, places: Places, options: Options) -> Table:
-    grid = page.below(header)
-    headings = headings + [""] * (len(grid.columns) - len(headings))
+def _table(raw: RawTable, headings: list[str], header: int, places: Places, options: Options) -> InputTable:
+    body = raw.below(header)
+    headings = headings + [""] * (len(body.columns) - len(headings))
     columns = [
-        Column.of(page.name, heading, cells, grid.rows, grid.stored.get(place))
-        for place, (heading, cells) in enumerate(zip(headings, grid.columns, strict=False))
+        Column.of(raw.name, heading, cells, body.rows, body.stored.get(place))
+        for place, (heading, cells) in enumerate(zip(headings, body.columns, strict=False))
     ]
-    table = Table(page.name, columns, {role: found[0] for role, found in places.items()}, page.delimiter, options)
-    if isinstance(page, grids.Text):
+    table = InputTable(raw.name, columns, {role: found[0] for role, found in places.items()}, raw.delimiter, options)
+    if isinstance(raw, sources.Text):
         # An unquoted 1,000 spills into the next column.
         last = max(place for place, heading in enumerate(headings) if heading)
         for column in columns[last + 1 :]:
-            mend = f'Put quotes round any value that has a "{page.delimiter}" in it, or give the column a heading.'
+            mend = f'Put quotes round any value that has a "{raw.delimiter}" in it, or give the column a heading.'
             column.refuse(~column.equals(""), f"lies beyond the last heading. {mend}")
     blank = np.logical_and.reduce([column.equals("") for column in columns])
     repeated = np.logical_and.reduce([column.equals(column.heading) for column in columns])  # as in joined exports
@@ -128,11 +128,11 @@ def _table(page: Page, headings: list[str], header: int, places: Places, options
                 continue
             problem = f'"{rivals[0].heading:.60}" may not hold the {role} as Prizefall reads them. Convert the column.'
             as_it_is = settle("If it is right as it stands, read it", f"columns.{role}", rivals[0].heading)
-            raise InputError(f"{page.name}: {problem}", "", as_it_is)
-    return _without_notes(table) if places and not isinstance(page, grids.Frame) else table
+            raise InputError(f"{raw.name}: {problem}", "", as_it_is)
+    return _without_notes(table) if places and not isinstance(raw, sources.Frame) else table
 
 
-def _without_notes(table: Table) -> Table:
+def _without_notes(table: InputTable) -> InputTable:
     """Less the sentences in the first column that stand alone under the table, after a total or an empty row."""
     first, *rest = table.columns
     alone = first.matches(r"(?s)\*.*|.*\pL: .*|(\S+\s+){3}.*") & np.all([column.equals("") for column in rest], axis=0)

@@ -22,7 +22,7 @@ def quoted(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     name: str
     columns: list[Column]
     places: dict[str, int]
@@ -64,25 +64,25 @@ class Table:
             names.append(f"{found.sum() - len(names):,} more such rows")
         return self.without(found, names)
 
-    def figures(self, labels: Column, columns: list[Column], *, whole: bool = False) -> np.ndarray:
+    def figures(self, labels: Column, columns: list[Column], *, are_counts: bool = False) -> np.ndarray:
         """A row of values for each row, with NaN for a cell that is no number."""
         data = ~labels.matches(SUMMARY)
         cells = [column.only(data & column.each(is_number, bool)) for column in columns]
-        mark = decimal_mark(cells, self.options.decimal, self.delimiter, whole=whole)
+        mark = decimal_mark(cells, self.options.decimal, self.delimiter, are_counts=are_counts)
         readings = np.array([[read_under(column, mark or either) for column in columns] for either in ".,"])
         readings = readings.reshape(2, len(columns), len(data))
         # Under plain whole numbers, a total's 2.040 has a thousands separator and an average's 4.667 has decimals.
         return np.where(labels.matches(SUM), np.fmax(*readings), np.fmin(*readings)).T
 
-    def numbers(self, columns: list[Column], *, whole: bool = False) -> list[np.ndarray]:
+    def numbers(self, columns: list[Column], *, are_counts: bool = False) -> list[np.ndarray]:
         for column in columns:
             column.refuse_failures()
-        mark = decimal_mark(columns, self.options.decimal, self.delimiter, whole=whole)
+        mark = decimal_mark(columns, self.options.decimal, self.delimiter, are_counts=are_counts)
         return [read_under(column, mark or ".") for column in columns]
 
     def counts(self, role: str, most: int) -> np.ndarray:
         column = self[role]
-        (values,) = self.numbers([column], whole=True)
+        (values,) = self.numbers([column], are_counts=True)
         column.refuse((values < 0) | (values > most), f"must be from 0 to {most:,}. Correct it, or delete the row.")
         column.refuse((values != np.floor(values)) | column.matches(".*%"), "is not a whole number. Round it.")
         return values.astype(np.int64)

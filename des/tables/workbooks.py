@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 
 from des.core.errors import InputError
 from des.tables.columns import NOT_CALCULATED
-from des.tables.grids import HEAD_ROWS, SAVE_AS, Grid, check_size, grid_of, text_of
+from des.tables.sources import HEAD_ROWS, SAVE_AS, TableBody, body_of, check_size, text_of
 
 _NEVER_CALCULATED = re.compile(rb"""fullCalcOnLoad=["'](1|true)|calcCompleted=["'](0|false)""")
 _STRICT = b"purl.oclc.org/ooxml/spreadsheetml"
@@ -46,9 +46,9 @@ class Sheet:
         with closing(self._values()) as rows:
             return [list(map(text_of, row)) for row in islice(rows, HEAD_ROWS)]
 
-    def below(self, header: int) -> Grid:
+    def below(self, header: int) -> TableBody:
         with closing(self._values()) as rows:
-            return grid_of(self.name, islice(rows, header + 1, None), header + 2, len(self._places), typed=True)
+            return body_of(self.name, islice(rows, header + 1, None), header + 2, len(self._places), typed=True)
 
     def _values(self) -> Generator[list[Any], None, None]:
         saved = enumerate(self._cells(self.results))
@@ -100,10 +100,10 @@ def sheets(content: bytes, name: str) -> list[Sheet]:
 
 def _number_formats(styles: bytes) -> bytes:
     """A stylesheet with nothing else. openpyxl rejects fonts and colours that Excel accepts."""
-    whole, plain = ElementTree.fromstring(styles), ElementTree.Element("styleSheet")
-    plain.extend(whole.findall("{*}numFmts"))
+    original, plain = ElementTree.fromstring(styles), ElementTree.Element("styleSheet")
+    plain.extend(original.findall("{*}numFmts"))
     cell_styles = ElementTree.SubElement(plain, "cellXfs")
-    for style in whole.findall("{*}cellXfs/{*}xf"):
+    for style in original.findall("{*}cellXfs/{*}xf"):
         ElementTree.SubElement(cell_styles, "xf", numFmtId=style.get("numFmtId", "0"))
     return ElementTree.tostring(plain)
 

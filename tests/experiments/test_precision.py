@@ -27,8 +27,8 @@ def test_fixed_runs_cover():
 
 def test_a_games_intervals_cover_its_exact_answer(monkeypatch):
     game = promotion()
-    known = game.possibilities()
-    monkeypatch.setattr(type(game), "possibilities", lambda _: known)  # or each seed solves the game again
+    known = game.extremes()
+    monkeypatch.setattr(type(game), "extremes", lambda _: known)  # or each seed solves the game again
     exact, results = des.exact(game).metrics, [des.run(game, 400, seed, workers=1) for seed in SEEDS]
     for metric in ("cost", "grand_prize_won"):
         assert_about_95_percent([covers(result, metric, exact[metric]) for result in results])

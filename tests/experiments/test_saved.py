@@ -97,7 +97,7 @@ def test_no_changed_byte_changes_a_figure(tmp_path):
     for place in range(0, len(content), 3):
         file.write_bytes(content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :])
         if chunk := folder.read(0):
-            assert chunk.tally.as_json() == good.tally.as_json()
+            assert chunk.sums.as_json() == good.sums.as_json()
             assert all(np.array_equal(chunk.metrics[name], values) for name, values in good.metrics.items())
 
 

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import des
-from des.tables import grids
+from des.tables import sources
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FORECAST = {1: 1000, 2: 600, 3: 400, 21: 40}
@@ -260,7 +260,7 @@ def test_a_missing_file_a_folder_and_a_huge_file_are_refused(tmp_path):
     assert "no file" in refusal(des.read_history, tmp_path / "visits.csv")
     assert "folder" in refusal(des.read_history, tmp_path)
     with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(grids.MAX_BYTES + 1)
+        file.truncate(sources.MAX_BYTES + 1)
     assert "200 MB" in refusal(des.read_history, tmp_path / "huge.csv")
 
 

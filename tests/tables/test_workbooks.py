@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import des
-from des.tables import grids
+from des.tables import sources
 
 EARNING = [["pieces", "players"], [1, 1000], [2, 600]]
 
@@ -118,7 +118,7 @@ def test_a_cell_that_is_only_formatted_adds_no_columns(path, monkeypatch, cell):
     book.save(path)
     text = path.with_suffix(".csv")
     text.write_text("".join(f"{pieces},{players}{',' * 16_382}\n" for pieces, players in EARNING))
-    monkeypatch.setattr(grids, "MAX_CELLS", 10)
+    monkeypatch.setattr(sources, "MAX_CELLS", 10)
     assert des.read_earning(path) == des.read_earning(text) == {1: 1000, 2: 600}
 
 
@@ -131,7 +131,7 @@ def test_a_wrong_stated_size_loses_no_row(path):
 def test_a_workbook_is_refused_by_its_unpacked_size(path, monkeypatch):
     workbook(path, Forecast=EARNING)
     edit_sheet(path, b"<sheetData>", b"<sheetData>" + b" " * 2_000_000)
-    monkeypatch.setattr(grids, "MAX_BYTES", 1_000_000)
+    monkeypatch.setattr(sources, "MAX_BYTES", 1_000_000)
     with pytest.raises(des.InputError, match="unpacked, is over the limit of 1 MB"):
         des.read_earning(path)
 

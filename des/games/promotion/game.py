@@ -15,7 +15,7 @@ from des.core.spec import Keys
 from des.core.units import Metric, Unit
 from des.experiments.result import Result
 from des.games.promotion.engines import batches, bulk, compiled, pace, processes
-from des.games.promotion.engines.possibilities import PromotionPossibilities
+from des.games.promotion.engines.extremes import PromotionExtremes
 from des.games.promotion.engines.setup import check_size
 from des.games.promotion.engines.unseen import unseen_prizes
 from des.games.promotion.exact.solution import solve
@@ -167,8 +167,8 @@ class Promotion(CheckedSpec):
     def _work_on_simpy(self) -> float:
         return self.forecast.turnout.likely * (self.forecast.intensity * self.forecast_pieces + self.players.count)
 
-    def possibilities(self) -> PromotionPossibilities:
-        return PromotionPossibilities(self)
+    def extremes(self) -> PromotionExtremes:
+        return PromotionExtremes(self)
 
     def declared_metrics(self) -> dict[str, Metric]:
         return metrics_of(self) | columns_of(self)

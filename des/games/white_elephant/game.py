@@ -81,7 +81,7 @@ class WhiteElephant(PartySpec):
     def declared_metrics(self) -> dict[str, Metric]:
         return declared_metrics(self)
 
-    def possibilities(self) -> DeclaredLimits:
+    def extremes(self) -> DeclaredLimits:
         return DeclaredLimits(self.declared_metrics())
 
     def typical_metrics(self, result: object) -> list[str]:

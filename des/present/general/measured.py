@@ -65,7 +65,7 @@ def closing_sentences(estimates: Estimates) -> Iterator[str]:
         when = Clock(estimates.remarks.unit, estimates.remarks.opens).estimate(estimates.metric(FINISHED))
         bound = ", or later" if FINISHED in estimates.at_least else ""
         yield f"On average the last person is done at {when}{bound}."
-        if names("resource", estimates.tally.metrics):
+        if names("resource", estimates.sums.metrics):
             yield "Work after closing time counts as overtime only where it is beyond the capacity."
 
 

@@ -47,7 +47,7 @@ def sections(result: Result) -> Iterator[Section]:
 
 
 def _pooled_grid(estimates: Estimates, headings: Mapping[str, str]) -> Grid:
-    rows, metrics = pooled_rows(estimates), estimates.tally.metrics
+    rows, metrics = pooled_rows(estimates), estimates.sums.metrics
     some_give_up = any(row["gave_up"] > 0 for row in rows)
     is_wanted = {"on_time": bool(estimates.remarks.targets), "gave_up": some_give_up}
     columns = [column for column in headings if is_wanted.get(column, True)]
@@ -126,7 +126,7 @@ def _bottleneck(estimates: Estimates, lines: Sequence[str]) -> str | None:
     if not (queue["mean"] > 0 or lost):
         return None
     sentence = f"The bottleneck is {name}, with a mean queue of {estimate(queue)}"
-    if f"{name}.utilisation" in estimates.tally.metrics:
+    if f"{name}.utilisation" in estimates.sums.metrics:
         sentence += f" and a utilisation of {estimate(estimates.metric(f'{name}.utilisation'), style=PERCENT)}"
     if lost >= MANY_LOST:
         return f"{sentence}: it loses the largest share of its requests."

@@ -10,7 +10,7 @@ import pandas as pd
 from des.core.errors import InputError, suggest
 from des.core.units import NUMBER
 from des.core.wording import number, percent, shortened
-from des.experiments.precision import whole
+from des.experiments.precision import whole_number
 from des.experiments.result import Result
 from des.experiments.warmup import suggest_warmup, time_column, time_columns, time_table
 from des.measure.bottleneck import by_waiting, pooled_rows
@@ -86,7 +86,7 @@ def welch(result: Result, name: str | None = None, ax: Axes | None = None, *, wi
     table = time_table(result)
     column = time_columns(result)[0] if name is None else time_column(result, name)
     warmup, means = suggest_warmup(result, column), table[column].ffill().fillna(0).to_numpy()
-    reach = max(1, len(means) // 10) if window is None else whole("window", window, 0, len(means) // 2)
+    reach = max(1, len(means) // 10) if window is None else whole_number("window", window, 0, len(means) // 2)
     places = np.arange(len(means) - reach)
     side, sums = np.minimum(places, reach), np.append(0, means.cumsum())  # the window narrows towards time 0
     smooth = (sums[places + side + 1] - sums[places - side]) / (2 * side + 1)

@@ -11,7 +11,7 @@ from des.core.errors import InputError, suggest
 from des.core.model import Replay
 from des.core.records import pick
 from des.core.units import NUMBER
-from des.experiments.precision import whole
+from des.experiments.precision import whole_number
 from des.measure.clock import clock_of
 from des.measure.readings import names
 from des.present.blocks import Chart, Column
@@ -63,7 +63,9 @@ def requests(replay: Replay, name: str, ax: Axes | None = None, *, start: float 
     events = events[events["away"].isna()]
     times = events.pivot_table("time", "request", "event", "first")
     times = times.reindex(columns=_EVENTS["resource"])
-    shown = times[times["request"] >= (_warmup(replay) if start is None else start)].head(whole("most", most, 1, 10**6))
+    shown = times[times["request"] >= (_warmup(replay) if start is None else start)].head(
+        whole_number("most", most, 1, 10**6)
+    )
     part = f"{len(shown):,} of {len(times):,}" if len(shown) < len(times) else f"all {len(times):,}"
     ax = axes(ax, title=f"{name}: {part} requests", x="Time", y="Request")
     waited, served = (

@@ -7,7 +7,7 @@ import numpy as np
 from des.core.model import Batch, Simulator
 from des.games.promotion.engines.figures import figures, top_tenth_share
 from des.games.promotion.engines.setup import Setup, set_up
-from des.games.promotion.rules.ledger import WANTED, Ledger, page
+from des.games.promotion.rules.ledger import WANTED, Ledger, ledger_of_run
 from des.games.promotion.spec.promotion import PromotionSpec
 
 Loop = Callable[[Setup, Ledger, int, range], None]
@@ -32,7 +32,7 @@ def in_batches(game: PromotionSpec, loop: Loop) -> Simulator:
             loop(this_run, Ledger(*(column[index : index + 1] for column in books)), seed, range(run, run + 1))
             books.counts[index, WANTED] += this_run.turned_away
             if measured:
-                measured["top_tenth_share"][index] = top_tenth_share(setup, page(books, index))
+                measured["top_tenth_share"][index] = top_tenth_share(setup, ledger_of_run(books, index))
         return figures(game, setup.totals, books, measured)
 
     return simulate

@@ -10,7 +10,7 @@ from des.games.promotion.spec.metrics import columns_of, metrics_of
 from des.games.promotion.spec.parts import GrandPrize, Prize
 from des.games.promotion.spec.promotion import Needs, PromotionSpec
 from des.metrics.intervals import Limits
-from des.metrics.tally import Tally
+from des.metrics.sums import RunningSums
 
 
 class Ceilings:
@@ -33,9 +33,9 @@ class Ceilings:
         game, most = self.game, []
         held_once = not unhandled(game, MOST_SETS)
         for prize, ways in zip(self.listed, self.ways, strict=True):
-            whole_sets = ways and held_once and not prize.buy_missing
-            drawn = np.floor(self.pieces / sum(ways[0].values())) if whole_sets else np.inf
-            most.append(min(drawn, game.sets_printed(prize)) if whole_sets else np.inf)
+            needs_full_sets = ways and held_once and not prize.buy_missing
+            drawn = np.floor(self.pieces / sum(ways[0].values())) if needs_full_sets else np.inf
+            most.append(min(drawn, game.sets_printed(prize)) if needs_full_sets else np.inf)
         for row, prize in enumerate(game.prizes):
             moments = prize.moments.count if prize.moments else np.inf
             caps = prize.per_player * self.players if prize.per_player else np.inf
@@ -68,7 +68,7 @@ class Ceilings:
             least[-2] = most[-2] = board.limit * costs[-2]
         return least, most
 
-    def limits(self, tally: Tally, table: str | None, column: str) -> Limits:
+    def limits(self, sums: RunningSums, table: str | None, column: str) -> Limits:
         game, today = self.game, self.game.so_far.day if self.game.so_far else 0
         declared = columns_of(game).get(f"{table}.{column}") if table else metrics_of(game).get(column)
         if declared and declared.limits:
@@ -76,7 +76,7 @@ class Ceilings:
         if (table, column) in ((None, "cost"), ("days", "cost")):
             least, most = (paid.sum() for paid in self._paid)
             days = np.arange(1, game.days + 1) if table else game.days
-            so_far = tally.figures("days", "cost")
+            so_far = sums.figures("days", "cost")
             spent = so_far["mean"][today - 1] if today and so_far["sd"][today - 1] == 0 else 0
             return np.maximum(least * (days == game.days), spent * (days >= today)), most
         if table == "prizes" and column == "cost":

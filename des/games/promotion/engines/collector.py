@@ -11,11 +11,11 @@ from des.core.loops import compile_loop
 from des.core.progress import counted
 from des.games.promotion.engines.setup import set_up
 from des.games.promotion.rules import SOURCES
-from des.games.promotion.rules.ledger import BOUGHT, TICKETS, Ledger, page
+from des.games.promotion.rules.ledger import BOUGHT, TICKETS, Ledger, ledger_of_run
 from des.games.promotion.rules.pool import pieces_left
 from des.games.promotion.rules.run import begin
 from des.games.promotion.rules.state import Extras, State
-from des.games.promotion.rules.tickets import Tray, add_tickets, new_tray
+from des.games.promotion.rules.tickets import PendingDraws, add_tickets, new_pending_draws
 from des.games.promotion.rules.visit import hand_out
 from des.games.promotion.spec.limits import MAX_EARNED
 from des.games.promotion.spec.parts import GrandPrize, Prize
@@ -35,10 +35,10 @@ def simulate_collectors(game: PromotionSpec, prize: Prize | GrandPrize, seed: in
     """[2, run]: the tickets opened and the pieces bought."""
     solo, wanted = _alone(game, prize)
     setup, figures = set_up(solo, seed), []
-    tray = new_tray(game.tickets.pieces)
+    pending = new_pending_draws(game.tickets.pieces)
     for first in counted("Simulating collectors", runs[::_BATCH]):
         books = setup.ledgers(min(_BATCH, runs.stop - first))
-        if (unfinished := _compile()(setup.state, setup.extras, books, tray, wanted, seed, first)) >= 0:
+        if (unfinished := _compile()(setup.state, setup.extras, books, pending, wanted, seed, first)) >= 0:
             if books.counts[unfinished, TICKETS] < MAX_EARNED:
                 raise InputError(
                     "a collector may never win it, having handed in its pieces for other prizes.", "prizes"
@@ -79,17 +79,19 @@ def _alone(game: PromotionSpec, prize: Prize | GrandPrize) -> tuple[PromotionSpe
 def _compile() -> Callable[..., Any]:
     sources = SOURCES
 
-    def play(state: State, extras: Extras, books: Ledger, tray: Tray, prize: int, seed: int, first: int) -> int:
-        """Returns the first page whose collector did not win, or -1."""
+    def play(
+        state: State, extras: Extras, books: Ledger, pending: PendingDraws, prize: int, seed: int, first: int
+    ) -> int:
+        """Returns the first run whose collector did not win, or -1."""
         _ = sources
         for index in range(len(books.counts)):
-            ledger = page(books, index)
+            ledger = ledger_of_run(books, index)
             begin(state, extras, ledger, seed, first + index)
             while not ledger.wins[prize]:
                 if ledger.counts[TICKETS] == MAX_EARNED or not pieces_left(state.pool):
                     return index
-                filled = add_tickets(extras, tray, 0, 0, 0.0, 1, 1)
-                hand_out(state, extras, ledger, tray, filled, True, None, None)
+                filled = add_tickets(extras, pending, 0, 0, 0.0, 1, 1)
+                hand_out(state, extras, ledger, pending, filled, True, None, None)
         return -1
 
     return compile_loop(play, built_in=True)

@@ -16,11 +16,11 @@ from des.games.promotion.engines.setup import Setup
 from des.games.promotion.rules import SOURCES
 from des.games.promotion.rules.calendar import at_place, new_buckets, player_of, sort_stamps, time_of
 from des.games.promotion.rules.hands import Hands
-from des.games.promotion.rules.ledger import Ledger, page
+from des.games.promotion.rules.ledger import Ledger, ledger_of_run
 from des.games.promotion.rules.prizes import NOTHING, Draw
 from des.games.promotion.rules.run import begin, close
 from des.games.promotion.rules.state import Extras, State
-from des.games.promotion.rules.tickets import Tray, draw_as_scripted, new_tray
+from des.games.promotion.rules.tickets import PendingDraws, draw_as_scripted, new_pending_draws
 from des.games.promotion.rules.visit import hand_out, visit
 from des.games.promotion.spec.promotion import PromotionSpec
 
@@ -29,9 +29,9 @@ _CACHED_PLAYERS, _AHEAD = 8_000, 8  # past this many players, their data is fetc
 
 
 class Scratch(NamedTuple):
-    tray: Tray
+    pending: PendingDraws
     full: int
-    """The draws at which the tray is handed out."""
+    """So many pending draws are handed out at a time."""
     spare: np.ndarray
     buckets: np.ndarray
     playing: np.ndarray
@@ -42,11 +42,11 @@ def loop_of(game: PromotionSpec) -> Loop:
     play = _compile(tuple(adopt(prize.rule) for prize in game.prizes if prize.rule))
 
     def loop(setup: Setup, books: Ledger, seed: int, span: range) -> None:
-        tray = new_tray(_TRAY + setup.most_drawn)
+        pending = new_pending_draws(_TRAY + setup.most_drawn)
         # Where players may quit, each visit must know how the one before it ended.
         full = 1 if setup.state.habits.quit_chance.any() else _TRAY
         spare = np.empty_like(setup.state.calendar.stamps)
-        scratch = Scratch(tray, full, spare, new_buckets(game.days, len(spare)), np.full(1, NOTHING))
+        scratch = Scratch(pending, full, spare, new_buckets(game.days, len(spare)), np.full(1, NOTHING))
         try:
             play(setup.state, setup.extras, books, scratch, seed, span.start)
         except Exception as error:
@@ -88,21 +88,21 @@ def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]
 
     def play(state: State, extras: Extras | None, books: Ledger, scratch: Scratch, seed: int, first: int) -> None:
         _ = sources
-        tray, full, spare, buckets, playing = scratch
+        pending, full, spare, buckets, playing = scratch
         stamps, lines, is_large = (
             state.calendar.stamps,
             len(state.script.player),
             len(state.roster.row) > _CACHED_PLAYERS,
         )
         for index in range(len(books.counts)):
-            playing[0], ledger = first + index, page(books, index)
+            playing[0], ledger = first + index, ledger_of_run(books, index)
             players, visits = begin(state, extras, ledger, seed, first + index)
             sort_stamps(stamps, visits, spare, buckets)
             line = made = 0
             while line < lines or made < visits:
                 filled, face_down = 0, line == lines
                 while line < lines and filled < full:
-                    filled, line = draw_as_scripted(state, extras, tray, filled, line, None), line + 1
+                    filled, line = draw_as_scripted(state, extras, pending, filled, line, None), line + 1
                 while face_down and made < visits and filled < full:
                     if is_large and made + 2 * _AHEAD < visits:
                         _fetch(state, player_of(stamps[made + _AHEAD]), player_of(stamps[made + 2 * _AHEAD]))
@@ -110,8 +110,8 @@ def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]
                     player = player_of(stamp)
                     if extras is not None and len(extras.schedule.places):
                         stamp = at_place(stamp, extras.schedule.places[state.roster.next_visit[player]])
-                    filled = visit(state, extras, ledger, tray, filled, player, time_of(stamp), 1, None)
-                hand_out(state, extras, ledger, tray, filled, face_down, own_wins, None)
+                    filled = visit(state, extras, ledger, pending, filled, player, time_of(stamp), 1, None)
+                hand_out(state, extras, ledger, pending, filled, face_down, own_wins, None)
             close(state, extras, ledger, players)
 
     return compile_loop(play, built_in=not own_rules)

@@ -7,7 +7,7 @@ from des.games.promotion.engines.setup import Setup
 from des.games.promotion.rules import ledger as entry
 from des.games.promotion.rules.hands import WON_GRAND_PRIZE
 from des.games.promotion.rules.ledger import Ledger
-from des.games.promotion.rules.prizes import BOARD_TALLY
+from des.games.promotion.rules.prizes import BOARD_COUNTER
 from des.games.promotion.spec.metrics import metrics_of
 from des.games.promotion.spec.promotion import PromotionSpec
 
@@ -23,7 +23,7 @@ def top_tenth_share(setup: Setup, ledger: Ledger) -> float:
     """The share of the money won, in the run just played, that went to the tenth of players who won most."""
     roster, hands, prizes = setup.state.roster, setup.state.hands, setup.state.prizes
     players = ledger.counts[entry.PLAYERS]
-    cents, board = hands.cents[:players], hands.tallies[:players, BOARD_TALLY]
+    cents, board = hands.cents[:players], hands.counters[:players, BOARD_COUNTER]
     if setup.game.grand_prize:
         cents = cents + (board > 0) * np.where(board == WON_GRAND_PRIZE, *prizes.terms["value"][prizes.grand :])
     hand = roster.hand[:players]
@@ -73,8 +73,8 @@ def _day(game: PromotionSpec, time: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(time), np.minimum(np.floor(time) + 1, game.days), np.nan)
 
 
-def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return np.where(whole, part / np.maximum(whole, 1), np.nan)
+def _share(part: np.ndarray, divisor: np.ndarray) -> np.ndarray:
+    return np.where(divisor, part / np.maximum(divisor, 1), np.nan)
 
 
 def _metrics(game: PromotionSpec, books: Ledger) -> dict[str, np.ndarray]:

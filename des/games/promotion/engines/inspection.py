@@ -63,8 +63,8 @@ def _near_wins(setup: Setup, books: Ledger) -> Iterator[tuple[np.ndarray, np.nda
         if (len(pieces) == 1 and prize < len(game.prizes)) or wins[prize] >= terms["limit"]:
             continue
         may_win = hands.lacking[:seen, way] <= 1
-        if terms["tally"] != NOTHING:
-            may_win &= hands.tallies[:seen, terms["tally"]] < terms["per_player"]
+        if terms["counter"] != NOTHING:
+            may_win &= hands.counters[:seen, terms["counter"]] < terms["per_player"]
         who = np.flatnonzero(may_win)
         short = np.maximum(copies * (hands.counted[who, way, None] + 1) - hands.held[np.ix_(who, pieces)], 0)
         up_to, for_sale = np.zeros((len(who), 1)), np.zeros(len(pieces), bool)

@@ -12,7 +12,7 @@ from des.games.promotion.engines.figures import drawing_cents
 from des.games.promotion.engines.run_data import RunData
 from des.games.promotion.engines.setup import Setup
 from des.games.promotion.engines.world import World
-from des.games.promotion.rules.ledger import Ledger, page
+from des.games.promotion.rules.ledger import Ledger, ledger_of_run
 from des.games.promotion.rules.run import close
 from des.games.promotion.spec.promotion import GRAND_PRIZE, PromotionSpec
 
@@ -22,7 +22,7 @@ def loop_of(game: PromotionSpec, events: Events | None = None) -> Loop:
         with global_generators() as seed_globals:
             for index, run in enumerate(span):
                 seed_globals(seed, run)
-                data = RunData(setup, page(books, index), seed, run)
+                data = RunData(setup, ledger_of_run(books, index), seed, run)
                 try:
                     World(data, seed, run, events).play()
                 except Exception as error:

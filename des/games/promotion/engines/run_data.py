@@ -16,7 +16,7 @@ from des.games.promotion.rules.ledger import Ledger
 from des.games.promotion.rules.prizes import Draw
 from des.games.promotion.rules.run import begin
 from des.games.promotion.rules.state import Extras, State
-from des.games.promotion.rules.tickets import Tray
+from des.games.promotion.rules.tickets import PendingDraws
 from des.games.promotion.spec.promotion import GRAND_PRIZE, Needs
 
 _WORTH_COMPILING = 1_000  # players, or moments
@@ -33,7 +33,7 @@ class RunData:
         self.state: State = _for_python(setup.state)
         self.extras: Extras | None = _for_python(setup.extras)
         self.ledger: Ledger = _for_python(ledger)
-        self.tray = Tray._make({} for _ in Tray._fields)  # dicts hold any number of draws
+        self.pending = PendingDraws._make({} for _ in PendingDraws._fields)  # dicts hold any number of draws
         self.own_wins = self._own_wins if len(setup.state.prizes.own) else None
         self.log: EventLog | None = None
         self.piece_names = list(self.game.pieces)

@@ -4,7 +4,7 @@ import math
 
 from des.core.wording import Style
 from des.experiments.result import Result
-from des.games.promotion.engines.possibilities import MISSED
+from des.games.promotion.engines.extremes import MISSED
 from des.metrics.rare import ENOUGH_WINS, Rare, widened
 
 _FEW_WINS = 10
@@ -14,7 +14,7 @@ _MOST_NAMED = 3
 
 def unseen_prizes(result: Result, money: Style) -> list[str]:
     """A warning for each prize that was won in few runs or none, and that matters to the mean cost."""
-    runs, cost = result.count, result.estimates.tally.figures(None, "cost")
+    runs, cost = result.count, result.estimates.sums.figures(None, "cost")
     mean = cost["mean"].item()
     half = (cost["high"] - cost["mean"]).item() if runs > 1 else 0.0
     found = []
@@ -33,7 +33,7 @@ def unseen_prizes(result: Result, money: Style) -> list[str]:
 def _sentence(name: str, prize: Rare, wins: int, runs: int, doubt: float, money: Style) -> str:
     rate, exact = prize.rate()
     times = f"only {({1: 'once', 2: 'twice'}).get(wins, f'{wins} times')} in {runs:,} runs"
-    allows = " The interval allows for that." * (runs > 1)
+    allows = " The interval allows for that." if runs > 1 else ""
     more = f" About {float(f'{ENOUGH_WINS / rate:.2g}'):,.0f} runs would settle it." if exact and rate > 0 else ""
     if prize.size < 0:
         happened = f"was left unwon {times}" if wins else "was won in every run"

@@ -10,7 +10,7 @@ from des.games.promotion.engines import compiled
 from des.games.promotion.engines.setup import set_up
 from des.games.promotion.rules import ledger as entry
 from des.games.promotion.rules.hands import WON_GRAND_PRIZE
-from des.games.promotion.rules.prizes import BOARD_TALLY
+from des.games.promotion.rules.prizes import BOARD_COUNTER
 from des.games.promotion.spec.limits import MAX_POOL
 from des.games.promotion.spec.promotion import PromotionSpec
 
@@ -33,7 +33,7 @@ class Race(NamedTuple):
 
 def race_for_stock(game: PromotionSpec, tickets: int, seed: int, progress: Progress | None, runs: int) -> Race:
     """Play the game, and watch the players who end with about so many tickets, and neither trade nor buy."""
-    # A hand keeps a tally of each prize that has a cap, so every prize is given one.
+    # A hand keeps a counter of each prize that has a cap, so every prize is given one.
     game = game.vary({f"prizes.{quoted(prize.name)}.per_player": prize.per_player or MAX_POOL for prize in game.prizes})
     setup, loop = set_up(game, seed), compiled.loop_of(game)
     roster, hands, terms, grand = setup.state.roster, setup.state.hands, setup.state.prizes.terms, len(game.prizes)
@@ -42,7 +42,7 @@ def race_for_stock(game: PromotionSpec, tickets: int, seed: int, progress: Progr
     pieces_wanted = np.zeros(runs)
     earned, won = np.zeros((2, runs, len(terms) + 1))
     for run in range(runs):
-        # A tally counts the wins that came too late as well. So in each run one prize alone has a value, in turn, and
+        # A counter holds the wins that came too late as well. So in each run one prize alone has a value, in turn, and
         # the hands that got it are those with money.
         valued = limited[run % len(limited) :][:1] if limited else []
         terms["value"] = 0
@@ -56,16 +56,16 @@ def race_for_stock(game: PromotionSpec, tickets: int, seed: int, progress: Progr
             continue
         drawn = roster.drawn[: books.counts[0, entry.PLAYERS]] / game.tickets.pieces
         watched = np.flatnonzero(abs(drawn - tickets) <= _NEARLY_AS_MANY * tickets)
-        tallies, wins = hands.tallies[watched], hands.wins[watched]
+        counters, wins = hands.counters[watched], hands.wins[watched]
         for row in valued:
-            earned[run, row] = np.count_nonzero(tallies[:, terms["tally"][row]])
+            earned[run, row] = np.count_nonzero(counters[:, terms["counter"][row]])
             won[run, row] = np.count_nonzero(hands.cents[watched])
         if board := game.grand_prize:
-            finishers = tallies[:, BOARD_TALLY]
+            finishers = counters[:, BOARD_COUNTER]
             earned[run, grand], won[run, grand] = np.count_nonzero(finishers), np.sum(finishers == WON_GRAND_PRIZE)
             if not board.later_value:
                 wins = wins - ((finishers > 0) & (finishers != WON_GRAND_PRIZE))
-        earned[run, -1], won[run, -1] = np.count_nonzero(tallies.any(axis=1)), np.count_nonzero(wins)
+        earned[run, -1], won[run, -1] = np.count_nonzero(counters.any(axis=1)), np.count_nonzero(wins)
     return Race(sold_out_at, day_issued, pieces_wanted, earned, won)
 
 

@@ -11,7 +11,7 @@ import simpy
 
 from des.core.records import pick
 from des.core.streams import generator
-from des.experiments.precision import whole
+from des.experiments.precision import whole_number
 from des.games.promotion.engines.event_log import EventLog
 from des.games.promotion.engines.run_data import RunData
 from des.games.promotion.rules.pool import add_copies, copies_left, pieces_left
@@ -42,18 +42,18 @@ class Player:
         """Come in, open the tickets earned today, and take what they win."""
         data, now, times = self._data, self._world.env.now, self._world.multiplier * self.multiplier
         if times != 1 or type(times) is not int:
-            times = whole("multiplier", times, 0, MAX_EARNED)
-        self._open(visit(data.state, data.extras, data.ledger, data.tray, 0, self.number, now, times, data.log))
+            times = whole_number("multiplier", times, 0, MAX_EARNED)
+        self._open(visit(data.state, data.extras, data.ledger, data.pending, 0, self.number, now, times, data.log))
 
     def open_tickets(self, tickets: int = 1) -> None:
         """Open some free tickets now."""
         self._open(
-            add_tickets(self._data.extras, self._data.tray, 0, self.number, self._world.env.now, max(0, tickets), 0)
+            add_tickets(self._data.extras, self._data.pending, 0, self.number, self._world.env.now, max(0, tickets), 0)
         )
 
     def _open(self, pieces: int) -> None:
         data = self._data
-        hand_out(data.state, data.extras, data.ledger, data.tray, pieces, True, data.own_wins, data.log)
+        hand_out(data.state, data.extras, data.ledger, data.pending, pieces, True, data.own_wins, data.log)
 
     @property
     def hand(self) -> Counter[str]:
@@ -98,11 +98,11 @@ class Pool:
 
     def restock(self, piece: str, copies: int) -> None:
         """Print more copies of a piece, and mix them in."""
-        self._change("restock", piece, whole("copies", copies, 0, MAX_POOL))
+        self._change("restock", piece, whole_number("copies", copies, 0, MAX_POOL))
 
     def withdraw(self, piece: str, copies: int | None = None) -> int:
         """Take out so many copies of a piece, or as many as there are. Returns how many that was."""
-        taken = min(self.stock(piece) or 0, MAX_POOL if copies is None else whole("copies", copies, 0, MAX_POOL))
+        taken = min(self.stock(piece) or 0, MAX_POOL if copies is None else whole_number("copies", copies, 0, MAX_POOL))
         self._change("withdraw", piece, -taken)
         return taken
 
@@ -184,8 +184,8 @@ class World:
         data = self._data
         for line, time in enumerate(data.state.script.time):
             yield self.env.timeout(time - self.env.now)
-            drawn = draw_as_scripted(data.state, data.extras, data.tray, 0, line, data.log)
-            hand_out(data.state, data.extras, data.ledger, data.tray, drawn, False, data.own_wins, data.log)
+            drawn = draw_as_scripted(data.state, data.extras, data.pending, 0, line, data.log)
+            hand_out(data.state, data.extras, data.ledger, data.pending, drawn, False, data.own_wins, data.log)
 
     def player(self, number: int) -> Player:
         if not 0 <= number < self.players:

@@ -15,7 +15,7 @@ class Findings:
 
     def __init__(self, game: PromotionSpec, totals: np.ndarray) -> None:
         printed, dates = game.print_order, {"date": game.dates} if game.start else {}
-        stock = " sold_out sold_out_day unpaid" * game.has_stock
+        stock = " sold_out sold_out_day unpaid" if game.has_stock else ""
         self.metrics = dict.fromkeys(metrics_of(game), np.nan)
         self.tables = {
             "days": _blank("grand_prize_won cost pieces_issued", day=range(1, game.days + 1), **dates),

@@ -29,11 +29,11 @@ def split(own: float, rest: float, sizes: np.ndarray, *, finite: bool) -> np.nda
             return np.append(0, np.cumsum(np.log(np.maximum(count - finite * steps, 0) / (own + rest))))
 
     n, x = sizes[:, None], np.arange(len(steps) + 1)
-    others, factorial, whole = np.maximum(n - x, 0), gammaln(x + 1), log_falling(own + rest)[n]
+    others, factorial, all_ways = np.maximum(n - x, 0), gammaln(x + 1), log_falling(own + rest)[n]
     ways = factorial[n] - factorial - factorial[others]
     with np.errstate(invalid="ignore", over="ignore"):
-        chance = np.exp(ways + log_falling(own) + log_falling(rest)[others] - whole)
-    return np.where((x <= n) & np.isfinite(whole), chance, 0)
+        chance = np.exp(ways + log_falling(own) + log_falling(rest)[others] - all_ways)
+    return np.where((x <= n) & np.isfinite(all_ways), chance, 0)
 
 
 def chance_of_any(copies: int, pool: int, drawn: int) -> float:

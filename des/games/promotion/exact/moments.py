@@ -54,9 +54,9 @@ def moment_wins(game: PromotionSpec, earning: Earning) -> dict[str, MomentWins]:
     if not (timed and earning.active):
         return {each.prize.name: MomentWins(0.0, 0.0) for each in timed}
     even = len(set(game.players.hours or [1])) == 1 and (game.days == 1 or earning.pacing == "spread")
-    whole = all(each.window == each.end - each.start == game.days for each in timed)
+    last_all_game = all(each.window == each.end - each.start == game.days for each in timed)
     unlimited = len(timed) == 1 or all(each.stock == each.moments for each in timed)
-    if even and whole and unlimited and earning.most == 1:
+    if even and last_all_game and unlimited and earning.most == 1:
         return {
             each.prize.name: _shuffled(each, sum(other.moments for other in timed), earning.active) for each in timed
         }
@@ -103,10 +103,10 @@ class _Visits:
             least = max(least, most - self._left_waiting())
         # A few players are no Poisson stream, except within a short window.
         error = most - least + most * (1e-9 + min(1 / (3 * self._crowd), timed.window * self._busiest / 2))
-        luck = 6 * np.sqrt(most) + 6
-        if timed.stock == timed.moments or timed.stock > most + luck:
+        six_deviations = 6 * np.sqrt(most) + 6
+        if timed.stock == timed.moments or timed.stock > most + six_deviations:
             return MomentWins(most, error)
-        sure = timed.stock < most - error - luck or not timed.stock
+        sure = timed.stock < most - error - six_deviations or not timed.stock
         return MomentWins(timed.stock, 1e-6 * timed.stock) if sure else MomentWins(np.nan, np.nan)
 
     def _met(self, timed: _Timed, visits: np.ndarray) -> float:

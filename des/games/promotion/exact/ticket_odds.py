@@ -23,11 +23,11 @@ def is_plain_sample(game: PromotionSpec) -> bool:
 
 def most_sets(game: PromotionSpec, prize: Prize | GrandPrize) -> float:
     """How many times the whole pool completes a prize, if each winner who may buy pieces buys all they can."""
-    whole, printed = game.sets_printed(prize), list((game.print_order or {}).values())
+    complete_sets, printed = game.sets_printed(prize), list((game.print_order or {}).values())
     if not (printed and prize.buy_missing and prize.buy_missing.chance):
-        return whole
+        return complete_sets
     (needs,), for_sale = game.ways(prize), game.for_sale(prize)
-    enough, too_many = int(whole), sum(printed) + 1
+    enough, too_many = int(complete_sets), sum(printed) + 1
     while too_many - enough > 1:
         sets = (enough + too_many) // 2
         short = {piece: copies * sets - printed[piece] for piece, copies in needs.items()}

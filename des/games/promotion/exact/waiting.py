@@ -63,16 +63,16 @@ class Wait:
             return 1.0
         time = -self._total * math.log1p(-draws / self._total) if self._printed else draws
         # Other numbers of draws are picked out too, but only those ten standard deviations away.
-        angles, unwon, whole = 2 * int(5 * math.sqrt(draws) + 20) + 1, 0.0, 0.0
+        angles, unwon, total = 2 * int(5 * math.sqrt(draws) + 20) + 1, 0.0, 0.0
         for first in range(0, angles // 2 + 1, _ANGLES_AT_A_TIME):
             turns = np.arange(first, min(first + _ANGLES_AT_A_TIME, angles // 2 + 1))
             angle = 2 * np.pi * turns / angles
             back = np.where(turns, 2, 1) * np.exp(-1j * angle * draws)
             some, every = self._unwon(time, angle), self._any_number(self._total, time, angle)
-            unwon, whole = unwon + (some @ back).real, whole + (every @ back).real
+            unwon, total = unwon + (some @ back).real, total + (every @ back).real
             if max(abs(some[-8:]).max(), abs(every[-1])) < 1e-17:
                 break
-        return min(1.0, max(0.0, 1 - unwon / whole))
+        return min(1.0, max(0.0, 1 - unwon / total))
 
     def _pace(self, times: np.ndarray) -> np.ndarray:
         return (1 + 1 / self._total) * np.exp(-times / self._total) if self._printed else np.ones_like(times)

@@ -15,7 +15,7 @@ from des.core.progress import counted, stage
 from des.core.records import json_rows, pick
 from des.core.streams import MAX_SEED
 from des.experiments.folder import new_seed
-from des.experiments.precision import whole
+from des.experiments.precision import whole_number
 from des.games.promotion.engines.collector import rivals_of, simulate_collectors
 from des.games.promotion.exact.collector import ROUNDING, Finish, finish_of, pieces_bought
 from des.games.promotion.exact.hand_odds import TooLarge
@@ -92,8 +92,8 @@ def fill_in_for_collector(data: MutableMapping[str, Any]) -> None:
 
 def collection(game: Promotion, name: str | None, runs: int | None, seed: int | None) -> Collection:
     check_handled(promotion(game, COLLECTOR), COLLECTOR)
-    runs = None if runs is None else whole("runs", runs, 1, _MOST_RUNS)
-    seed = None if seed is None else whole("seed", seed, 0, MAX_SEED)
+    runs = None if runs is None else whole_number("runs", runs, 1, _MOST_RUNS)
+    seed = None if seed is None else whole_number("seed", seed, 0, MAX_SEED)
     prize = _prize(game, name := name or GRAND_PRIZE)
     found, finish = _Findings(game, prize), None
     if rivals_of(game, prize):

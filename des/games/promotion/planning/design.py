@@ -11,7 +11,7 @@ from des.core.model import chosen_engine
 from des.core.streams import MAX_SEED
 from des.experiments.folder import new_seed
 from des.experiments.options import Place, Precision, Progress, RunOptions
-from des.experiments.precision import default_runs, whole
+from des.experiments.precision import default_runs, whole_number
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.aims import aims_of, has_timing
 from des.games.promotion.planning.checks import promotion
@@ -67,10 +67,10 @@ def design(
     options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
     check_handled(promotion(game, SOLVER), SOLVER)
     first_day = None if not_before is None else game.day_number(not_before, "not_before")
-    others = whole("alternatives", alternatives, 0, 2)
-    count = min(DEFAULT_RUNS, default_runs(game, engine)) if runs is None else whole("runs", runs, 20, 10**7)
+    others = whole_number("alternatives", alternatives, 0, 2)
+    count = min(DEFAULT_RUNS, default_runs(game, engine)) if runs is None else whole_number("runs", runs, 20, 10**7)
     aims = aims_of(game, budget, win_chance, first_day, early_risk, later_finishers, count)
-    first_seed = new_seed() if seed is None else whole("seed", seed, 0, MAX_SEED - 200)
+    first_seed = new_seed() if seed is None else whole_number("seed", seed, 0, MAX_SEED - 200)
     staging = Staging.of(game).holding_back(held := pieces_named(game, hold_back, "hold_back"))
     if held and (keep_releases or not has_timing(aims)):
         raise InputError("needs an aim for the win's chance or day, and releases that may move.", "hold_back")

@@ -14,7 +14,7 @@ from des.core.mechanics import check_handled
 from des.core.records import json_rows
 from des.core.table_outputs import Headings, check_table_paths
 from des.experiments.options import Place, Precision, Progress, RunOptions
-from des.experiments.precision import MAX_RUNS, whole
+from des.experiments.precision import MAX_RUNS, whole_number
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.chance import UNKNOWN, Chance
 from des.games.promotion.planning.chances import fits_on, goals_of, prize_chances, row_names
@@ -142,7 +142,9 @@ def odds(
     check_handled(promotion(game, ODDS), ODDS)
     budget = OddsArguments(budget=budget).budget
     printed, opened, most = game.print_order, _tickets(game, pieces, tickets), most_wins(game)
-    runs_for_odds = None if runs is None or budget is not None else min(whole("runs", runs, 1, MAX_RUNS), _MOST_RUNS)
+    runs_for_odds = (
+        None if runs is None or budget is not None else min(whole_number("runs", runs, 1, MAX_RUNS), _MOST_RUNS)
+    )
     planned = game.vary({"so_far": None}) if game.so_far else game
     play = Play(planned, opened, runs_for_odds, _SEED if seed is None else seed, progress)
     goals, ceiling = goals_of(play), ceiling_of(game, most)
@@ -192,11 +194,11 @@ def _tickets(game: Promotion, pieces: int | None, tickets: int | None) -> int:
     if pieces is not None and tickets is not None:
         raise InputError("give pieces or tickets, not both.", "pieces")
     if pieces is not None:
-        if whole("pieces", pieces, 1, MAX_EARNED) % size:
+        if whole_number("pieces", pieces, 1, MAX_EARNED) % size:
             raise InputError(f"must be whole tickets, of {size} pieces each. Change it, or give tickets.", "pieces")
         return _within_pool(game, "pieces", int(pieces) // size)
     if tickets is not None:
-        return _within_pool(game, "tickets", whole("tickets", tickets, 1, most))
+        return _within_pool(game, "tickets", whole_number("tickets", tickets, 1, most))
     return min(most_received(game), most, game.tickets_printed or most)
 
 

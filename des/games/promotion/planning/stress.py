@@ -12,10 +12,10 @@ from des.core.mechanics import check_handled
 from des.core.model import chosen_engine
 from des.core.records import json_rows
 from des.experiments.compare import difference
+from des.experiments.groups import run_each
 from des.experiments.options import Place, Precision, Progress, RunOptions
 from des.experiments.precision import default_runs
 from des.experiments.result import Result, warnings_of
-from des.experiments.series import run_each
 from des.experiments.subfolders import subfolder
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.checks import promotion

@@ -127,15 +127,15 @@ def at_place(stamp: int, place: int) -> int:
 
 
 @rule
-def _tick(hours: np.ndarray, luck: float) -> int:
+def _tick(hours: np.ndarray, random_number: float) -> int:
     """A time of day. A tick that straddles two hours belongs to neither, so an hour of no weight has no visit."""
     ticks, hour = 1 << _TICK_BITS, 0
     if not len(hours):
-        return int(luck * ticks)
+        return int(random_number * ticks)
     for later in range(1, 24):
-        hour += int(luck >= hours[later])
+        hour += int(random_number >= hours[later])
     first, stop = (hour * ticks + 23) // 24, (hour + 1) * ticks // 24
-    return min(first + int((luck - hours[hour]) / (hours[hour + 1] - hours[hour]) * (stop - first)), stop - 1)
+    return min(first + int((random_number - hours[hour]) / (hours[hour + 1] - hours[hour]) * (stop - first)), stop - 1)
 
 
 @rule

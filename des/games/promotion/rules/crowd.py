@@ -47,17 +47,17 @@ def new_roster(players: int) -> Roster:
 
 
 @rule
-def round_at_random(amount: float, luck: float) -> int:
+def round_at_random(amount: float, random_number: float) -> int:
     """Round up with the chance of the fraction."""
-    whole = int(amount)
-    return whole + int(luck < amount - whole)
+    rounded_down = int(amount)
+    return rounded_down + int(random_number < amount - rounded_down)
 
 
 @rule
-def triangular(low: float, likely: float, high: float, luck: float) -> float:
-    if luck * (high - low) < likely - low:
-        return low + math.sqrt(luck * (high - low) * (likely - low))
-    return high - math.sqrt((1 - luck) * (high - low) * (high - likely))
+def triangular(low: float, likely: float, high: float, random_number: float) -> float:
+    if random_number * (high - low) < likely - low:
+        return low + math.sqrt(random_number * (high - low) * (likely - low))
+    return high - math.sqrt((1 - random_number) * (high - low) * (high - likely))
 
 
 @rule
@@ -87,8 +87,8 @@ def turn_out(crowd: Crowd, roster: Roster, keys: np.ndarray) -> int:
 
 @rule
 def form_groups(crowd: Crowd, roster: Roster, players: int, key: int) -> None:
-    whole, rest = divmod(players * crowd.traders[0], crowd.traders[1])
-    traders = whole + int(2 * rest + whole % 2 > crowd.traders[1])  # a half rounds to even
+    rounded_down, rest = divmod(players * crowd.traders[0], crowd.traders[1])
+    traders = rounded_down + int(2 * rest + rounded_down % 2 > crowd.traders[1])  # a half rounds to even
     order = roster.next_visit  # free until the calendar is planned
     for player in range(players if traders else 0):
         order[player] = player

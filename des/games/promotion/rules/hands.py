@@ -6,9 +6,9 @@ import numpy as np
 
 from des.core.intrinsics import as_index
 from des.core.jit import rule
-from des.games.promotion.rules.prizes import BOARD_TALLY, USUAL_USES, Prizes
+from des.games.promotion.rules.prizes import BOARD_COUNTER, USUAL_USES, Prizes
 
-WON_GRAND_PRIZE = 2  # such a hand's tally of the board; a later finisher's is 1
+WON_GRAND_PRIZE = 2  # such a hand's counter of the board; a later finisher's is 1
 
 
 class Hands(NamedTuple):
@@ -17,7 +17,7 @@ class Hands(NamedTuple):
     """By way: the pieces still to be drawn before it is looked at again."""
     counted: np.ndarray
     """By way: the complete sets that have had their turn and were not surrendered."""
-    tallies: np.ndarray
+    counters: np.ndarray
     """Wins of the board, and of each prize with a cap per player."""
     wins: np.ndarray
     cents: np.ndarray
@@ -27,15 +27,15 @@ class Hands(NamedTuple):
 def new_hands(prizes: Prizes, players: int, dtype: type[np.integer]) -> Hands:
     widths = len(prizes.uses), len(prizes.ways), len(prizes.ways)
     held, lacking, counted = (np.zeros((players, width), dtype) for width in widths)
-    tallies = np.zeros((players, prizes.terms["tally"].max(initial=BOARD_TALLY) + 1), np.int32)
-    return Hands(held, lacking, counted, tallies, np.zeros(players, np.int64), np.zeros(players))
+    counters = np.zeros((players, prizes.terms["counter"].max(initial=BOARD_COUNTER) + 1), np.int32)
+    return Hands(held, lacking, counted, counters, np.zeros(players, np.int64), np.zeros(players))
 
 
 @rule
 def empty_hands(prizes: Prizes, hands: Hands, players: int) -> None:
     _zero(hands.held, players)
     _zero(hands.counted, players)
-    _zero(hands.tallies, players)
+    _zero(hands.counters, players)
     _zero(hands.wins, players)
     _zero(hands.cents, players)
     # One row, then twice as many at each step: long plain copies are the fastest.
@@ -101,9 +101,9 @@ def surrender(prizes: Prizes, hands: Hands, hand: int, way: int) -> None:
 
 @rule
 def has_finished(hands: Hands, hand: int) -> bool:
-    return hands.tallies[hand, BOARD_TALLY] > 0
+    return hands.counters[hand, BOARD_COUNTER] > 0
 
 
 @rule
 def has_grand_prize(hands: Hands, hand: int) -> bool:
-    return hands.tallies[hand, BOARD_TALLY] == WON_GRAND_PRIZE
+    return hands.counters[hand, BOARD_COUNTER] == WON_GRAND_PRIZE

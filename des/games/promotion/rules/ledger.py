@@ -53,7 +53,7 @@ def new_ledgers(runs: int, *, prizes: int, kinds: int, days: int, totals: int, s
 
 
 @rule
-def page(books: Ledger, run: int) -> Ledger:
+def ledger_of_run(books: Ledger, run: int) -> Ledger:
     return Ledger(
         books.wins[run],
         books.claimed[run],

@@ -7,7 +7,7 @@ from des.games.promotion.rules.crowd import CLAIM
 from des.games.promotion.rules.hands import WON_GRAND_PRIZE, Hands, recount, surrender
 from des.games.promotion.rules.ledger import Ledger, day_at
 from des.games.promotion.rules.log import Log
-from des.games.promotion.rules.prizes import BOARD_TALLY, NOTHING, Prizes
+from des.games.promotion.rules.prizes import BOARD_COUNTER, NOTHING, Prizes
 from des.games.promotion.rules.state import Extras, State
 
 
@@ -43,7 +43,7 @@ def is_gone(prizes: Prizes, ledger: Ledger, prize: int) -> bool:
 @rule
 def is_capped(prizes: Prizes, hands: Hands, hand: int, prize: int) -> bool:
     terms = prizes.terms[prize]
-    return terms["tally"] != NOTHING and hands.tallies[hand, terms["tally"]] >= terms["per_player"]
+    return terms["counter"] != NOTHING and hands.counters[hand, terms["counter"]] >= terms["per_player"]
 
 
 @rule
@@ -53,10 +53,10 @@ def award(state: State, ledger: Ledger, hand: int, wanted: int, time: float, log
     on_board = wanted == prizes.grand
     prize = wanted + (1 if on_board and is_gone(prizes, ledger, wanted) else 0)
     terms = prizes.terms[prize]
-    if terms["tally"] != NOTHING:
+    if terms["counter"] != NOTHING:
         if is_capped(prizes, hands, hand, prize):
             return NOTHING, False
-        hands.tallies[hand, terms["tally"]] += 1
+        hands.counters[hand, terms["counter"]] += 1
     if is_gone(prizes, ledger, prize):
         ledger.unpaid[prize] += 1
         if log is not None:
@@ -64,7 +64,7 @@ def award(state: State, ledger: Ledger, hand: int, wanted: int, time: float, log
         return NOTHING, False
     if prize == prizes.grand:
         ledger.won_at[0] = min(ledger.won_at[0], time)
-        hands.tallies[hand, BOARD_TALLY] = WON_GRAND_PRIZE
+        hands.counters[hand, BOARD_COUNTER] = WON_GRAND_PRIZE
     rate = terms["claim_rate"]
     claimed = rate == 1 or uniform(branch(state.keys[CLAIM], hand), hands.wins[hand]) < rate
     ledger.wins[prize] += 1

@@ -57,13 +57,13 @@ def pity_chance(pity: Pity, draw: int) -> float:
 
 
 @rule
-def draw_with_pity(pity: Pity, player: int, luck: float) -> int:
+def draw_with_pity(pity: Pity, player: int, random_number: float) -> int:
     """One number picks the side and, stretched over that side, the piece."""
     pity.misses[player] += 1
     chance = pity_chance(pity, pity.misses[player])
-    if luck >= chance:
-        return take_piece(pity.common, min((luck - chance) / (1 - chance), _ALMOST_ONE))
-    piece = pity.guarantee if pity.owed[player] else take_piece(pity.rare, min(luck / chance, _ALMOST_ONE))
+    if random_number >= chance:
+        return take_piece(pity.common, min((random_number - chance) / (1 - chance), _ALMOST_ONE))
+    piece = pity.guarantee if pity.owed[player] else take_piece(pity.rare, min(random_number / chance, _ALMOST_ONE))
     _start_over(pity, player, piece)
     return piece
 

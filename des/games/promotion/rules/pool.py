@@ -76,12 +76,12 @@ def copies_left(pool: PiecePool, piece: int) -> int:
 
 
 @rule
-def take_piece(pool: PiecePool, luck: float) -> int:
-    """Take a piece, uniformly from those left, or NOTHING from an empty pool. `luck` is in [0, 1)."""
+def take_piece(pool: PiecePool, random_number: float) -> int:
+    """Take a piece, uniformly from those left, or NOTHING from an empty pool. `random_number` is in [0, 1)."""
     tree, used = pool.tree, pool.used
     if not tree[0]:
         return NOTHING
-    place, node = int(luck * tree[0]), 1
+    place, node = int(random_number * tree[0]), 1
     tree[0] -= used
     # Arithmetic in place of `if`: the processor cannot guess a random branch.
     for _ in range(pool.depth):

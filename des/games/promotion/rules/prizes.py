@@ -7,12 +7,12 @@ import numpy as np
 from des.games.promotion.spec.promotion import PromotionSpec
 
 NOTHING = -1
-BOARD_TALLY = 0
+BOARD_COUNTER = 0
 USUAL_USES = 3  # the board, a set and duplicates; a loop of fixed length compiles to straight code
 _NO_LIMIT = 2**62
 _TERMS = np.dtype(
     [(name, "f8") for name in ("cost", "value", "claim_rate")]
-    + [(name, "i8") for name in ("limit", "per_player", "tally", "surrender")]
+    + [(name, "i8") for name in ("limit", "per_player", "counter", "surrender")]
 )
 _WAY = np.dtype([(name, "u4") for name in ("prize", "size", "first", "stop")])
 
@@ -46,22 +46,22 @@ class Prizes(NamedTuple):
 
 
 def new_prizes(game: PromotionSpec) -> Prizes:
-    terms, tallies = [], BOARD_TALLY
+    terms, counters = [], BOARD_COUNTER
     cents = [
         (round(cost * 100), round(value * 100)) for cost, value in zip(game.prize_costs, game.prize_values, strict=True)
     ]
     for prize, money in zip(game.prizes, cents, strict=False):
-        tallies += prize.per_player is not None
+        counters += prize.per_player is not None
         limit = _NO_LIMIT if prize.limit is None else prize.limit
-        cap, tally = (prize.per_player, tallies) if prize.per_player else (_NO_LIMIT, NOTHING)
-        terms.append((*money, prize.claim_rate, limit, cap, tally, prize.surrender))
+        cap, counter = (prize.per_player, counters) if prize.per_player else (_NO_LIMIT, NOTHING)
+        terms.append((*money, prize.claim_rate, limit, cap, counter, prize.surrender))
     listed = [(index, needs) for index, prize in enumerate(game.prizes) for needs in game.ways(prize)]
     listed.sort(key=lambda way: game.prizes[way[0]].surrender)  # a piece wins all it can before it is handed in
     if board := game.grand_prize:
         listed.insert(0, (len(terms), game.ways(board)[0]))
         terms += [
-            (*cents[-2], 1, board.limit, 1, BOARD_TALLY, False),
-            (*cents[-1], 1, _NO_LIMIT, 1, BOARD_TALLY, False),
+            (*cents[-2], 1, board.limit, 1, BOARD_COUNTER, False),
+            (*cents[-1], 1, _NO_LIMIT, 1, BOARD_COUNTER, False),
         ]
     ways, rows = [], list[tuple[int, int]]()
     used: list[list[tuple[int, int]]] = [[] for _ in game.pieces]

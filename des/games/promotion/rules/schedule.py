@@ -44,6 +44,7 @@ def new_schedule(game: PromotionSpec, visits: int = 0) -> Schedule:
             window = (moments.window or math.inf) / _SECONDS_A_DAY
             timed.append((index, total, total := total + moments.count, first - 1, last - first + 1, window))
     releases = [(day - 1, piece, copies) for day, piece, copies in game.release_schedule]
+    has_windows = any(prize.moments and prize.moments.window for prize in game.prizes)
     return Schedule(
         boosts=np.array(game.boost_by_day, np.int64),
         releases=np.array([*releases, (2 * game.days, 0, 0)], np.int64),
@@ -52,7 +53,7 @@ def new_schedule(game: PromotionSpec, visits: int = 0) -> Schedule:
         moments=np.zeros(total),
         waiting=np.zeros(len(timed), np.int64),
         next_moment=np.zeros(1),
-        places=np.zeros(visits * any(prize.moments and prize.moments.window for prize in game.prizes), np.int32),
+        places=np.zeros(visits if has_windows else 0, np.int32),
     )
 
 

@@ -1,4 +1,4 @@
-"""Tickets: putting them on the tray, and drawing their pieces."""
+"""Tickets: listing their pending draws, and drawing their pieces."""
 
 from typing import NamedTuple
 
@@ -18,69 +18,73 @@ from des.games.promotion.rules.state import Extras, State
 _USUAL_VISIT = 4  # pieces
 
 
-class Tray(NamedTuple):
+class PendingDraws(NamedTuple):
     """A slot for each piece, in order of time. A refused draw is NOTHING."""
 
     player: np.ndarray
     time: np.ndarray
-    luck: np.ndarray
+    random_number: np.ndarray
     piece: np.ndarray
     opens_ticket: np.ndarray
     is_sold: np.ndarray
     """At a ticket's first slot: whether the player paid for it."""
 
 
-def new_tray(pieces: int) -> Tray:
-    return Tray(*(np.empty(pieces + _USUAL_VISIT, kind) for kind in (np.uint32, float, float, np.int32, bool, bool)))
+def new_pending_draws(pieces: int) -> PendingDraws:
+    return PendingDraws(
+        *(np.empty(pieces + _USUAL_VISIT, kind) for kind in (np.uint32, float, float, np.int32, bool, bool))
+    )
 
 
 @rule
 def add_tickets(
-    extras: Extras | None, tray: Tray, filled: int, player: int, time: float, tickets: int, sold: int
+    extras: Extras | None, pending: PendingDraws, filled: int, player: int, time: float, tickets: int, sold: int
 ) -> int:
-    """The first `sold` tickets were paid for, and the rest are free. Returns how full the tray is."""
+    """The first `sold` tickets were paid for, and the rest are free. Returns how many draws are pending."""
     size = 1
     if extras is not None:
         size = extras.ticket_size
         for ticket in range(tickets):
-            tray.is_sold[as_index(filled + ticket * size)] = ticket < sold
+            pending.is_sold[as_index(filled + ticket * size)] = ticket < sold
     for place in range(_USUAL_VISIT):  # writing a few slots too many spares a random branch
         slot = as_index(filled + place)
-        tray.player[slot], tray.time[slot] = player, time
+        pending.player[slot], pending.time[slot] = player, time
     for place in range(_USUAL_VISIT, tickets * size):
         slot = as_index(filled + place)
-        tray.player[slot], tray.time[slot] = player, time
+        pending.player[slot], pending.time[slot] = player, time
     return filled + tickets * size
 
 
 @rule
-def draw_tickets(state: State, extras: Extras | None, ledger: Ledger, tray: Tray, filled: int, log: Log | None) -> None:
+def draw_tickets(
+    state: State, extras: Extras | None, ledger: Ledger, pending: PendingDraws, filled: int, log: Log | None
+) -> None:
     """Draw each ticket's pieces, one by one, from the pool as it is at that time."""
     roster, size = state.roster, 1
     for slot in range(filled):
-        player = tray.player[slot]
+        player = pending.player[slot]
         drawn = roster.drawn[player]
         roster.drawn[player] = drawn + 1
-        tray.luck[slot] = uniform(roster.draw_key[player], drawn)
+        pending.random_number[slot] = uniform(roster.draw_key[player], drawn)
     if extras is not None:
         size = extras.ticket_size
     for first in range(0, filled, size):
         if extras is not None:
-            release_due(extras.schedule, state.pool, tray.time[as_index(first)], log)
+            release_due(extras.schedule, state.pool, pending.time[as_index(first)], log)
         for place in range(size):
             slot = as_index(first + place)
-            tray.piece[slot] = _draw(state, extras, tray.player[slot], place, tray.luck[slot])
+            pending.piece[slot] = _draw(state, extras, pending.player[slot], place, pending.random_number[slot])
             if extras is not None:
-                tray.opens_ticket[slot] = place == 0
+                pending.opens_ticket[slot] = place == 0
         if extras is not None:
-            _close_ticket(state, extras, ledger, tray, first)
+            _close_ticket(state, extras, ledger, pending, first)
 
 
 @rule
-def _draw(state: State, extras: Extras | None, player: int, place: int, luck: float) -> int:
+def _draw(state: State, extras: Extras | None, player: int, place: int, random_number: float) -> int:
     if extras is not None and extras.pity.share > 0:
-        return draw_with_pity(extras.pity, player, luck)
-    piece = take_piece(state.pool, luck)
+        return draw_with_pity(extras.pity, player, random_number)
+    piece = take_piece(state.pool, random_number)
     if extras is not None and extras.distinct and piece != NOTHING and place + 1 < extras.ticket_size:
         extras.set_aside[place] = copies_left(state.pool, piece)
         add_copies(state.pool, piece, -extras.set_aside[place])
@@ -88,25 +92,27 @@ def _draw(state: State, extras: Extras | None, player: int, place: int, luck: fl
 
 
 @rule
-def _close_ticket(state: State, extras: Extras, ledger: Ledger, tray: Tray, first: int) -> None:
+def _close_ticket(state: State, extras: Extras, ledger: Ledger, pending: PendingDraws, first: int) -> None:
     """Put back the kinds that were set aside to keep it distinct, and count it if it has a piece."""
     for place in range(extras.ticket_size - 1 if extras.distinct else 0):
-        if tray.piece[first + place] != NOTHING:
-            add_copies(state.pool, tray.piece[first + place], extras.set_aside[place])
-    if tray.piece[first] != NOTHING:
+        if pending.piece[first + place] != NOTHING:
+            add_copies(state.pool, pending.piece[first + place], extras.set_aside[place])
+    if pending.piece[first] != NOTHING:
         ledger.counts[TICKETS] += 1
-        ledger.counts[TICKETS_SOLD] += tray.is_sold[first]
+        ledger.counts[TICKETS_SOLD] += pending.is_sold[first]
 
 
 @rule
-def draw_as_scripted(state: State, extras: Extras | None, tray: Tray, filled: int, line: int, log: Log | None) -> int:
-    """Put one of a reforecast's actual draws on the tray, face up."""
+def draw_as_scripted(
+    state: State, extras: Extras | None, pending: PendingDraws, filled: int, line: int, log: Log | None
+) -> int:
+    """Put one of a reforecast's actual draws among those pending, with its piece known."""
     script = state.script
     if extras is not None:
         release_due(extras.schedule, state.pool, script.time[line], log)
         if extras.pity.share > 0:
             count_draw(extras.pity, script.player[line], script.piece[line])
     add_copies(state.pool, script.piece[line], -state.pool.used)
-    tray.player[filled], tray.piece[filled] = script.player[line], script.piece[line]
-    tray.time[filled], tray.opens_ticket[filled] = script.time[line], script.opens_ticket[line]
+    pending.player[filled], pending.piece[filled] = script.player[line], script.piece[line]
+    pending.time[filled], pending.opens_ticket[filled] = script.time[line], script.opens_ticket[line]
     return filled + 1

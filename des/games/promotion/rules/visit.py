@@ -1,7 +1,7 @@
 """A visit, step by step, for both engines.
 
-`visit` puts a player's tickets on a tray, face down. `hand_out` draws their pieces, gives those to the hands, and pays
-what they win. No draw depends on a prize, so the compiled engine fills the tray from many visits: a processor overlaps
+`visit` adds a player's tickets to the pending draws. `hand_out` draws their pieces, gives those to the hands, and pays
+what they win. No draw depends on a prize, so the compiled engine gathers the draws of many visits: a processor overlaps
 the same step of many draws.
 """
 
@@ -20,7 +20,7 @@ from des.games.promotion.rules.prizes import NOTHING
 from des.games.promotion.rules.schedule import waiting_since
 from des.games.promotion.rules.spares import keeper
 from des.games.promotion.rules.state import Extras, State
-from des.games.promotion.rules.tickets import Tray, add_tickets, draw_tickets
+from des.games.promotion.rules.tickets import PendingDraws, add_tickets, draw_tickets
 
 OwnWins = Callable[[int, Hands, int, int, int, int, float], int]
 """Asks a user's rule, by its number, what a draw wins: (number, hands, hand, piece, player, day, time)."""
@@ -31,20 +31,20 @@ def visit(
     state: State,
     extras: Extras | None,
     ledger: Ledger,
-    tray: Tray,
+    pending: PendingDraws,
     filled: int,
     player: int,
     time: float,
     times: int,
     log: Log | None,
 ) -> int:
-    """A player comes, and takes `times` the tickets that they have earned. Returns how full the tray is."""
+    """A player comes, and takes `times` the tickets that they have earned. Returns how many draws are pending."""
     earned = _arrive(state, ledger, player)
     if log is not None:
         log.visited(player, earned)
     if extras is not None:
         times *= extras.schedule.boosts[day_at(time, state.habits.days)]
-    return add_tickets(extras, tray, filled, player, time, earned * times, earned)
+    return add_tickets(extras, pending, filled, player, time, earned * times, earned)
 
 
 @rule
@@ -70,7 +70,7 @@ def hand_out(
     state: State,
     extras: Extras | None,
     ledger: Ledger,
-    tray: Tray,
+    pending: PendingDraws,
     filled: int,
     face_down: bool,
     own_wins: OwnWins | None,
@@ -79,18 +79,18 @@ def hand_out(
     """A ticket first wins a moment, if one is waiting. Each piece then goes to a hand, and wins what it completes."""
     prizes, hands = state.prizes, state.hands
     if face_down:
-        draw_tickets(state, extras, ledger, tray, filled, log)
+        draw_tickets(state, extras, ledger, pending, filled, log)
     for slot in range(filled):
-        player, piece, time = tray.player[slot], tray.piece[slot], tray.time[slot]
+        player, piece, time = pending.player[slot], pending.piece[slot], pending.time[slot]
         if log is not None:
-            log.drew(player, piece, extras is not None and tray.opens_ticket[slot])
+            log.drew(player, piece, extras is not None and pending.opens_ticket[slot])
         if piece < 0:
             continue
         day, hand = day_at(time, state.habits.days), state.roster.hand[player]
         ledger.issued[piece] += 1
         ledger.day_issued[day] += 1
         if extras is not None:
-            if time >= extras.schedule.next_moment[0] and tray.opens_ticket[slot]:
+            if time >= extras.schedule.next_moment[0] and pending.opens_ticket[slot]:
                 win_moment(state, extras, ledger, hand, time, log)
             if len(extras.spares.friend):
                 hand = state.roster.hand[keeper(extras.spares, hands, player, piece, state.keys[SPARE])]

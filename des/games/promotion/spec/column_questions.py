@@ -7,7 +7,7 @@ from des.tables.headers import ID, WHO, is_named
 from des.tables.numbers import is_number
 from des.tables.options import settle
 from des.tables.reader import say_the_same
-from des.tables.table import Table, quoted
+from des.tables.table import InputTable, quoted
 
 MONEY = "(?!discount|tax|refund|tip).*(total|amount|sales|spend|spent|value|revenue|paid)"
 """Headings that mean money beside a column of quantities. With none, they may be the count."""
@@ -26,7 +26,7 @@ _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _LOOKS_LIKE_A_DATE = rf"\d+[-/.]\d+[-/.]\d+.*|(19|20)\d{{6}}|[3-6]\d{{4}}|.*\b({_MONTH}).*\d.*"
 
 
-def question_the_date(table: Table) -> None:
+def question_the_date(table: InputTable) -> None:
     """A heading such as "Signup date" or "Created at" is the date of the visit only if nothing else could be."""
     column = table["date"]
     if "date" in table.options.columns or is_named(headings.DATE[0], column.heading):
@@ -41,7 +41,7 @@ def question_the_date(table: Table) -> None:
         raise InputError(f"{table.name}: {problem}", "", settle("If it is, read it so", "columns.date", column.heading))
 
 
-def question_columns(table: Table, role: str) -> None:
+def question_columns(table: InputTable, role: str) -> None:
     """Stop if a column that is not read could be the player's id, or could count the pieces."""
     others = [column for column in table.others if column.heading]
     unknown = [column for column in others if not is_named(_NOT_A_COUNT, column.heading)]
@@ -64,7 +64,7 @@ def question_columns(table: Table, role: str) -> None:
             raise table.which_column(role, [table[role], *rivals])
 
 
-def _question_the_player(table: Table, unknown: list[Column]) -> None:
+def _question_the_player(table: InputTable, unknown: list[Column]) -> None:
     """A bare "ID" may number the rows, and a "Card" or a "User" may be a brand of card or the cashier."""
     player = table["player"]
     if "player" in table.options.columns or is_named(f"player|{WHO}{ID}", player.heading):
@@ -78,7 +78,7 @@ def _question_the_player(table: Table, unknown: list[Column]) -> None:
         raise table.which_column("player", [player, *rivals])
 
 
-def question_the_forecast(table: Table) -> None:
+def question_the_forecast(table: InputTable) -> None:
     """Beside players' ids, a column such as "Frequency" or "Guests" need not count players."""
     ids = [column.heading for column in table.others if is_named("|".join(headings.PLAYER[:2]), column.heading)]
     if ids and "players" not in table.options.columns:
@@ -91,7 +91,7 @@ def question_the_forecast(table: Table) -> None:
         )
 
 
-def question_the_ratio(table: Table) -> None:
+def question_the_ratio(table: InputTable) -> None:
     """A "Number" may number the pieces, and a "Weight" may be in grams."""
     ratio = table["ratio"]
     if "ratio" in table.options.columns or not is_named("weight|number|n", ratio.heading):

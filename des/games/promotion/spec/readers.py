@@ -50,12 +50,12 @@ def read_earning(
     if "players" in table:
         question_the_forecast(table)
         labels = table.labels("pieces")
-        table = table.without_totals(labels, table.figures(labels, [table["players"]], whole=True))
+        table = table.without_totals(labels, table.figures(labels, [table["players"]], are_counts=True))
         pieces, players = table.counts("pieces", MAX_EARNED), table.counts("players", MAX_PLAYERS)
         table["pieces"].only(players > 0).refuse_repeats(pieces[players > 0], "Add the two rows together.")
     else:
         labels = table.labels("player")
-        table = table.without_totals(labels, table.figures(labels, [table["pieces"]], whole=True))
+        table = table.without_totals(labels, table.figures(labels, [table["pieces"]], are_counts=True))
         question_columns(table, "pieces")
         table, _ = without_faults(table, "pieces")
         earned = table.counts("pieces", MAX_EARNED)

@@ -11,11 +11,11 @@ from des.games.promotion.spec import headings
 from des.games.promotion.spec.column_questions import MONEY, question_columns, question_the_date
 from des.games.promotion.spec.limits import MAX_DAYS, MAX_EARNED
 from des.tables.columns import Column
-from des.tables.dates import moments
+from des.tables.dates import days_and_seconds
 from des.tables.headers import is_named
 from des.tables.names import is_among
 from des.tables.options import keep_or_leave_out, settle
-from des.tables.table import Table, quoted
+from des.tables.table import InputTable, quoted
 from des.tables.totals import GROUP_SUM, SUM, TOTAL
 
 _UNKNOWN_PLAYER = (
@@ -29,7 +29,7 @@ _DUE_FOR_A_STRAY = 20  # the first days are doubted if the next ones' pace would
 
 
 class Visits(NamedTuple):
-    table: Table
+    table: InputTable
     """The rows that are visits."""
     counts: np.ndarray
     day: np.ndarray
@@ -46,18 +46,18 @@ class Visits(NamedTuple):
         return f"{self.first_date} (day 1) to {last}"
 
 
-def visits_in(table: Table, role: str, start: date | str | None = None) -> Visits:
+def visits_in(table: InputTable, role: str, start: date | str | None = None) -> Visits:
     """`role` is the column that counts a row's pieces, if there is one. Day 1 is `start`, or else the first read."""
     question_the_date(table)
     labels, dated = table.labels("player"), table["date"].matches(r".*\d.*")
-    figures = table.figures(labels, [table[role]] if role in table else [], whole=True)
+    figures = table.figures(labels, [table[role]] if role in table else [], are_counts=True)
     # A row with a date is a visit, even by a player named Sum, or at a shop named Total.
     may_be_total = table["player"].matches(f"{SUM}|{GROUP_SUM}") & ~table["player"].matches("sum") & (role in table)
     table = table.without_totals(labels, figures, dated & ~may_be_total)
     question_columns(table, role)
     table["date"].refuse_failures()
     numbered = bool(table["date"].matches(_DAY_NUMBER).mean() > 0.5)
-    days, seconds = _day_numbers(table) if numbered else moments(table["date"], table.options.dates)
+    days, seconds = _day_numbers(table) if numbered else days_and_seconds(table["date"], table.options.dates)
     inside, first = _window(table, days, numbered)
     if start is not None:
         first = 1 if numbered else _day_meant(start, "start", table)
@@ -82,7 +82,7 @@ def visits_in(table: Table, role: str, start: date | str | None = None) -> Visit
     return visits
 
 
-def _question_stray_start(table: Table, days: np.ndarray) -> None:
+def _question_stray_start(table: InputTable, days: np.ndarray) -> None:
     """A test purchase or a mistyped date before all the rest would become day 1, and shift every other day."""
     visits = np.unique(np.column_stack([days, table["player"].codes]) @ [len(table["player"].texts), 1])
     dates, players = np.unique(visits // len(table["player"].texts), return_counts=True)
@@ -102,7 +102,7 @@ def _question_stray_start(table: Table, days: np.ndarray) -> None:
             )
 
 
-def _day_numbers(table: Table) -> tuple[np.ndarray, np.ndarray]:
+def _day_numbers(table: InputTable) -> tuple[np.ndarray, np.ndarray]:
     """As `moments`, for a column that holds 1, 2, 3."""
     column = table["date"]
     for other in table.others:
@@ -115,7 +115,7 @@ def _day_numbers(table: Table) -> tuple[np.ndarray, np.ndarray]:
     return days, np.zeros(len(days))
 
 
-def _window(table: Table, days: np.ndarray, numbered: bool) -> tuple[np.ndarray, int]:
+def _window(table: InputTable, days: np.ndarray, numbered: bool) -> tuple[np.ndarray, int]:
     """The rows from `since` to `until`, and the day on which that window opens."""
     first, last = 1 if numbered else int(days.min()), int(days.max())
     since, until = table.options.since, table.options.until
@@ -133,14 +133,14 @@ def _window(table: Table, days: np.ndarray, numbered: bool) -> tuple[np.ndarray,
     return inside, first
 
 
-def _day_meant(given: date | str, key: str, table: Table) -> int:
+def _day_meant(given: date | str, key: str, table: InputTable) -> int:
     try:
-        return int(moments(Column.listing([str(given)]), table.options.dates)[0][0])
+        return int(days_and_seconds(Column.listing([str(given)]), table.options.dates)[0][0])
     except InputError:
         raise InputError(f"{given!r} is not a clear date. Write it like 2026-03-13.", key) from None
 
 
-def without_faults(table: Table, role: str) -> tuple[Table, np.ndarray]:
+def without_faults(table: InputTable, role: str) -> tuple[InputTable, np.ndarray]:
     """Less the purchases by no known player and the returns, if the user lets them go. Also, which rows those were."""
     rows, returns = table["player"].rows, _returns(table, role)
     faults = {
@@ -161,7 +161,7 @@ def without_faults(table: Table, role: str) -> tuple[Table, np.ndarray]:
     return table.without(faulty, list(counted.values())), faulty
 
 
-def _returns(table: Table, role: str) -> np.ndarray:
+def _returns(table: InputTable, role: str) -> np.ndarray:
     """A return earns no piece, even where the quantities do not count the pieces."""
     skipping = "negative-quantities" in table.options.skip
     signed = [table[role]] if role in table else []
@@ -174,7 +174,7 @@ def _returns(table: Table, role: str) -> np.ndarray:
     return np.any([column.matches(_NEGATIVE) for column in signed] or [np.zeros(len(table["player"].rows))], axis=0)
 
 
-def question_stand_in(table: Table, counts: np.ndarray) -> None:
+def question_stand_in(table: InputTable, counts: np.ndarray) -> None:
     """Systems write NULL, 0 or Guest for every unknown customer, who would then pass for one great collector."""
     ids = table["player"]
     rows, pieces = np.bincount(ids.codes)[ids.codes], np.bincount(ids.codes, counts)
@@ -190,7 +190,7 @@ def question_stand_in(table: Table, counts: np.ndarray) -> None:
     _question_capitals(table)
 
 
-def _question_capitals(table: Table) -> None:
+def _question_capitals(table: InputTable) -> None:
     """People type p10 for P10, but some systems tell ids apart by case alone. An email address is never told so."""
     ids = table["player"]
     folded = ids.respelt(pc.utf8_lower(ids.texts))

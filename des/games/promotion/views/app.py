@@ -10,7 +10,7 @@ from des.core.errors import InputError, at_key, together
 from des.core.model import Replay, chosen_engine
 from des.core.units import COUNT
 from des.core.wording import Quantity
-from des.experiments.precision import MAX_RUNS, whole
+from des.experiments.precision import MAX_RUNS, whole_number
 from des.experiments.result import replay_on
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.checks import first_date
@@ -73,7 +73,7 @@ def _save_one_piece_away(outlook: Reforecast, path: Path) -> None:
 
 def _one_run(request: Request) -> Replay:
     if (which := request.given["which"]) == "number":
-        run = whole("run", request.given["run"], 0, MAX_RUNS)
+        run = whole_number("run", request.given["run"], 0, MAX_RUNS)
     else:
         run = request.result().highest("cost") if which == "dearest" else request.result().lowest("grand_prize_time")
     return replay_on(request.game, chosen_engine(request.game, request.engine), request.seed, run)

@@ -7,9 +7,9 @@ import numpy as np
 from des.core.units import PERCENT, Metric
 from des.games.white_elephant.spec.parts import MAX_VALUE
 from des.games.white_elephant.spec.party import PartySpec
-from des.metrics.estimates import Possibilities
+from des.metrics.estimates import Extremes
 from des.metrics.intervals import NO_LIMITS, Limits
-from des.metrics.tally import Tally
+from des.metrics.sums import RunningSums
 
 _SHARE = 0, 1
 
@@ -50,11 +50,11 @@ def declared_metrics(game: PartySpec) -> dict[str, Metric]:
     }
 
 
-class DeclaredLimits(Possibilities):
+class DeclaredLimits(Extremes):
     """Keeps every interval within the limits that are declared for its figure."""
 
     def __init__(self, declared: Mapping[str, Metric]) -> None:
         self._declared = declared
 
-    def limits(self, tally: Tally, table: str | None, column: str) -> Limits:
+    def limits(self, sums: RunningSums, table: str | None, column: str) -> Limits:
         return self._declared[f"{table}.{column}" if table else column].limits or NO_LIMITS

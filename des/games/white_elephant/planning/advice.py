@@ -18,7 +18,7 @@ from des.core.records import json_rows
 from des.core.wording import estimate, tenths
 from des.experiments.folder import new_seed
 from des.experiments.options import Place, Progress, RunOptions
-from des.experiments.precision import whole
+from des.experiments.precision import whole_number
 from des.experiments.result import Result
 from des.experiments.run import checked_seed, run, run_with
 from des.games.white_elephant.game import WhiteElephant
@@ -210,7 +210,7 @@ def advice_for(
     party = party.vary(dict.fromkeys(["strategies.seats", "strategies.mix", "measures"]))
     minutes, strategy, prefer = asked.minutes, asked.strategy, asked.prefer
     default = min(20_000, max(200, int(round(1e7 / party.players**2, -2))))
-    runs = whole("runs", default if asked.runs is None else asked.runs, 2, MAX_ROWS // party.players)
+    runs = whole_number("runs", default if asked.runs is None else asked.runs, 2, MAX_ROWS // party.players)
     seed = new_seed() if seed is None else checked_seed(seed)
     assert seed is not None
 

@@ -19,7 +19,7 @@ from des.core.records import json_rows, pick
 from des.core.wording import estimate, how_many, number, signed
 from des.experiments.folder import new_seed
 from des.experiments.options import Place, Progress, RunOptions
-from des.experiments.precision import whole
+from des.experiments.precision import whole_number
 from des.experiments.run import checked_seed, run_with
 from des.games.white_elephant.exact.tree import BestPlay
 from des.games.white_elephant.game import WhiteElephant
@@ -156,7 +156,7 @@ def equilibrium(
     """
     check(game)
     runs = EquilibriumArguments(runs=runs).runs
-    runs = whole("runs", default_runs(game.players) if runs is None else runs, 100, MAX_ROWS // game.players)
+    runs = whole_number("runs", default_runs(game.players) if runs is None else runs, 100, MAX_ROWS // game.players)
     seed = new_seed() if seed is None else checked_seed(seed)
     assert seed is not None
     steps = itertools.count(1)

@@ -15,7 +15,7 @@ from des.tables.names import distinct_names, is_among, name_key, names_in, tidy
 from des.tables.numbers import is_number
 from des.tables.options import Headings, Options, keep_or_leave_out, settle
 from des.tables.reader import Source, read_table
-from des.tables.table import Table, quoted
+from des.tables.table import InputTable, quoted
 from des.tables.totals import SUMMARY, find_totals
 
 _IDENTIFIER = f"({WHO}|respondent|response|submission|employee|staff|row|seat|table|phone)?{ID}"
@@ -67,7 +67,7 @@ def read_ratings(
     return found
 
 
-def _wide_ratings(table: Table) -> tuple[Table, Ratings]:
+def _wide_ratings(table: InputTable) -> tuple[InputTable, Ratings]:
     if columns_named(GIFT, [table["guest"].heading]):
         raise InputError(f'{table.name} has a row a gift. Transpose it, and head the first column "guest".')
     labels = table.labels("guest")
@@ -95,7 +95,7 @@ def _wide_ratings(table: Table) -> tuple[Table, Ratings]:
     return table, Ratings(guests, names, np.transpose(_ratings(table, columns)).tolist())
 
 
-def _gifts(table: Table) -> list[int]:
+def _gifts(table: InputTable) -> list[int]:
     """The places of the columns that are gifts."""
     places = [
         place
@@ -124,7 +124,7 @@ def _gifts(table: Table) -> list[int]:
     return list(compress(places, ~totals))
 
 
-def _holds_ratings(column: Column, table: Table) -> bool:
+def _holds_ratings(column: Column, table: InputTable) -> bool:
     """Forms add columns of their own: ids, and text. Rated "Notes" are a gift, though."""
     heading, rated = Column.listing([column.heading]), column.each(is_number, bool) | column.failures()
     if is_among(heading, table.options.keep + table.options.leave_out)[0]:
@@ -147,7 +147,7 @@ def _is_off_the_scale(values: np.ndarray, others: np.ndarray) -> bool:
     return bool(highest > 0 and (counts_up or (others.shape[1] > 1 and highest <= 10 < values.min())))
 
 
-def _question_the_guests(table: Table) -> None:
+def _question_the_guests(table: InputTable) -> None:
     """Max is a guest, and so is Min, but hardly both."""
     names = table["guest"]
     extremes = names.matches("min|max")
@@ -159,7 +159,7 @@ def _question_the_guests(table: Table) -> None:
         names.refuse(doubtful, "may be a guest, or may be about the gifts.", *keep_or_leave_out(labels))
 
 
-def _long_ratings(table: Table) -> tuple[Table, Ratings]:
+def _long_ratings(table: InputTable) -> tuple[InputTable, Ratings]:
     # A total that names both a guest and a gift is a row or a column of the grid, and is checked there.
     in_grid = ~(table["guest"].equals("") | table["gift"].equals(""))
     labels = table.labels("guest")
@@ -187,7 +187,7 @@ def _long_ratings(table: Table) -> tuple[Table, Ratings]:
     return table, Ratings(list(compress(guests, is_guest)), list(compress(gifts, is_gift)), ratings)
 
 
-def _ratings(table: Table, columns: list[Column]) -> list[np.ndarray]:
+def _ratings(table: InputTable, columns: list[Column]) -> list[np.ndarray]:
     ratings = table.numbers(columns)
     for column, values in zip(columns, ratings, strict=True):
         column.refuse(values < 0, "is below 0. Rate every gift from 0 up.")

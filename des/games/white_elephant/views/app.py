@@ -8,7 +8,7 @@ from typing import Any
 from des.core.model import Replay
 from des.core.units import NUMBER, PERCENT
 from des.core.wording import Quantity
-from des.experiments.precision import MAX_RUNS, whole
+from des.experiments.precision import MAX_RUNS, whole_number
 from des.experiments.result import Result
 from des.experiments.run import replay
 from des.games.white_elephant.game import WhiteElephant
@@ -51,14 +51,14 @@ def _advice(request: Request) -> Advice:
 def _sizes(request: Request) -> SeatsBySize:
     game, asked = request.game, SizesArguments(**{key: request.given[key] for key in SizesArguments.model_fields})
     largest = asked.largest or min(MAX_SIZE, max(12, game.players))
-    marked = whole("marked", asked.marked or min(largest, max(2, game.players)), 2, largest)
-    followed = whole("seat", asked.seat, 1, largest)
+    marked = whole_number("marked", asked.marked or min(largest, max(2, game.players)), 2, largest)
+    followed = whole_number("seat", asked.seat, 1, largest)
     play = partial(seats_at_each_size, game, largest, **request.options)
     return SeatsBySize(game, request.remember((game, largest, request.seed), play), asked.figure, marked, followed)
 
 
 def _watch(request: Request) -> Replay:
-    return replay(request.game, request.seed, whole("run", request.given["run"], 0, MAX_RUNS))
+    return replay(request.game, request.seed, whole_number("run", request.given["run"], 0, MAX_RUNS))
 
 
 def _card(request: Request) -> Document:

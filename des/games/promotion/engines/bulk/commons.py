@@ -5,11 +5,11 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from des.games.promotion.engines.bulk import following, luck, means
+from des.games.promotion.engines.bulk import following, means, win_variance
 from des.games.promotion.engines.bulk.by_total import WinsByTotal
 from des.games.promotion.engines.bulk.counts import counts, deal
 from des.games.promotion.engines.bulk.earners import Earners
-from des.games.promotion.engines.bulk.seat import Seat
+from des.games.promotion.engines.bulk.solo import SoloState
 from des.games.promotion.engines.bulk.winless import WinlessSample
 from des.games.promotion.rules.pool import unlimited_pool
 from des.games.promotion.spec.promotion import PromotionSpec
@@ -26,13 +26,13 @@ def at(curves: np.ndarray, time: np.ndarray | float) -> np.ndarray:
 
 
 class Commons:
-    def __init__(self, game: PromotionSpec, earners: Earners, weights: np.ndarray, rare: np.ndarray, seat: Seat):
-        self._game, self._earners, self._seat, self._is_printed = game, earners, seat, game.print_order is not None
+    def __init__(self, game: PromotionSpec, earners: Earners, weights: np.ndarray, rare: np.ndarray, solo: SoloState):
+        self._game, self._earners, self._solo, self._is_printed = game, earners, solo, game.print_order is not None
         self._weights, size = weights * ~rare, earners.ticket_size
         self._shares, pieces = self._weights / self._weights.sum(), earners.sizes * size
         wins = [means.mean_wins(game, prize, self._weights, pieces[-1]) for prize in means.prizes_of(game)]
         self._by_size = np.reshape(wins, (len(wins), pieces[-1] + 1))
-        self._fresh = luck.fresh_starts(game, seat, self._shares, int(pieces[-1]))
+        self._fresh = win_variance.fresh_starts(game, solo, self._shares, int(pieces[-1]))
         if self._fresh is not None:
             self._fresh *= self._by_size > 0
             self._by_size += self._fresh
@@ -52,7 +52,7 @@ class Commons:
         self.is_heavy = following.heavy_drawers(earners) | following.heavy_winners(game, earners, self.wins)
         """By row: whether all its players are played one by one."""
         self._all_tickets = earners.expected * ~self.is_heavy @ tickets
-        self.luck = cache(self._luck)
+        self.variance = cache(self._variance)
 
     def stage(self, time: float) -> int:
         """0 at the close, and lower before it."""
@@ -64,11 +64,11 @@ class Commons:
         tickets = self._all_tickets
         return float(np.interp(tickets[-1] * math.exp(stage * _STEP), tickets, np.arange(len(tickets))))
 
-    def _luck(self, stage: int) -> luck.Luck:
+    def _variance(self, stage: int) -> win_variance.WinVariance:
         earners, held = self._earners, self._earners.held_at(self._time_of(stage))
         crowd = np.zeros((len(earners.expected), self._by_size.shape[1]))
         crowd[:, :: earners.ticket_size] = (earners.usual * ~self.is_heavy)[:, None] * held * self._spared
-        return luck.measure(self._game, self._seat, self._shares, self._by_size, self._fresh, crowd)
+        return win_variance.measure(self._game, self._solo, self._shares, self._by_size, self._fresh, crowd)
 
     @cached_property
     def by_total(self) -> WinsByTotal:
@@ -88,20 +88,20 @@ class Commons:
         pieces, plain = issued.sum(), at(self.wins, dry_at) @ players
         if not (pieces and plain.any()):
             return np.zeros(len(self.wins), np.int64)
-        luck = self.luck(self.stage(dry_at))
-        usual = luck.together.to_counts @ (plain * luck.gain)
-        mean = usual + luck.per_piece * (pieces - players @ at(self._pieces, dry_at))
-        mean = np.maximum(mean + luck.per_kind @ (issued - pieces * self._shares), 0) * (usual > 0)
-        wins = luck.together.wins(
-            counts(mean, mean * luck.dispersion, luck.blend @ rng.standard_normal(len(mean))), rng
+        variance = self.variance(self.stage(dry_at))
+        usual = variance.together.to_counts @ (plain * variance.gain)
+        mean = usual + variance.per_piece * (pieces - players @ at(self._pieces, dry_at))
+        mean = np.maximum(mean + variance.per_kind @ (issued - pieces * self._shares), 0) * (usual > 0)
+        wins = variance.together.wins(
+            counts(mean, mean * variance.dispersion, variance.blend @ rng.standard_normal(len(mean))), rng
         )
         return np.minimum(wins * (plain > 0), self._most_wins(players.sum(), issued)).astype(np.int64)
 
     def _most_wins(self, players: int, issued: np.ndarray) -> np.ndarray:
-        prizes = self._seat.prizes
+        prizes = self._solo.prizes
         ways, (piece, copies) = prizes.ways[:-1], prizes.needs.T
         sets = np.minimum.reduceat(issued[piece] // copies, ways["first"].astype(np.int64))
-        sets[self._seat.buying.markets["way"]] += players
+        sets[self._solo.buying.markets["way"]] += players
         most = np.bincount(ways["prize"], sets, len(self.wins))
         return np.minimum(most, prizes.terms["per_player"][: len(most)] * float(players))
 
@@ -116,5 +116,5 @@ class Commons:
         def hands(stage: int) -> np.ndarray:
             return self._earners.final * self._tilt ** math.exp(stage * _STEP)
 
-        seat = self._seat._replace(pool=unlimited_pool(list(self._shares)))
-        return WinlessSample(seat, self._earners.expected * ~self.is_heavy, self._pieces[:, -1], hands)
+        solo = self._solo._replace(pool=unlimited_pool(list(self._shares)))
+        return WinlessSample(solo, self._earners.expected * ~self.is_heavy, self._pieces[:, -1], hands)

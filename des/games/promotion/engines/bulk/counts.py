@@ -1,4 +1,4 @@
-"""Whole numbers from normal scores. Each rises with its score, so two designs meet the same luck."""
+"""Whole numbers from normal scores. Each rises with its score, so two designs use the same random numbers."""
 
 import numpy as np
 from scipy import special
@@ -12,18 +12,18 @@ def counts(mean: np.ndarray, variance: np.ndarray, score: np.ndarray) -> np.ndar
     """Binomial counts with these moments or, where the variance is above the mean, negative binomial ones."""
     mean = np.maximum(mean, 0)
     ratio = variance / np.maximum(mean, 1e-300)
-    luck = np.clip(special.ndtr(score), 1e-12, 1 - 1e-12)
+    uniforms = np.clip(special.ndtr(score), 1e-12, 1 - 1e-12)
     smooth = (variance > _SMOOTH) & (mean > _SMOOTH * ratio)
     curve = mean + np.sqrt(np.maximum(variance, 0)) * score + (2 * ratio - 1) * (score**2 - 1) / 6
-    found = np.where(smooth, np.rint(curve), np.floor(mean + luck))
+    found = np.where(smooth, np.rint(curve), np.floor(mean + uniforms))
     lumpy = ~smooth & (variance > 1e-9) & (mean > 1e-9)
     if (narrow := lumpy & (ratio < 1 + 1e-6)).any():
         trials = np.ceil(mean[narrow] / np.maximum(1 - ratio[narrow], 1e-6) - 1e-6).clip(1)
-        chance, level = np.minimum(mean[narrow] / trials, 1 - 1e-15), luck[narrow]
+        chance, level = np.minimum(mean[narrow] / trials, 1 - 1e-15), uniforms[narrow]
         # The quantiles of `scipy.stats` would take a tenth of a run's time.
         found[narrow] = np.where(level > (1 - chance) ** trials, np.ceil(special.bdtrik(level, trials, chance)), 0)
     if (wide := lumpy & ~narrow).any():
-        shape, chance, level = mean[wide] / (ratio[wide] - 1), 1 / ratio[wide], luck[wide]
+        shape, chance, level = mean[wide] / (ratio[wide] - 1), 1 / ratio[wide], uniforms[wide]
         found[wide] = np.where(level > chance**shape, np.ceil(special.nbdtrik(level, shape, chance)), 0)
     return np.maximum(found, 0).astype(np.int64)
 
@@ -58,8 +58,8 @@ def in_whole_numbers(parts: np.ndarray, total: np.ndarray | int, uniform: float)
     """`total` split in proportion along the last axis, each part rounded up with the chance of its fraction."""
     running = parts.cumsum(axis=-1, dtype=float)
     shares = running / np.maximum(running[..., -1:], 1e-300)
-    whole = np.asarray(total)[..., None]
-    running = np.minimum(np.floor(shares * whole + uniform), whole).astype(np.int64)
+    totals = np.asarray(total)[..., None]
+    running = np.minimum(np.floor(shares * totals + uniform), totals).astype(np.int64)
     running[..., 1:] -= running[..., :-1].copy()
     return running
 

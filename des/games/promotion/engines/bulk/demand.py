@@ -13,7 +13,7 @@ from des.games.promotion.engines.bulk.earners import Earners
 from des.games.promotion.rules.crowd import round_at_random
 
 
-class Asked(NamedTuple):
+class Wanted(NamedTuple):
     tickets: np.ndarray
     """By day, before boosts."""
     visits: np.ndarray
@@ -26,7 +26,7 @@ class Demand:
         self._earners = earners
         self._spread = square_root(_covariance(earners, earners.expected * counted))
 
-    def draw(self, players: np.ndarray, turnout: float, rng: np.random.Generator) -> Asked:
+    def draw(self, players: np.ndarray, turnout: float, rng: np.random.Generator) -> Wanted:
         """For so many players of each row."""
         earners, days, rounding = self._earners, len(self._earners.boosts), rng.random()
         means = np.concatenate([earners.tickets @ players, earners.visits @ players, [earners.active @ players]])
@@ -34,12 +34,12 @@ class Demand:
         drawn *= means > 0
         tickets, visits, active = drawn[:days], drawn[days:-1], drawn[-1]
 
-        def whole(by_day: np.ndarray, total: float) -> np.ndarray:
+        def rounded(by_day: np.ndarray, total: float) -> np.ndarray:
             return in_whole_numbers(by_day.clip(0), round_at_random(max(total, 0), rounding), rounding)
 
         earned = tickets.sum() if earners.are_segments else int(players @ earners.earned[0][:, 0])
         active = round_at_random(np.clip(active, 0, players.sum()), rounding)
-        return Asked(whole(tickets, earned), whole(visits, visits.sum()), active)
+        return Wanted(rounded(tickets, earned), rounded(visits, visits.sum()), active)
 
 
 def _covariance(earners: Earners, players: np.ndarray) -> np.ndarray:

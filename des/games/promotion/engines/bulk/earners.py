@@ -170,5 +170,5 @@ def _boosted(table: Earning, boosts: np.ndarray) -> Iterator[np.ndarray | None]:
         yield chances
 
 
-def _log_choose(whole: int, part: np.ndarray | int) -> np.ndarray:
-    return math.lgamma(whole + 1) - gammaln(part + 1) - gammaln(whole - part + 1)
+def _log_choose(total: int, part: np.ndarray | int) -> np.ndarray:
+    return math.lgamma(total + 1) - gammaln(part + 1) - gammaln(total - part + 1)

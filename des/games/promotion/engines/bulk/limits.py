@@ -75,8 +75,8 @@ def _refusal_of_keys(game: PromotionSpec) -> InputError | None:
             if sum(way.values()) > 1 or getattr(prize, "surrender", False)
         )
         for prize in (prize for prize in game.prizes if prize.surrender):
-            for piece in (piece for way in game.ways(prize) for piece in way if uses[piece] > 1):
-                reason = f'this prize takes "{names[piece]}", which another prize or the board needs too'
+            if shared := [piece for way in game.ways(prize) for piece in way if uses[piece] > 1]:
+                reason = f'this prize takes "{names[shared[0]]}", which another prize or the board needs too'
                 return _cannot(reason, f"prizes.{prize.name}.surrender")
     return None
 

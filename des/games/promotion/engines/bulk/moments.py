@@ -15,7 +15,7 @@ from des.core.jit import rule
 from des.core.loops import compile_loop
 from des.core.streams import branch, uniform
 from des.games.promotion.engines.bulk.earners import Earners
-from des.games.promotion.engines.bulk.seat import Seat, sit_down
+from des.games.promotion.engines.bulk.solo import SoloState, start_player
 from des.games.promotion.engines.bulk.visitors import Turnout, any_player, find, may_visit, tickets_on
 from des.games.promotion.rules import SOURCES
 from des.games.promotion.rules.calendar import SEGMENTS, Habits, time_of
@@ -72,8 +72,8 @@ class _Counted(NamedTuple):
 
 
 class Moments:
-    def __init__(self, game: PromotionSpec, earners: Earners, seat: Seat) -> None:
-        self._earners, self._seat = earners, seat
+    def __init__(self, game: PromotionSpec, earners: Earners, solo: SoloState) -> None:
+        self._earners, self._solo = earners, solo
         self._prizes, self._schedule = new_prizes(game), new_schedule(game)
 
     def play(
@@ -87,7 +87,7 @@ class Moments:
         winners = Winners(np.zeros(room, np.uint64), np.zeros(room, np.int32), np.zeros(room, np.int32), hands.cents)
         state = _State(self._earners.habits, keys, prizes, self._schedule, hands, winners, np.zeros(room, np.int16))
         counted = _Counted(turnout, may_visit(self._earners, turnout.players), visits, dry_at)
-        _loop()(state, self._seat, counted, known, ledger)
+        _loop()(state, self._solo, counted, known, ledger)
         found = np.flatnonzero(winners.key)
         return Winners(*(column[found] for column in winners))
 
@@ -138,31 +138,31 @@ def _is_waiting(state: _State, ledger: Ledger, time: float) -> bool:
 
 
 @rule
-def _comes_between(seat: Seat, row: int, player: int, start: int, end: float) -> bool:
+def _comes_between(solo: SoloState, row: int, player: int, start: int, end: float) -> bool:
     comes = False
-    for visit in range(sit_down(seat, row, player)):
-        comes |= start <= time_of(seat.calendar.stamps[visit]) < end
+    for visit in range(start_player(solo, row, player)):
+        comes |= start <= time_of(solo.calendar.stamps[visit]) < end
     return comes
 
 
 @rule
-def _any_visitor(state: _State, seat: Seat, counted: _Counted, day: int, key: int) -> tuple[int, int, int]:
+def _any_visitor(state: _State, solo: SoloState, counted: _Counted, day: int, key: int) -> tuple[int, int, int]:
     """The row, key and tickets of a counted player who comes on this day while the pool lasts, and only once."""
     ends = counted.visitors[day]
     usual_tries = ends[-1] / counted.visits[day] / min(counted.dry_at - day, 1.0)
     for tries in range(int(_PATIENCE**2 * usual_tries)):
         row, player = any_player(counted.turnout, ends, branch(key, tries))
-        tickets = tickets_on(seat, row, player, day)
-        if tickets and (counted.dry_at >= day + 1 or _comes_between(seat, row, player, day, counted.dry_at)):
+        tickets = tickets_on(solo, row, player, day)
+        if tickets and (counted.dry_at >= day + 1 or _comes_between(solo, row, player, day, counted.dry_at)):
             hand = find(state.winners.key, player)
             # The day's visits were drawn as a number, which may be a few more than these calendars hold.
             if not state.winners.key[hand] or state.last_day[hand] != day or tries > _PATIENCE * usual_tries:
-                return row, player, tickets * seat.boosts[day]
+                return row, player, tickets * solo.boosts[day]
     return NOTHING, branch(key, 0), 0
 
 
 @rule
-def _visit(state: Any, seat: Seat, ledger: Ledger, row: int, player: int, tickets: int, time: float) -> None:
+def _visit(state: Any, solo: SoloState, ledger: Ledger, row: int, player: int, tickets: int, time: float) -> None:
     winners = state.winners
     hand = find(winners.key, player)
     state.last_day[hand] = int(time)
@@ -173,18 +173,18 @@ def _visit(state: Any, seat: Seat, ledger: Ledger, row: int, player: int, ticket
             break
         if not wins:
             winners.key[hand], winners.row[hand] = player, row
-            if seat.habits.source == SEGMENTS:
-                sit_down(seat, row, player)
-                winners.earned[hand] = seat.roster.earned[0]
+            if solo.habits.source == SEGMENTS:
+                start_player(solo, row, player)
+                winners.earned[hand] = solo.roster.earned[0]
             else:
-                winners.earned[hand] = seat.habits.pieces[row]
+                winners.earned[hand] = solo.habits.pieces[row]
 
 
 @cache
 def _loop() -> Callable[..., None]:
     sources = SOURCES
 
-    def play(state: _State, seat: Seat, counted: _Counted, known: Visits, ledger: Ledger) -> None:
+    def play(state: _State, solo: SoloState, counted: _Counted, known: Visits, ledger: Ledger) -> None:
         _ = sources
         schedule, hours, next_known = state.schedule, state.habits.hours, 0
         scatter_moments(schedule, state.keys[MOMENT])
@@ -213,8 +213,8 @@ def _loop() -> Callable[..., None]:
                     left -= 1
                     if not _is_waiting(state, ledger, time):
                         continue
-                    row, player, tickets = _any_visitor(state, seat, counted, day, branch(key, 2))
-                _visit(state, seat, ledger, row, player, tickets, time)
+                    row, player, tickets = _any_visitor(state, solo, counted, day, branch(key, 2))
+                _visit(state, solo, ledger, row, player, tickets, time)
                 _is_waiting(state, ledger, time)
 
     return compile_loop(play, built_in=True)

@@ -19,9 +19,9 @@ def means_only(game: PromotionSpec) -> list[str]:
     metrics = {"winless_share", "winless_share_of_active", "pieces_bought", "spent_on_missing"}
     columns = {
         "days": "cost",
-        "prizes": "sold_out_day" * game.has_stock,
+        "prizes": "sold_out_day" if game.has_stock else "",
         "players": "prize finished",
-        "segments": "active tickets prize all_prizes winless finished" * bool(game.segment_names),
+        "segments": "active tickets prize all_prizes winless finished" if game.segment_names else "",
     }
     return [name for name in metrics_of(game) if name in metrics] + _columns(columns)
 
@@ -38,14 +38,15 @@ def caveats(game: PromotionSpec) -> tuple[list[str], list[str]]:
     fixed = game.players.earning and game.forecast.intensity % 1 == 0
     if fixed and not (game.boosts and game.players.pacing == "spread"):
         exact |= {"stock_out", "pieces_wanted", "pieces_issued", "pieces_left", "tickets_issued", "active_players"}
+    of_stock = "sold_out sold_out_day unpaid" if game.has_stock else ""
     columns = {
         "days": "grand_prize_won cost pieces_issued",
-        "prizes": "wins claimed unclaimed cost" + " sold_out sold_out_day unpaid" * game.has_stock,
+        "prizes": f"wins claimed unclaimed cost {of_stock}",
         "players": "prize finished",
-        "segments": "prize all_prizes winless finished" * bool(game.segment_names),
+        "segments": "prize all_prizes winless finished" if game.segment_names else "",
     }
     approximate = [name for name in metrics_of(game) if name not in exact] + _columns(columns)
-    means = "the share who win nothing" + " and the pieces bought" * game.has_buyers
+    means = "the share who win nothing and the pieces bought" if game.has_buyers else "the share who win nothing"
     notes = [
         "The bulk engine plays heavy players and the holders of rare pieces one by one, and counts everyone else, so "
         f"costs, wins and days are approximate. It keeps {_BOUNDS}. The intervals cover sampling alone.",

@@ -7,7 +7,7 @@ import numpy as np
 from des.games.promotion.engines.bulk.commons import Commons, at
 from des.games.promotion.engines.bulk.counts import binomial, in_whole_numbers, run_out, scaled
 from des.games.promotion.engines.bulk.means import prizes_of
-from des.games.promotion.engines.bulk.seat import Played
+from des.games.promotion.engines.bulk.solo import Played
 from des.games.promotion.rules.ledger import BOUGHT, BUYING_CENTS, Ledger
 from des.games.promotion.rules.prizes import new_prizes
 from des.games.promotion.spec.promotion import PromotionSpec
@@ -104,7 +104,7 @@ class Payout:
             bought = played.bought[wins.by_player[prize] > 0, prize].sum()
             if others := wins.by_row[prize].sum():
                 stage = self._commons.stage(min(dry_at, wins.gone_at[prize]))
-                bought += int(others * self._commons.luck(stage).bought[prize] + rng.random())
+                bought += int(others * self._commons.variance(stage).bought[prize] + rng.random())
             ledger.counts[BOUGHT] += bought
             ledger.counts[BUYING_CENTS] += bought * price
         cents = terms["value"] * ledger.claimed / np.maximum(ledger.wins, 1)

@@ -9,7 +9,7 @@ from des.games.promotion.engines.bulk.commons import Commons
 from des.games.promotion.engines.bulk.earners import Earners
 from des.games.promotion.engines.bulk.moments import Winners
 from des.games.promotion.engines.bulk.payout import Wins
-from des.games.promotion.engines.bulk.seat import ANY_COMMON, Chosen, Opening, Played, Seat, any_players, play
+from des.games.promotion.engines.bulk.solo import ANY_COMMON, Chosen, Opening, Played, SoloState, any_players, play
 from des.games.promotion.rules import ledger as entry
 from des.games.promotion.rules.ledger import Ledger
 from des.games.promotion.spec.promotion import PromotionSpec
@@ -30,11 +30,11 @@ class Run(NamedTuple):
 
 
 class People:
-    def __init__(self, game: PromotionSpec, earners: Earners, commons: Commons, seat: Seat) -> None:
-        self._earners, self._commons, self._seat, self._has_board = earners, commons, seat, bool(game.grand_prize)
-        terms = seat.prizes.terms[: len(game.prizes)]
-        self._mean_cents = np.append(terms["value"] * terms["claim_rate"], [0] * self._has_board)
-        self._board_cents = seat.prizes.terms["value"][-2:] if self._has_board else np.zeros(2)
+    def __init__(self, game: PromotionSpec, earners: Earners, commons: Commons, solo: SoloState) -> None:
+        self._earners, self._commons, self._solo, self._has_board = earners, commons, solo, bool(game.grand_prize)
+        terms = solo.prizes.terms[: len(game.prizes)]
+        self._mean_cents = np.append(terms["value"] * terms["claim_rate"], [0] if self._has_board else [])
+        self._board_cents = solo.prizes.terms["value"][-2:] if self._has_board else np.zeros(2)
         self._knows_totals = by_total.is_affordable(earners)
 
     def count(self, run: Run, cents: np.ndarray, winners: Winners, ledger: Ledger, rng: np.random.Generator) -> None:
@@ -111,5 +111,5 @@ class People:
         size = max(_FEWEST_TO_PLAY, int(_WINNERS_TO_PLAY * len(counted) / max(run.others.sum(), 1)))
         sample = rng.choice(counted, min(size, len(counted)), replace=False)
         players = any_players(winners.row[sample].astype(np.int64), rng)._replace(calendar_key=winners.key[sample])
-        by_moment_alone = (play(self._seat, players, run.opening).first_win >= gone_at).all(axis=1)
+        by_moment_alone = (play(self._solo, players, run.opening).first_win >= gone_at).all(axis=1)
         return winless - np.bincount(players.row, by_moment_alone, rows) * len(counted) / len(sample)

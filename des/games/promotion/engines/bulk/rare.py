@@ -17,7 +17,15 @@ from des.core.loops import compile_loop
 from des.core.streams import below, branch, uniform
 from des.games.promotion.engines.bulk.counts import binomial
 from des.games.promotion.engines.bulk.earners import Earners
-from des.games.promotion.engines.bulk.seat import ANY_COMMON, Chosen, Opening, Seat, pieces_of, served, sit_down
+from des.games.promotion.engines.bulk.solo import (
+    ANY_COMMON,
+    Chosen,
+    Opening,
+    SoloState,
+    pieces_of,
+    served,
+    start_player,
+)
 from des.games.promotion.engines.bulk.supply import Flow, weights_of
 from des.games.promotion.engines.bulk.visitors import Heavy, Turnout, any_player, find, may_visit
 from des.games.promotion.rules import SOURCES
@@ -69,13 +77,13 @@ class RareCopies:
         self._weight = np.array([lots[lot] for lot in sorted(lots)]) / (1 if self._is_printed else weights.sum())
 
     def followed(
-        self, seat: Seat, turnout: Turnout, heavy: Heavy, flow: Flow, opening: Opening, rng: np.random.Generator
+        self, solo: SoloState, turnout: Turnout, heavy: Heavy, flow: Flow, opening: Opening, rng: np.random.Generator
     ) -> Chosen:
         """The heavy players and the holders, in order of their keys, with the copies that each is given."""
         copies, most = self._issued(flow, rng), self._earners.most * self._earners.ticket_size
         if len(copies.piece):
             ends, visitors = np.cumsum(turnout.players * most, dtype=float), may_visit(self._earners, turnout.players)
-            _loop()(seat, copies, Places(turnout, most, ends, visitors, opening, self._dilution(flow)))
+            _loop()(solo, copies, Places(turnout, most, ends, visitors, opening, self._dilution(flow)))
         order = np.lexsort((copies.place, copies.holder))
         order = order[copies.row[order] != NOTHING]
         keys, first = np.unique(np.append(heavy.key, copies.holder[order]), return_index=True)
@@ -139,14 +147,14 @@ def _put(copies: Copies, copy: int, row: int, holder: int, place: int) -> bool:
 
 
 @rule
-def _try_a_place(seat: Seat, copies: Copies, places: Places, copy: int, key: int) -> int:
+def _try_a_place(solo: SoloState, copies: Copies, places: Places, copy: int, key: int) -> int:
     """Returns how many copies were placed: one or none."""
     row, holder = any_player(places.turnout, places.ends, key)
     place, start = below(key, 2, places.most[row]), 0
-    for visit in range(sit_down(seat, row, holder)):
-        pieces = pieces_of(seat, visit)
+    for visit in range(start_player(solo, row, holder)):
+        pieces = pieces_of(solo, visit)
         if place < start + pieces:
-            stamp, opens = seat.calendar.stamps[visit], copies.day[copy]
+            stamp, opens = solo.calendar.stamps[visit], copies.day[copy]
             if day_of(stamp) < opens or place - start >= served(places.opening, time_of(stamp), pieces):
                 return 0
             if uniform(key, 3) >= np.exp(places.dilution[day_of(stamp)] - places.dilution[opens]):
@@ -157,13 +165,13 @@ def _try_a_place(seat: Seat, copies: Copies, places: Places, copy: int, key: int
 
 
 @rule
-def _try_a_visitor(seat: Seat, copies: Copies, places: Places, copy: int, key: int) -> int:
+def _try_a_visitor(solo: SoloState, copies: Copies, places: Places, copy: int, key: int) -> int:
     """A visitor to a pool that has run dry takes all that they can of the day's copies. Returns how many."""
     day, start, placed = copies.day[copy], 0, 0
     row, holder = any_player(places.turnout, places.visitors[day], key)
-    for visit in range(sit_down(seat, row, holder)):
-        pieces = pieces_of(seat, visit)
-        if day_of(seat.calendar.stamps[visit]) == day:
+    for visit in range(start_player(solo, row, holder)):
+        pieces = pieces_of(solo, visit)
+        if day_of(solo.calendar.stamps[visit]) == day:
             while placed < pieces and copy + placed < len(copies.piece) and copies.day[copy + placed] == day:
                 if not _put(copies, copy + placed, row, holder, start + placed):
                     break
@@ -176,7 +184,7 @@ def _try_a_visitor(seat: Seat, copies: Copies, places: Places, copy: int, key: i
 def _loop() -> Callable[..., None]:
     sources = SOURCES
 
-    def place_each(seat: Seat, copies: Copies, places: Places) -> None:
+    def place_each(solo: SoloState, copies: Copies, places: Places) -> None:
         _ = sources
         copy = 0
         while copy < len(copies.piece):
@@ -184,9 +192,9 @@ def _loop() -> Callable[..., None]:
             while not placed and tries < _MOST_TRIES:
                 key = branch(branch(copies.key[copy], 0), tries)
                 if copies.day[copy] < places.opening.dry_at:
-                    placed = _try_a_place(seat, copies, places, copy, key)
+                    placed = _try_a_place(solo, copies, places, copy, key)
                 else:
-                    placed = _try_a_visitor(seat, copies, places, copy, key)
+                    placed = _try_a_visitor(solo, copies, places, copy, key)
                 tries += 1
             copy += max(placed, 1)
 

@@ -15,19 +15,19 @@ from des.games.promotion.engines.bulk.moments import Moments, Visits, Winners, t
 from des.games.promotion.engines.bulk.payout import Payout
 from des.games.promotion.engines.bulk.people import People, Run
 from des.games.promotion.engines.bulk.rare import RareCopies
-from des.games.promotion.engines.bulk.seat import Opening, new_seat, play
+from des.games.promotion.engines.bulk.solo import Opening, new_solo, play
 from des.games.promotion.engines.bulk.visitors import Heavy, Turnout, heavy_players
 from des.games.promotion.engines.figures import figures
 from des.games.promotion.exact.hand_odds import TooLarge
 from des.games.promotion.rules import ledger as entry
 from des.games.promotion.rules.crowd import PURPOSES, TURNOUT, triangular
-from des.games.promotion.rules.ledger import Ledger, new_ledgers, page
+from des.games.promotion.rules.ledger import Ledger, ledger_of_run, new_ledgers
 from des.games.promotion.rules.pool import printed_pool, unlimited_pool
 from des.games.promotion.spec.promotion import PromotionSpec
 
 EDITION = 2
 """Raise it with any change to a seed's runs, so that a result that was saved before is never mixed with new runs."""
-# Each step draws on a generator of its own, so that a change to one leaves the luck of the others alone.
+# Each step draws on a generator of its own, so that a change to one leaves the numbers of the others alone.
 _STEPS = range(PURPOSES.stop, PURPOSES.stop + 7)
 _CROWD, _RARE, _ISSUE, _WINS, _DAYS, _CLAIMS, _PEOPLE = _STEPS
 _NO_WINNERS = Winners(np.zeros(0, np.uint64), np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0))
@@ -58,16 +58,16 @@ class Engine:
         self.rare, self._released = following.rare_kinds(game, earners), supply.released_of(game)
         common = (weights * ~self.rare).tolist()
         self._pool = int(weights.sum()) if game.print_order else None
-        self._seat = seat = new_seat(game, earners, printed_pool(common) if self._pool else unlimited_pool(common))
-        self._commons = commons = Commons(game, earners, weights, self.rare, seat)
+        self._solo = solo = new_solo(game, earners, printed_pool(common) if self._pool else unlimited_pool(common))
+        self._commons = commons = Commons(game, earners, weights, self.rare, solo)
         self._demand, self._copies = Demand(earners, ~commons.is_heavy), RareCopies(game, earners, self.rare)
-        self._payout, self._people = Payout(game, commons), People(game, earners, commons, seat)
-        self._moments = Moments(game, earners, seat) if any(prize.moments for prize in game.prizes) else None
+        self._payout, self._people = Payout(game, commons), People(game, earners, commons, solo)
+        self._moments = Moments(game, earners, solo) if any(prize.moments for prize in game.prizes) else None
 
     def simulate(self, seed: int, span: range) -> Batch:
         books = self.ledgers(len(span))
         for index, run in enumerate(span):
-            self.play(seed, run, page(books, index))
+            self.play(seed, run, ledger_of_run(books, index))
         return self.figures(books)
 
     def ledgers(self, runs: int) -> Ledger:
@@ -84,21 +84,21 @@ class Engine:
         return int(time) + time_of_day(self._earners.habits.hours, time % 1) if time < self.game.days else time
 
     def play(self, seed: int, number: int, ledger: Ledger) -> Run:
-        key, earners, commons, seat = run_key(seed, number), self._earners, self._commons, self._seat
+        key, earners, commons, solo = run_key(seed, number), self._earners, self._commons, self._solo
         rng = {step: np.random.default_rng(branch(key, step)) for step in _STEPS}
         guess = self.game.forecast.turnout
         level = triangular(guess.low, guess.likely, guess.high, uniform(branch(key, TURNOUT), 0))
         turnout = Turnout(earners.turn_out(level, rng[_CROWD]), rng[_RARE].integers(2**63, dtype=np.uint64))
         counted = turnout._replace(players=turnout.players * ~commons.is_heavy)
         asked = self._demand.draw(counted.players, level, rng[_CROWD])
-        heavy = heavy_players(seat, turnout, commons.is_heavy)
+        heavy = heavy_players(solo, turnout, commons.is_heavy)
         pieces_a_ticket = earners.boosts * earners.ticket_size
         heavy_visits = heavy.time, heavy.tickets * pieces_a_ticket[heavy.time.astype(np.int64)]
         flow = supply.flow(asked.tickets * pieces_a_ticket, asked.visits, heavy_visits, self._released, rng[_CROWD])
         opening = Opening(flow.dry_at, flow.last_pieces, flow.issued / np.maximum(flow.wanted, 1))
 
-        chosen = self._copies.followed(seat, turnout, heavy, flow, opening, rng[_RARE])
-        played = play(seat, chosen, opening, with_events=True)
+        chosen = self._copies.followed(solo, turnout, heavy, flow, opening, rng[_RARE])
+        played = play(solo, chosen, opening, with_events=True)
         others = np.maximum(turnout.players - np.bincount(chosen.row, minlength=len(turnout.players)), 0)
         drawn = played.drawn.sum(axis=0)
         issued = commons.issue(flow.issued.sum() - drawn.sum(), drawn, rng[_ISSUE])

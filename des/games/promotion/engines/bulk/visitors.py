@@ -14,7 +14,7 @@ from des.core.jit import rule
 from des.core.loops import compile_loop
 from des.core.streams import below, branch, uniform
 from des.games.promotion.engines.bulk.earners import Earners
-from des.games.promotion.engines.bulk.seat import Seat, sit_down
+from des.games.promotion.engines.bulk.solo import SoloState, start_player
 from des.games.promotion.rules import SOURCES
 from des.games.promotion.rules.calendar import SEGMENTS, pace, tickets_by_chance, time_of
 from des.games.promotion.rules.crowd import CALENDAR
@@ -58,9 +58,9 @@ def may_visit(earners: Earners, players: np.ndarray) -> np.ndarray:
 
 
 @rule
-def tickets_on(seat: Seat, row: int, player: int, day: int) -> int:
-    """What `sit_down` would plan for one day, before boosts, at a fraction of its cost."""
-    habits, by_day, key = seat.habits, seat.calendar.by_day, branch(branch(player, CALENDAR), 0)
+def tickets_on(solo: SoloState, row: int, player: int, day: int) -> int:
+    """What `start_player` would plan for one day, before boosts, at a fraction of its cost."""
+    habits, by_day, key = solo.habits, solo.calendar.by_day, branch(branch(player, CALENDAR), 0)
     if habits.source == SEGMENTS:
         return tickets_by_chance(habits, row, day, key)
     pace(habits, int(habits.pieces[row]), by_day, key)
@@ -79,13 +79,13 @@ def find(table: np.ndarray, key: int) -> int:
     return entry
 
 
-def heavy_players(seat: Seat, turnout: Turnout, is_heavy: np.ndarray) -> Heavy:
+def heavy_players(solo: SoloState, turnout: Turnout, is_heavy: np.ndarray) -> Heavy:
     rows = np.repeat(np.arange(len(is_heavy)), turnout.players * is_heavy)
-    room = len(rows) * seat.habits.days
+    room = len(rows) * solo.habits.days
     heavy = Heavy(
         rows, np.empty(len(rows), np.uint64), np.empty(room, np.int64), np.empty(room), np.empty(room, np.int64)
     )
-    visits = _loop()(seat, turnout, heavy) if len(rows) else 0
+    visits = _loop()(solo, turnout, heavy) if len(rows) else 0
     return heavy._replace(player=heavy.player[:visits], time=heavy.time[:visits], tickets=heavy.tickets[:visits])
 
 
@@ -93,7 +93,7 @@ def heavy_players(seat: Seat, turnout: Turnout, is_heavy: np.ndarray) -> Heavy:
 def _loop() -> Callable[..., int]:
     sources = SOURCES
 
-    def plan_each(seat: Seat, turnout: Turnout, heavy: Heavy) -> int:
+    def plan_each(solo: SoloState, turnout: Turnout, heavy: Heavy) -> int:
         _ = sources
         visits = first = 0
         for player in range(len(heavy.row)):
@@ -101,9 +101,9 @@ def _loop() -> Callable[..., int]:
             if row != heavy.row[first]:
                 first = player
             heavy.key[player] = key_of(turnout, row, player - first)
-            for visit in range(sit_down(seat, row, heavy.key[player])):
-                heavy.player[visits], heavy.time[visits] = player, time_of(seat.calendar.stamps[visit])
-                heavy.tickets[visits] = seat.calendar.tickets[visit]
+            for visit in range(start_player(solo, row, heavy.key[player])):
+                heavy.player[visits], heavy.time[visits] = player, time_of(solo.calendar.stamps[visit])
+                heavy.tickets[visits] = solo.calendar.tickets[visit]
                 visits += 1
         return visits
 

@@ -19,7 +19,7 @@ from des.games.promotion.rules.buying import Buying, choose_buyers, new_buying
 from des.games.promotion.rules.calendar import Calendar, Habits, day_of, new_calendar, plan_visits, time_of
 from des.games.promotion.rules.crowd import BUYER, CALENDAR, CLAIM, CLOCK, DRAW, PURPOSES, TOTAL, Roster, new_roster
 from des.games.promotion.rules.hands import Hands, collect, empty_hands, new_hands
-from des.games.promotion.rules.ledger import BOUGHT, Ledger, new_ledgers, page
+from des.games.promotion.rules.ledger import BOUGHT, Ledger, ledger_of_run, new_ledgers
 from des.games.promotion.rules.paying import settle
 from des.games.promotion.rules.pool import PiecePool, refill, take_piece
 from des.games.promotion.rules.prizes import NOTHING, Prizes, new_prizes
@@ -31,7 +31,7 @@ _USUAL_EVENTS = 4_096
 _EVENT = np.dtype([("player", "i8"), ("what", "i8"), ("time", "f8")])
 
 
-class Seat(NamedTuple):
+class SoloState(NamedTuple):
     """What the rules need of a State and its Extras, for one player."""
 
     habits: Habits
@@ -92,11 +92,11 @@ class Played(NamedTuple):
     """How many there are of those two."""
 
 
-def new_seat(game: PromotionSpec, earners: Earners, pool: PiecePool) -> Seat:
+def new_solo(game: PromotionSpec, earners: Earners, pool: PiecePool) -> SoloState:
     prizes = new_prizes(game)
     prizes.terms["limit"] = np.iinfo(np.int64).max
     books = new_ledgers(1, prizes=len(prizes.terms), kinds=0, days=game.days, totals=0, segments=0)
-    return Seat(
+    return SoloState(
         earners.habits._replace(hours=np.zeros(0)),
         earners.boosts,
         earners.ticket_size,
@@ -107,8 +107,8 @@ def new_seat(game: PromotionSpec, earners: Earners, pool: PiecePool) -> Seat:
         prizes,
         new_hands(prizes, 1, np.int32),
         new_buying(game, prizes, 1),
-        page(books, 0),
-        np.array([prize.limit is not None for prize in game.prizes] + [False] * bool(game.grand_prize), bool),
+        ledger_of_run(books, 0),
+        np.array([prize.limit is not None for prize in game.prizes] + ([False] if game.grand_prize else []), bool),
     )
 
 
@@ -119,17 +119,17 @@ def any_players(rows: np.ndarray, rng: np.random.Generator) -> Chosen:
 
 
 @rule
-def sit_down(seat: Seat, row: int, key: int) -> int:
+def start_player(solo: SoloState, row: int, key: int) -> int:
     """Plan the visits of the player whom `key` stands for. Returns how many."""
     for purpose in TOTAL, CALENDAR, CLOCK:
-        seat.keys[purpose] = branch(key, purpose)
-    seat.roster.row[0], seat.roster.earned[0] = row, 0
-    return plan_visits(seat.habits, seat.roster, seat.calendar, 1, seat.keys)
+        solo.keys[purpose] = branch(key, purpose)
+    solo.roster.row[0], solo.roster.earned[0] = row, 0
+    return plan_visits(solo.habits, solo.roster, solo.calendar, 1, solo.keys)
 
 
 @rule
-def pieces_of(seat: Seat, visit: int) -> int:
-    return seat.calendar.tickets[visit] * seat.boosts[day_of(seat.calendar.stamps[visit])] * seat.ticket_size
+def pieces_of(solo: SoloState, visit: int) -> int:
+    return solo.calendar.tickets[visit] * solo.boosts[day_of(solo.calendar.stamps[visit])] * solo.ticket_size
 
 
 @rule
@@ -140,33 +140,33 @@ def served(opening: Opening, time: float, pieces: int) -> int:
     return min(pieces, opening.last_pieces) if time == opening.dry_at else 0
 
 
-def play(seat: Seat, chosen: Chosen, opening: Opening = Opening(), *, with_events: bool = False) -> Played:  # noqa: B008
-    played = _play(seat, chosen, opening, _USUAL_EVENTS * with_events)
+def play(solo: SoloState, chosen: Chosen, opening: Opening = Opening(), *, with_events: bool = False) -> Played:  # noqa: B008
+    played = _play(solo, chosen, opening, _USUAL_EVENTS * with_events)
     if not with_events:
         return played
     if played.events.max() > _USUAL_EVENTS:
-        played = _play(seat, chosen, opening, played.events.max())
+        played = _play(solo, chosen, opening, played.events.max())
     return played._replace(
         stock_wins=played.stock_wins[: played.events[0]], late_visits=played.late_visits[: played.events[1]]
     )
 
 
-def _play(seat: Seat, chosen: Chosen, opening: Opening, room: int) -> Played:
-    players, prizes = len(chosen.row), len(seat.has_stock)
+def _play(solo: SoloState, chosen: Chosen, opening: Opening, room: int) -> Played:
+    players, prizes = len(chosen.row), len(solo.has_stock)
     played = Played(
         earned=np.zeros(players, np.int64),
-        drawn=np.zeros((players, len(seat.prizes.uses)), np.int32),
+        drawn=np.zeros((players, len(solo.prizes.uses)), np.int32),
         wins=np.zeros((players, prizes), np.int32),
         first_win=np.full((players, prizes), np.inf),
         bought=np.zeros((players, prizes), np.int32),
-        wins_by_day=np.zeros((prizes, seat.habits.days), np.int64),
+        wins_by_day=np.zeros((prizes, solo.habits.days), np.int64),
         given_at=np.zeros(len(chosen.piece)),
         stock_wins=np.empty(room, _EVENT),
         late_visits=np.empty(room, _EVENT),
         events=np.zeros(2, np.int64),
     )
     if players:
-        _loop()(seat, chosen, played, opening)
+        _loop()(solo, chosen, played, opening)
     return played
 
 
@@ -180,20 +180,20 @@ def _note(events: np.ndarray, count: int, player: int, what: int, time: float) -
 
 
 @rule
-def _take(seat: Any, played: Played, player: int, piece: int, time: float) -> None:
-    prizes, ledger = seat.prizes, seat.ledger
+def _take(solo: Any, played: Played, player: int, piece: int, time: float) -> None:
+    prizes, ledger = solo.prizes, solo.ledger
     played.drawn[player, piece] += 1
-    first, stop = collect(prizes, seat.hands, 0, piece)
+    first, stop = collect(prizes, solo.hands, 0, piece)
     for use in range(first, stop):
-        way, wins, bought = prizes.uses[piece, use, 0], seat.hands.wins[0], ledger.counts[BOUGHT]
-        settle(seat, seat, ledger, 0, way, time, None)
-        if seat.hands.wins[0] > wins:
+        way, wins, bought = prizes.uses[piece, use, 0], solo.hands.wins[0], ledger.counts[BOUGHT]
+        settle(solo, solo, ledger, 0, way, time, None)
+        if solo.hands.wins[0] > wins:
             prize = prizes.ways[way]["prize"]
             played.wins[player, prize] += 1
             played.wins_by_day[prize, int(time)] += 1
             played.first_win[player, prize] = min(played.first_win[player, prize], time)
             played.bought[player, prize] += ledger.counts[BOUGHT] - bought
-            if seat.has_stock[prize]:
+            if solo.has_stock[prize]:
                 played.events[0] = _note(played.stock_wins, played.events[0], player, prize, time)
 
 
@@ -201,17 +201,17 @@ def _take(seat: Any, played: Played, player: int, piece: int, time: float) -> No
 def _loop() -> Callable[..., None]:
     sources = SOURCES
 
-    def play_each(seat: Seat, chosen: Chosen, played: Played, opening: Opening) -> None:
+    def play_each(solo: SoloState, chosen: Chosen, played: Played, opening: Opening) -> None:
         _ = sources
-        refill(seat.pool)
+        refill(solo.pool)
         for player in range(len(chosen.row)):
-            visits, key = sit_down(seat, chosen.row[player], chosen.calendar_key[player]), chosen.draw_key[player]
-            played.earned[player], seat.keys[CLAIM] = seat.roster.earned[0], branch(key, CLAIM)
-            empty_hands(seat.prizes, seat.hands, 1)
-            choose_buyers(seat.buying, seat.hands, 1, branch(key, BUYER))
+            visits, key = start_player(solo, chosen.row[player], chosen.calendar_key[player]), chosen.draw_key[player]
+            played.earned[player], solo.keys[CLAIM] = solo.roster.earned[0], branch(key, CLAIM)
+            empty_hands(solo.prizes, solo.hands, 1)
+            choose_buyers(solo.buying, solo.hands, 1, branch(key, BUYER))
             draws, place, given = branch(key, DRAW), 0, chosen.first[player]
             for visit in range(visits):
-                time, pieces = time_of(seat.calendar.stamps[visit]), pieces_of(seat, visit)
+                time, pieces = time_of(solo.calendar.stamps[visit]), pieces_of(solo, visit)
                 ordinary, is_late, got = served(opening, time, pieces), time >= opening.dry_at, 0
                 if not ordinary:  # whoever gets a piece from a pool that has run dry is among the day's first visitors
                     time = int(time) + time % 1 * opening.open_for[int(time)]
@@ -221,13 +221,13 @@ def _loop() -> Callable[..., None]:
                         piece, played.given_at[given] = chosen.piece[given], time
                         given += 1
                     if piece == ANY_COMMON:
-                        piece = take_piece(seat.pool, uniform(draws, place))
+                        piece = take_piece(solo.pool, uniform(draws, place))
                     if piece != NOTHING:
-                        _take(seat, played, player, piece, time)
+                        _take(solo, played, player, piece, time)
                         got += 1
                     place += 1
                 if is_late and got:
-                    tickets = (got - 1) // seat.ticket_size + 1
+                    tickets = (got - 1) // solo.ticket_size + 1
                     played.events[1] = _note(played.late_visits, played.events[1], player, tickets, time)
 
     return compile_loop(play_each, built_in=True)

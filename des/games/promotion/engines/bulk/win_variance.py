@@ -1,7 +1,7 @@
 """How the wins of the hands with no rare piece vary, and vary together. Measured once, on a sample of hands.
 
-Most of their luck is in the pieces that are issued, which a run draws exactly; so wins are regressed on those. Hands
-that win a scarce prize, or hold a scarce kind, are planted in the sample, and weighted down by their exact odds.
+Most of their variance is in the pieces that are issued, which a run draws exactly; so wins are regressed on those.
+Importance sampling adds hands that win a scarce prize or hold a scarce kind, and weights them by their exact odds.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from scipy.special import gammaln
 
 from des.games.promotion.engines.bulk.counts import square_root
 from des.games.promotion.engines.bulk.means import prizes_of
-from des.games.promotion.engines.bulk.seat import Chosen, Seat, any_players, play
+from des.games.promotion.engines.bulk.solo import Chosen, SoloState, any_players, play
 from des.games.promotion.engines.bulk.together import Together, group
 from des.games.promotion.rules.calendar import EARLY
 from des.games.promotion.rules.pool import unlimited_pool
@@ -25,7 +25,7 @@ _SCARCE = 0.05  # wins, or copies, in a hand
 
 
 @dataclass(frozen=True)
-class Luck:
+class WinVariance:
     """By prize. The first four are of its count, which for a scarce prize is of winners: see `together`."""
 
     per_piece: np.ndarray
@@ -44,7 +44,7 @@ class Luck:
 
 
 @dataclass(frozen=True)
-class _Lot:
+class _Stratum:
     """Sample hands that are given `needs`, and draw the rest."""
 
     needs: Needs
@@ -52,7 +52,7 @@ class _Lot:
     hands: float
 
 
-def fresh_starts(game: PromotionSpec, seat: Seat, shares: np.ndarray, most: int) -> np.ndarray | None:
+def fresh_starts(game: PromotionSpec, solo: SoloState, shares: np.ndarray, most: int) -> np.ndarray | None:
     """[prize, n]: roughly, the further wins of buyers who surrender their first set, and so start the second afresh.
 
     No sum gives them, since they depend on the order of the draws. None if nobody both buys and surrenders.
@@ -61,49 +61,54 @@ def fresh_starts(game: PromotionSpec, seat: Seat, shares: np.ndarray, most: int)
         return None
     sizes = np.unique(np.geomspace(1, most, 24).round().astype(np.int64))
     hands = int(min(_PLANTED_HANDS, _MOST_PIECES / sizes.sum(), _MOST_CELLS / len(sizes) / len(shares)))
-    seat, chosen = _for_any_size(seat, shares, most), any_players(sizes.repeat(hands), np.random.default_rng(1))
-    more = (play(seat, chosen).wins - _wins_if_kept(seat, chosen)).reshape(len(sizes), hands, -1).mean(axis=1)
+    solo, chosen = _for_any_size(solo, shares, most), any_players(sizes.repeat(hands), np.random.default_rng(1))
+    more = (play(solo, chosen).wins - _wins_if_kept(solo, chosen)).reshape(len(sizes), hands, -1).mean(axis=1)
     return np.array([np.interp(np.arange(most + 1), sizes, each) for each in more.T])
 
 
-def _for_any_size(seat: Seat, shares: np.ndarray, most: int) -> Seat:
+def _for_any_size(solo: SoloState, shares: np.ndarray, most: int) -> SoloState:
     """A player of row n draws n pieces, at one visit."""
-    habits = seat.habits._replace(
+    habits = solo.habits._replace(
         source=EARLY, days=1, daily_limit=most + 1, intensity=1.0, pieces=np.arange(most + 1.0)
     )
-    return seat._replace(habits=habits, boosts=np.ones(1, np.int64), ticket_size=1, pool=unlimited_pool(list(shares)))
+    return solo._replace(habits=habits, boosts=np.ones(1, np.int64), ticket_size=1, pool=unlimited_pool(list(shares)))
 
 
-def _wins_if_kept(seat: Seat, chosen: Chosen) -> np.ndarray:
-    terms = seat.prizes.terms.copy()
+def _wins_if_kept(solo: SoloState, chosen: Chosen) -> np.ndarray:
+    terms = solo.prizes.terms.copy()
     terms["surrender"] = False
-    return play(seat._replace(prizes=seat.prizes._replace(terms=terms)), chosen).wins
+    return play(solo._replace(prizes=solo.prizes._replace(terms=terms)), chosen).wins
 
 
-def _bought(seat: Seat, chosen: Chosen, weight: np.ndarray) -> np.ndarray:
+def _bought(solo: SoloState, chosen: Chosen, weight: np.ndarray) -> np.ndarray:
     """By prize. Every hand of the sample buys, since too few would if buyers are rare."""
-    markets, bought = seat.buying.markets, np.zeros(len(seat.prizes.terms) - (seat.prizes.grand != NOTHING))
+    markets, bought = solo.buying.markets, np.zeros(len(solo.prizes.terms) - (solo.prizes.grand != NOTHING))
     if len(markets):
         everyone = markets.copy()
         everyone["chance"] = 1
-        played = play(seat._replace(buying=seat.buying._replace(markets=everyone)), chosen)
+        played = play(solo._replace(buying=solo.buying._replace(markets=everyone)), chosen)
         bought[markets["prize"]] = weight @ played.bought[:, markets["prize"]] * markets["chance"]
     return bought
 
 
 def measure(
-    game: PromotionSpec, seat: Seat, shares: np.ndarray, means: np.ndarray, fresh: np.ndarray | None, crowd: np.ndarray
-) -> Luck:
+    game: PromotionSpec,
+    solo: SoloState,
+    shares: np.ndarray,
+    means: np.ndarray,
+    fresh: np.ndarray | None,
+    crowd: np.ndarray,
+) -> WinVariance:
     """`crowd[row, n]` players hold n pieces, of each kind by its share, and win `means[prize, n]`, `fresh` included."""
     hands, rng = crowd.sum(axis=0), np.random.default_rng(0)
-    chosen, lots = _sample(_lots(game, shares, means, hands), len(shares) + len(means), rng)
-    seat = _for_any_size(seat, shares, len(hands) - 1)
-    played, size = play(seat, chosen), chosen.row
-    weight = hands[size] / sum(_density(lot, shares, played.drawn, size) for lot in lots)
+    chosen, strata = _sample(_strata(game, shares, means, hands), len(shares) + len(means), rng)
+    solo = _for_any_size(solo, shares, len(hands) - 1)
+    played, size = play(solo, chosen), chosen.row
+    weight = hands[size] / sum(_density(stratum, shares, played.drawn, size) for stratum in strata)
     seen, gain = weight @ played.wins, np.ones(len(means))
     if fresh is not None:
-        gain = _ratio(seen, weight @ (_wins_if_kept(seat, chosen) + fresh.T[size]), 1)
-    bought = _ratio(_bought(seat, chosen, weight), seen, 0)
+        gain = _ratio(seen, weight @ (_wins_if_kept(solo, chosen) + fresh.T[size]), 1)
+    bought = _ratio(_bought(solo, chosen, weight), seen, 0)
     together, counts = group(played.wins, weight, np.array([_is_instant(game, each) for each in prizes_of(game)]))
     means, seen = together.to_counts @ (means * gain[:, None]), weight @ counts
 
@@ -118,7 +123,7 @@ def measure(
     covariance = rest.T @ rest + by_size + np.diag(total * (seen == 0))
     variance = np.diag(covariance).clip(0)
     blend = _blend(covariance, np.sqrt(variance) * (variance > 1e-12 * total))
-    return Luck(per_piece, slopes.T * scale, _ratio(variance, total, 1), blend, gain, bought, together)
+    return WinVariance(per_piece, slopes.T * scale, _ratio(variance, total, 1), blend, gain, bought, together)
 
 
 def _is_instant(game: PromotionSpec, prize: Prize | GrandPrize) -> bool:
@@ -127,23 +132,23 @@ def _is_instant(game: PromotionSpec, prize: Prize | GrandPrize) -> bool:
     return not has_cap and all(sum(way.values()) == 1 for way in game.ways(prize))
 
 
-def _ratio(part: np.ndarray, whole: np.ndarray, otherwise: float) -> np.ndarray:
-    return np.divide(part, whole, out=np.full(np.shape(part), float(otherwise)), where=whole > 0)
+def _ratio(part: np.ndarray, divisor: np.ndarray, otherwise: float) -> np.ndarray:
+    return np.divide(part, divisor, out=np.full(np.shape(part), float(otherwise)), where=divisor > 0)
 
 
-def _lots(game: PromotionSpec, shares: np.ndarray, means: np.ndarray, hands: np.ndarray) -> list[_Lot]:
+def _strata(game: PromotionSpec, shares: np.ndarray, means: np.ndarray, hands: np.ndarray) -> list[_Stratum]:
     sizes = np.arange(len(hands))
     by_piece = hands * sizes / (hands @ sizes)
-    lots = [_Lot({}, by_piece, _PLAIN_HANDS)]
+    strata = [_Stratum({}, by_piece, _PLAIN_HANDS)]
     scarce = np.flatnonzero((shares > 0) & (shares * (by_piece @ sizes) < _SCARCE)).tolist()
-    lots += [_Lot({kind: 1}, by_piece, min(_PLANTED_HANDS, _PLAIN_HANDS / len(scarce))) for kind in scarce]
+    strata += [_Stratum({kind: 1}, by_piece, min(_PLANTED_HANDS, _PLAIN_HANDS / len(scarce))) for kind in scarce]
     for prize, wins in zip(prizes_of(game), means, strict=True):
         ways = [way for way in _least_needed(game, prize, shares) if shares[list(way)].all()]
         for way in ways if by_piece @ wins < _SCARCE else ():
             winners = hands * wins * (sizes >= sum(way.values()))
             if winners.any():
-                lots.append(_Lot(way, winners / winners.sum(), _PLANTED_HANDS / len(ways)))
-    return lots
+                strata.append(_Stratum(way, winners / winners.sum(), _PLANTED_HANDS / len(ways)))
+    return strata
 
 
 def _least_needed(game: PromotionSpec, prize: Prize | GrandPrize, shares: np.ndarray) -> list[Needs]:
@@ -158,15 +163,15 @@ def _least_needed(game: PromotionSpec, prize: Prize | GrandPrize, shares: np.nda
     return [*ways, {piece: copies for piece, copies in needs.items() if copies}]
 
 
-def _sample(lots: list[_Lot], width: int, rng: np.random.Generator) -> tuple[Chosen, list[_Lot]]:
-    """As many of the lots' hands as time and memory allow. A hand's row is its size."""
-    pieces = sum(lot.hands * lot.by_size @ np.arange(len(lot.by_size)) for lot in lots)
-    share = min(1, _MOST_PIECES / pieces, _MOST_CELLS / width / sum(lot.hands for lot in lots))
-    lots = [_Lot(lot.needs, lot.by_size, np.ceil(lot.hands * share)) for lot in lots]
+def _sample(strata: list[_Stratum], width: int, rng: np.random.Generator) -> tuple[Chosen, list[_Stratum]]:
+    """As many of the strata's hands as time and memory allow. A hand's row is its size."""
+    pieces = sum(stratum.hands * stratum.by_size @ np.arange(len(stratum.by_size)) for stratum in strata)
+    share = min(1, _MOST_PIECES / pieces, _MOST_CELLS / width / sum(stratum.hands for stratum in strata))
+    strata = [_Stratum(stratum.needs, stratum.by_size, np.ceil(stratum.hands * share)) for stratum in strata]
     sizes, given, places, planted = [], [], [], []
-    for lot in lots:
-        count, needs = int(lot.hands), np.repeat(list(lot.needs), list(lot.needs.values())).astype(np.int64)
-        running = lot.by_size.cumsum()
+    for stratum in strata:
+        count, needs = int(stratum.hands), np.repeat(list(stratum.needs), list(stratum.needs.values())).astype(np.int64)
+        running = stratum.by_size.cumsum()
         size = running.searchsorted((np.arange(count) + rng.random(count)) / count * running[-1], "right")
         gaps = rng.multinomial(size - len(needs), rng.dirichlet(np.ones(len(needs) + 1), count))
         sizes.append(size)
@@ -175,17 +180,17 @@ def _sample(lots: list[_Lot], width: int, rng: np.random.Generator) -> tuple[Cho
         planted.append(rng.permuted(np.tile(needs, (count, 1)), axis=1).ravel())
     first = np.append(0, np.concatenate(given).cumsum())
     chosen = any_players(np.concatenate(sizes), rng)
-    return chosen._replace(first=first, place=np.concatenate(places), piece=np.concatenate(planted)), lots
+    return chosen._replace(first=first, place=np.concatenate(places), piece=np.concatenate(planted)), strata
 
 
-def _density(lot: _Lot, shares: np.ndarray, drawn: np.ndarray, size: np.ndarray) -> np.ndarray:
-    """How often a lot gives each hand, for each time that one player with a hand of its size would draw it."""
-    kinds, copies = list(lot.needs), np.array(list(lot.needs.values()))
+def _density(stratum: _Stratum, shares: np.ndarray, drawn: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """How often a stratum gives each hand, for each time that one player with a hand of its size would draw it."""
+    kinds, copies = list(stratum.needs), np.array(list(stratum.needs.values()))
     density, has = np.zeros(len(size)), np.flatnonzero((drawn[:, kinds] >= copies).all(axis=1))
     held, held_size = drawn[has][:, kinds], size[has]
     ways = (gammaln(held + 1) - gammaln(held - copies + 1) - copies * np.log(shares[kinds])).sum(axis=1)
     ways -= gammaln(held_size + 1) - gammaln(held_size - copies.sum() + 1)
-    density[has] = lot.hands * lot.by_size[held_size] * np.exp(np.minimum(ways, 600))
+    density[has] = stratum.hands * stratum.by_size[held_size] * np.exp(np.minimum(ways, 600))
     return density
 
 

@@ -29,7 +29,7 @@ SAVE_AS = "Save it as CSV UTF-8 or as an .xlsx workbook."
 
 
 @dataclass(frozen=True)
-class Grid:
+class TableBody:
     """The cells under a header."""
 
     columns: list[pa.Array]
@@ -98,7 +98,7 @@ class Text:
             rows.extend(islice(self._reader(line[0] for line in _LINE.finditer(self.text)), HEAD_ROWS))
         return rows
 
-    def below(self, header: int) -> Grid:
+    def below(self, header: int) -> TableBody:
         lines = _LINE.finditer(self.text)
         headings = list(islice(self._reader(line[0] for line in lines), header + 1))[-1]
         body, width = self.text[first.start() :] if (first := next(lines, None)) else "", len(headings)
@@ -106,8 +106,8 @@ class Text:
             width = max(place for place, heading in enumerate(headings, 1) if heading)
             body = "\n".join(line.rstrip(f"{self.delimiter}\r\n") for line in _LINE.findall(body))
         if columns := self._regular(body, width):
-            return Grid(columns, np.arange(len(columns[0])) + header + 2)
-        return grid_of(self.name, self._irregular(body, header + 2, width), header + 2, width, typed=False)
+            return TableBody(columns, np.arange(len(columns[0])) + header + 2)
+        return body_of(self.name, self._irregular(body, header + 2, width), header + 2, width, typed=False)
 
     def _reader(self, lines: Iterable[str], strict: bool = False) -> Any:
         return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=strict)
@@ -170,7 +170,7 @@ class Frame:
         names = ["" if str(name).startswith("Unnamed: ") else text_of(name) for name in flat.columns]
         return [names, *(list(map(text_of, row)) for row in flat.itertuples(index=False))]
 
-    def below(self, header: int) -> Grid:
+    def below(self, header: int) -> TableBody:
         _check_cells(self.name, self.frame.size)
         columns, stored = [], {}
         for position, (_, series) in enumerate(self._flat(self.frame).iloc[header:].items()):
@@ -181,7 +181,7 @@ class Frame:
                 values = list(distinct.to_numpy() if distinct.dtype == np.float32 else distinct)
             columns.append(pa.array(map(text_of, values), pa.string()).take(codes))
             stored[position] = np.array([_is_fraction(value) for value in values], bool)[codes]
-        return Grid(columns, self.frame.index[header:].to_numpy(), stored)
+        return TableBody(columns, self.frame.index[header:].to_numpy(), stored)
 
     def _flat(self, frame: pd.DataFrame) -> pd.DataFrame:
         """With the index as columns, if it holds more than row numbers."""
@@ -190,7 +190,7 @@ class Frame:
         return frame.reset_index(names=[name or "" for name in frame.index.names], allow_duplicates=True)
 
 
-def grid_of(name: str, rows: Iterable[Sequence[Any]], first_row: int, width: int, *, typed: bool) -> Grid:
+def body_of(name: str, rows: Iterable[Sequence[Any]], first_row: int, width: int, *, typed: bool) -> TableBody:
     kept, numbers = [], []
     for number, row in enumerate(rows, first_row):
         if row.count(None) + row.count("") < len(row):
@@ -201,7 +201,7 @@ def grid_of(name: str, rows: Iterable[Sequence[Any]], first_row: int, width: int
     cells = [column[1:] for column in zip_longest([""] * width, *kept, fillvalue="")]
     columns = [pa.array(map(text_of, column) if typed else column, pa.string()) for column in cells]
     stored = {i: np.array(list(map(_is_fraction, column)), bool) for i, column in enumerate(cells) if typed}
-    return Grid(columns, np.array(numbers, int), stored)
+    return TableBody(columns, np.array(numbers, int), stored)
 
 
 def text_of(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""Several models under one seed, so that they meet the same luck."""
+"""Several models under one seed, so that they use the same random numbers."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -27,7 +27,7 @@ from des.experiments.user_globals import Globals, has_own_code
 from des.experiments.workers import Workers
 
 
-class _Team(Workers):
+class _RememberingWorkers(Workers):
     memory: dict[range, Chunk] | None = None
     """The chunks of the next job that have been played already. It adds the rest."""
 
@@ -41,12 +41,12 @@ class _Team(Workers):
 
 
 @dataclass(frozen=True)
-class Series:
+class ModelGroup:
     """Models that share a seed, workers and a folder. Each goes by its subfolder."""
 
     plans: dict[str, Plan]
     seed: int
-    team: _Team
+    team: _RememberingWorkers
     folder: Folder | None
     _memories: dict[str, dict[range, Chunk]] = field(default_factory=dict)
 
@@ -76,9 +76,9 @@ class Series:
 
 
 @contextmanager
-def series(
+def model_group(
     models: Mapping[str, Model], study: dict[str, Any], runs: int | None, seed: int | None, options: RunOptions
-) -> Iterator[Series]:
+) -> Iterator[ModelGroup]:
     """`models` is keyed by subfolder, and `study` identifies the whole in `out`."""
     heaviest = min(models.values(), key=lambda model: model.chunk_runs)
     effort = Effort.of(heaviest, runs, options.precision, options.min_runs, options.max_runs, options.engine)
@@ -86,11 +86,11 @@ def series(
         name: Plan.of(model, options.engine, effort, options.out, options.repeatable) for name, model in models.items()
     }
     seed, folder = checked_seed(seed), None if options.out is None else Folder(options.out)
-    with _Team(options.workers, options.scheduler, len(plans)) as team, ExitStack() as stack:
+    with _RememberingWorkers(options.workers, options.scheduler, len(plans)) as team, ExitStack() as stack:
         if folder:
             manifest = stack.enter_context(folder.claim(study, seed))
             seed, plans = manifest["seed"], _in_subfolders(folder, manifest, study, plans, team)
-        yield Series(plans, new_seed() if seed is None else seed, team, folder)
+        yield ModelGroup(plans, new_seed() if seed is None else seed, team, folder)
 
 
 def _in_subfolders(
@@ -134,6 +134,6 @@ def _columns(plans: Iterable[Plan]) -> list[str]:
 def run_each(
     models: Mapping[str, Model], study: dict[str, Any], runs: int | None, seed: int | None, options: RunOptions
 ) -> Generator[Result, None, None]:
-    with series(models, study, runs, seed, options) as whole:
-        for name, progress in whole.each(options.progress):
-            yield whole.play(name, progress)
+    with model_group(models, study, runs, seed, options) as group:
+        for name, progress in group.each(options.progress):
+            yield group.play(name, progress)

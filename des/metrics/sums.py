@@ -8,13 +8,13 @@ import numpy as np
 
 from des.core.errors import ModelError
 from des.core.fingerprint import as_json
-from des.core.model import Batch, Table, period_ends, with_whole_periods
+from des.core.model import Batch, Table, period_ends, with_full_periods
 from des.metrics.intervals import NO_LIMITS, Limits, student, widest, wilson
 from des.metrics.measurements import Measurements
 from des.metrics.remarks import CUT_OFF, LONE_FIGURE
 
 
-def moments(values: np.ndarray) -> np.ndarray:
+def _sums_of_rows(values: np.ndarray) -> np.ndarray:
     """Count, mean and summed squared deviation of each row of `values`, leaving NaN out."""
     runs = values.shape[1]
     if values.dtype == bool:
@@ -27,13 +27,13 @@ def moments(values: np.ndarray) -> np.ndarray:
     found = np.array([np.full(len(values), runs), values[:, 0] + total / runs, np.maximum(squares, 0)])
     for row in np.flatnonzero(np.isnan(total)):
         present = values[row][~np.isnan(values[row])]
-        found[:, row] = moments(present[None])[:, 0] if len(present) else 0
+        found[:, row] = _sums_of_rows(present[None])[:, 0] if len(present) else 0
     return found
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
-    """The moments of every metric and table cell over some runs."""
+class RunningSums:
+    """The count, mean and summed squared deviation of every metric and table cell, over some runs."""
 
     metrics: list[str]
     zero_or_one: list[str]
@@ -45,20 +45,20 @@ class Tally:
     """Those of `zero_or_one` that were given as numbers, and not as yes or no."""
     limits: dict[str, Limits] = field(default_factory=dict)
     measurements: Measurements | None = None
-    endings: "Tally | None" = None
+    endings: "RunningSums | None" = None
     """For each table of periods, the two rows of its `Table.ending`."""
 
     @classmethod
-    def of(cls, batch: Batch) -> "Tally":
-        parts = [moments(values[None]) for values in batch.metrics.values()]
+    def of(cls, batch: Batch) -> "RunningSums":
+        parts = [_sums_of_rows(values[None]) for values in batch.metrics.values()]
         tables = {}
         for name, table in batch.tables.items():
             kinds = {}
             for column, values in table.columns.items():
                 kinds[column] = "chance" if values.dtype == bool else "share" if column in table.shares else "mean"
-                parts.append(moments(values))
+                parts.append(_sums_of_rows(values))
                 if column in table.per:  # the spread of the sum gives the covariance that a ratio's interval needs
-                    parts.append(moments(np.add(values, table.columns[table.per[column]], dtype=float)))
+                    parts.append(_sums_of_rows(np.add(values, table.columns[table.per[column]], dtype=float)))
             tables[name] = {"labels": as_json(table.labels), "kinds": kinds, "per": table.per}
             tables[name] |= {"limits": table.limits} | ({"period": float(table.period)} if table.period else {})
         either, numbers = sorted(batch.chances | batch.zero_or_one), sorted(batch.zero_or_one - batch.chances)
@@ -66,11 +66,11 @@ class Tally:
         cells, ending = np.hstack([np.zeros((3, 0)), *parts]), cls.of(Batch({}, endings)) if endings else None
         return cls(list(batch.metrics), either, tables, cells, numbers, batch.limits, batch.measurements, ending)
 
-    def __add__(self, other: "Tally") -> "Tally":
+    def __add__(self, other: "RunningSums") -> "RunningSums":
         measurements = self.measurements + other.measurements if self.measurements and other.measurements else None
         return replace(self._laid_out_as(other)._plus(other._laid_out_as(self)), measurements=measurements)
 
-    def _plus(self, other: "Tally") -> "Tally":
+    def _plus(self, other: "RunningSums") -> "RunningSums":
         if set(self.metrics) != set(other.metrics) or self.cells.shape != other.cells.shape:
             raise ModelError(f"every run must give the same figures, but got {self.metrics} and {other.metrics}.")
         order = np.arange(self.cells.shape[1])
@@ -82,43 +82,43 @@ class Tally:
         numbers, limits = sorted({*self.numbers, *other.numbers}), widest(self.limits, other.limits)
         endings = self.endings + other.endings if self.endings and other.endings else None
         tables = {name: _with_limits_of(table, other.tables.get(name, {})) for name, table in self.tables.items()}
-        return Tally(self.metrics, either, tables, cells, numbers, limits, endings=endings)
+        return RunningSums(self.metrics, either, tables, cells, numbers, limits, endings=endings)
 
-    def _laid_out_as(self, other: "Tally") -> "Tally":
+    def _laid_out_as(self, other: "RunningSums") -> "RunningSums":
         """Measured runs may lack an entity that never came, what they never got to return, and later periods."""
         if not (self.measurements and other.measurements):
             return self
-        tally, absent = self, other.measurements.remarks.if_absent
+        sums, absent = self, other.measurements.remarks.if_absent
         if self.measurements.has_no_returned_figures:
             tables = {name: table for name, table in other.tables.items() if name not in self.tables}
             empty = [0 * cells for (table, _), cells in other.blocks.items() if table in tables]
-            tally = replace(self, tables=self.tables | tables, cells=np.hstack([self.cells, *empty]))
-            tally = replace(tally, zero_or_one=other.zero_or_one, numbers=other.numbers)
+            sums = replace(self, tables=self.tables | tables, cells=np.hstack([self.cells, *empty]))
+            sums = replace(sums, zero_or_one=other.zero_or_one, numbers=other.numbers)
             absent = dict.fromkeys(other.metrics) | absent
         elif LONE_FIGURE in {*other.metrics} - {*self.metrics} and not self.measurements.remarks.runs_with(CUT_OFF):
             # Each of these runs returned None, where some of the others returned a figure.
-            tally = replace(self, zero_or_one=other.zero_or_one, numbers=other.numbers)
+            sums = replace(self, zero_or_one=other.zero_or_one, numbers=other.numbers)
             absent = absent | {LONE_FIGURE: None}
         for metric, value in absent.items():
             if metric not in self.metrics:
                 known = [0, 0, 0] if value is None else [self.measurements.runs, value, 0]
-                cells = np.insert(tally.cells, len(tally.metrics), known, axis=1)
-                tally = replace(tally, metrics=[*tally.metrics, metric], cells=cells)
+                cells = np.insert(sums.cells, len(sums.metrics), known, axis=1)
+                sums = replace(sums, metrics=[*sums.metrics, metric], cells=cells)
         for name in self.endings.tables if self.endings and other.endings else ():
             theirs = other.tables.get(name, {})
             if theirs.get("period") == self.tables[name]["period"] and other.rows(name) != self.rows(name):
-                tally = tally._lasting(name, max(len(self.rows(name)), len(other.rows(name))))
-        return tally
+                sums = sums._lasting(name, max(len(self.rows(name)), len(other.rows(name))))
+        return sums
 
-    def _lasting(self, name: str, rows: int) -> "Tally":
+    def _lasting(self, name: str, rows: int) -> "RunningSums":
         """As `Table.lasting`."""
         assert self.endings
         table, blocks, endings = self.tables[name], dict(self.blocks), dict(self.endings.blocks)
         for column in table["kinds"]:
-            # A ratio's block holds its rows twice. The axes become row, which time it is, and moment.
+            # A ratio's block holds its rows twice. The axes become row, which time it is, and which sum.
             times = 1 + (column in table["per"])
             cells, ending = (block[name, column].reshape(3, times, -1).T for block in (blocks, endings))
-            cells = with_whole_periods(cells, ending, rows)
+            cells = with_full_periods(cells, ending, rows)
             blocks[name, column] = cells.T.reshape(3, -1)
             endings[name, column] = np.stack([cells[-1], ending[1]]).T.reshape(3, -1)
         labels = dict.fromkeys(table["labels"], period_ends(table["period"], rows))
@@ -136,7 +136,7 @@ class Tally:
         return data | {"cells": self.cells.tolist(), "numbers": self.numbers, "limits": self.limits}
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Tally":
+    def from_json(cls, data: dict[str, Any]) -> "RunningSums":
         later = data.get("numbers", []), data.get("limits", {})
         measurements = Measurements.from_json(data["measurements"]) if "measurements" in data else None
         endings = cls.from_json(data["endings"]) if "endings" in data else None
@@ -166,7 +166,7 @@ class Tally:
             sizes |= {(name, column): len(_rows(table)) * (1 + (column in table["per"])) for column in table["kinds"]}
         return dict(zip(sizes, np.split(self.cells, np.cumsum(list(sizes.values()))[:-1], axis=1), strict=True))
 
-    def within(self, other: "Tally") -> "Tally":
+    def within(self, other: "RunningSums") -> "RunningSums":
         """Only the figures that `other` has too, in its order. A later release may have more of them."""
         metrics, tables = [name for name in other.metrics if name in self.metrics], {}
         for name, theirs in other.tables.items():
@@ -178,14 +178,14 @@ class Tally:
         kept = replace(self, metrics=metrics, tables=tables, cells=np.hstack([self.cells[:, :0], *cells]))
         return kept if other.measurements else replace(kept, measurements=None, endings=None)
 
-    def has_layout_of(self, other: "Tally") -> bool:
-        def layout(tally: Tally) -> Any:
-            tables = [(name, table["labels"], list(table["kinds"])) for name, table in tally.tables.items()]
-            return set(tally.metrics), tables, tally.measurements is None
+    def has_layout_of(self, other: "RunningSums") -> bool:
+        def layout(sums: RunningSums) -> Any:
+            tables = [(name, table["labels"], list(table["kinds"])) for name, table in sums.tables.items()]
+            return set(sums.metrics), tables, sums.measurements is None
 
         return layout(self._laid_out_as(other)) == layout(other._laid_out_as(self))
 
-    def repeats(self, earlier: "Tally") -> bool:
+    def repeats(self, earlier: "RunningSums") -> bool:
         """Whether it has every metric of `earlier`, and the same values of all the figures that both have."""
         ours = self.within(earlier)
         theirs = earlier.within(ours).cells
@@ -198,9 +198,9 @@ class Tally:
             return estimate(cells, np.array([column in self.chances]))
         kind, per, rows = self.tables[table]["kinds"][column], self.tables[table]["per"], len(self.rows(table))
         if column in per:
-            whole = self.blocks[table, per[column]]
-            runs = _effective_runs(whole) if "period" in self.tables[table] else cells[0, :rows]
-            return _ratio(cells[:, :rows], cells[:, rows:], whole, runs, kind == "share")
+            divisor = self.blocks[table, per[column]]
+            runs = _effective_runs(divisor) if "period" in self.tables[table] else cells[0, :rows]
+            return _ratio(cells[:, :rows], cells[:, rows:], divisor, runs, kind == "share")
         return estimate(cells, (kind == "chance") | (kind == "share") & _is_yes_or_no(cells))
 
 
@@ -229,23 +229,23 @@ def estimate(cells: np.ndarray, chance: np.ndarray) -> dict[str, np.ndarray]:
     return {"mean": mean, "low": low, "high": high, "sd": sd, "runs": count.astype(int), "chance": chance}
 
 
-def _effective_runs(whole: np.ndarray) -> np.ndarray:
+def _effective_runs(divisor: np.ndarray) -> np.ndarray:
     """Kish's effective number of runs. In a quiet period, only a few runs may have had any request."""
-    count, mean, squares = whole
+    count, mean, squares = divisor
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.ceil((count * mean) ** 2 / (squares + count * mean**2) - 1e-6)
 
 
 def _ratio(
-    part: np.ndarray, both: np.ndarray, whole: np.ndarray, runs: np.ndarray, share: bool
+    part: np.ndarray, both: np.ndarray, divisor: np.ndarray, runs: np.ndarray, share: bool
 ) -> dict[str, np.ndarray]:
     """The ratio of two totals over all runs, with the delta method's interval. `runs` tell of its spread."""
     count = part[0]
     with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = np.where(count > 0, part[1] / whole[1], np.nan)
-        residual = part[2] - ratio * (both[2] - part[2] - whole[2]) + ratio**2 * whole[2]
-        low, high = student(ratio, np.sqrt(np.maximum(residual, 0) / (runs - 1)) / whole[1] * (runs / count), runs)
+        ratio = np.where(count > 0, part[1] / divisor[1], np.nan)
+        residual = part[2] - ratio * (both[2] - part[2] - divisor[2]) + ratio**2 * divisor[2]
+        low, high = student(ratio, np.sqrt(np.maximum(residual, 0) / (runs - 1)) / divisor[1] * (runs / count), runs)
     if share:  # a share that was never seen is not known to be zero
-        floor, ceiling = wilson(np.clip(ratio, 0, 1), count * whole[1])
+        floor, ceiling = wilson(np.clip(ratio, 0, 1), count * divisor[1])
         low, high = np.clip(np.fmin(low, floor), 0, 1), np.clip(np.fmax(high, ceiling), 0, 1)
     return {"mean": ratio, "low": low, "high": high, "runs": count, "chance": np.array(share)}
