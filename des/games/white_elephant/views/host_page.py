@@ -12,7 +12,6 @@ from des.games.white_elephant.planning.advice import HostPage
 from des.games.white_elephant.views.seats import best_and_worst, seat_list
 from des.games.white_elephant.views.words import rules_card
 from des.present.blocks import Block, Chart, Column, Document, Section
-from des.present.general.results import INTERVALS
 from des.present.plots.style import SKY, Axes, axes, ticks_in
 
 _LARGE_GAP = 0.1  # between two seats' chances
@@ -30,33 +29,30 @@ def document(page: HostPage) -> Document:
     chances = page.chances.assign(label=page.chances["seats"].map(seat_list)).reset_index(names="bar")
     title, blind = f"Chance of {prize}", page.top / game.gift_count
     columns = {"label": Column("Guest"), "chance": Column(title, PERCENT)}
-    chart = Chart(title, partial(_draw, chances, blind, title), chances.copy, columns, x="chance", y="bar")
+    chart = Chart(title, partial(_draw, chances, blind, title), chances.copy, columns, x="chance", y="bar", height=2.5)
     blocks: list[Block] = [
         replace(rules_card(game), title="House rules"),
-        Section("How long will it take?", [length]),
-        Section("How fair is it?", [_fairness(chances, prize, blind), chart]),
+        Section("How long will it take, and how fair is it?", [length, _fairness(chances, prize, blind), chart]),
     ]
     notes = [
-        f'The figures assume the rules "{advice.choice}", and that guests {advice.behaviour}.',
+        f'The rules are "{advice.choice}", and guests are taken to {advice.behaviour}.',
         f"Opening takes {game.timing.open_seconds:g} seconds, and a steal {game.timing.steal_seconds:g}.",
         f"The average length is {estimate(chosen, 'minutes', TENTHS)} minutes, and 19 in 20 end by "
         f"{estimate(chosen, 'minutes_p95', TENTHS)}.",
-        INTERVALS,
     ]
-    basis = f"{advice.runs:,} simulated parties, seed {advice.seed}"
+    basis = f"{advice.runs:,} simulated parties, seed {advice.seed}, with 95% intervals in brackets"
     return Document(f"White Elephant for {advice.players}", blocks, basis, notes=notes)
 
 
 def _fairness(chances: pd.DataFrame, prize: str, blind: float) -> str:
-    picking_blind = f"Picking blind, a guest would go home with {prize} {blind:.0%} of the time."
     if (ends := best_and_worst(chances, "chance")) is None:
-        return f"No seat did clearly better than another. {picking_blind}"
+        return f"No seat did clearly better than another. Picking blind, the chance of {prize} would be {blind:.0%}."
     best, worst = (end.row for end in ends)
     matters = best["chance"] - worst["chance"] >= _LARGE_GAP
     verdict = "The seat matters, so draw the numbers from a hat." if matters else "The seat matters only a little."
     return (
-        f"{verdict} {picking_blind} Under these rules, the chance runs from {estimate(worst, 'chance', PERCENT)} "
-        f"in {worst['label']} to {estimate(best, 'chance', PERCENT)} in {best['label']}."
+        f"{verdict} The chance of {prize} runs from {estimate(worst, 'chance', PERCENT)} in {worst['label']} to "
+        f"{estimate(best, 'chance', PERCENT)} in {best['label']}. Picking blind, it would be {blind:.0%}."
     )
 
 
