@@ -13,7 +13,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import des
-from des.core.wording import cents, estimate, money, number, percent, signed, span, tenths
+from des.core.wording import cents, estimate, money, number, percent, signed, span
 
 pytestmark = pytest.mark.filterwarnings("ignore::des.ResultWarning")
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -179,9 +179,9 @@ def test_a_host_plans_a_party_on_a_phone(new_tab):
     screen.field("Minutes you have").fill("6")
     game = des.load("white-elephant", {"players": 4})
     result = des.run(game, 10_000, 1, workers=1)
-    screen.sees(tenths(result.summary().loc["minutes", "mean"]), ".tile:has-text('on average')")
+    screen.sees(number(result.summary().loc["minutes", "mean"]), ".tile:has-text('on average')")
     screen.sees(percent((result.values("minutes") <= 6).mean()), ".tile:has-text('within 6 minutes')")
-    screen.sees(f"{result.table('seats')['utility'].iloc[-1]:.3f}", "tr")
+    screen.sees(estimate(result.table("seats").iloc[-1], "utility"), "tr")
     advice = des.advise(4, 6, seed=1)
     screen.sees(advice.answer[0])
     assert screen.overflow == 0

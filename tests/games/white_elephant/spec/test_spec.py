@@ -16,9 +16,9 @@ CIRCLES = {"steals_per_gift": "unlimited", "resteal": "not-straight-back"}
 @pytest.mark.parametrize(
     ("keys", "key", "words"),
     [
-        ({"rules": LOOPS}, "rules", "for ever. Set steals_per_gift"),
-        ({"rules": CIRCLES}, "rules", "for ever"),
-        ({"rules": {**LOOPS, "turn": "open-then-swap", "ending": "chain"}}, "rules", "for ever"),
+        ({"rules": LOOPS}, "rules.resteal", "set rules.steals_per_gift"),
+        ({"rules": CIRCLES}, "rules.resteal", "for ever"),
+        ({"rules": {**LOOPS, "turn": "open-then-swap", "ending": "chain"}}, "rules.resteal", "for ever"),
         ({"gifts": 2}, "gifts", "at least 3"),
         ({"players": 0}, "players", "at least 1"),
         ({"players": 10**9}, "players", "at most 500"),
@@ -27,7 +27,7 @@ CIRCLES = {"steals_per_gift": "unlimited", "resteal": "not-straight-back"}
         ({"strategies": {"seats": {"last": "never"}}}, "strategies.seats", "not a seat"),
         ({"strategies": {"default": "lerner"}}, "strategies.default", 'mean "learner"'),
         ({"strategies": {"default": {"name": "always", "above": 1}}}, "strategies.default.above", '"threshold" alone'),
-        ({"strategies": {"default": {"above": 1}}}, "strategies.default", "give a name"),
+        ({"strategies": {"default": {"above": 1}}}, "strategies.default", "Give a name"),
         ({"players": 60, "strategies": {"default": "look-ahead"}}, "strategies", "too slow"),
         ({"rules": {"second_turns": 4}}, "rules.second_turns", "no seat 4"),
         ({"rules": {"steals_per_gift": -1}}, "rules.steals_per_gift", '"unlimited"'),
@@ -47,7 +47,7 @@ def test_bad_input_names_its_key_and_cause(keys, key, words):
     with pytest.raises(des.InputError) as caught:
         des.WhiteElephant(**{"players": 3, **keys})
     assert caught.value.key == key
-    assert words in caught.value.problem
+    assert words in str(caught.value)
 
 
 @pytest.mark.parametrize(
