@@ -1,7 +1,7 @@
 """What a document is made of. A plain string is a paragraph. Nothing here is markup, so users' names stay text."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import pandas as pd
@@ -130,6 +130,12 @@ class Chart:
     """The columns that place each point on the Axes."""
     height: float = 3.4
     """In inches, for a width of about 5."""
+    is_main: bool = False
+    """Whether it keeps its place in a picture that has room for only a few charts."""
+
+
+def first_as_main(charts: Iterable[Chart]) -> list[Chart]:
+    return [replace(chart, is_main=position == 0) for position, chart in enumerate(charts)]
 
 
 class Step(NamedTuple):

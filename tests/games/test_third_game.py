@@ -1,15 +1,14 @@
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 import des
-from des.games import GAMES
+from des.games import GAMES, Entry
 
 
 @pytest.fixture(autouse=True)
 def registered(monkeypatch):
-    monkeypatch.setitem(GAMES, "dice", "tests.games.dice.game:Dice")
+    monkeypatch.setitem(GAMES, "dice", Entry("tests.games.dice.game:Dice"))
 
 
 def test_it_is_run_saved_and_opened(command):
@@ -25,12 +24,6 @@ def test_it_is_swept_reported_and_replayed(command):
     rows = command("sweep dice --vary dice=1,10 --runs 50 --seed 1 --json").json["rows"]
     assert rows[0]["mean"] <= 6 < 10 <= rows[1]["mean"]
     assert command("report dice --runs 50 --seed 1").status == 0
-    assert "The mean of total" in Path("report.html").read_text()
+    assert "Pips a die" in Path("report.html").read_text()
     assert command("replay dice --seed 1 --plot run.svg").out.count("roll") == 2
     assert "pips" in Path("run.svg").read_text()
-
-
-def test_a_function_may_bring_views():
-    views = SimpleNamespace(overview_plots=lambda result: [lambda ax: ax.set_title("Mine")])
-    result = des.run(des.model(lambda rng: rng.random()).with_views(views), 5, seed=1)
-    assert [ax.get_title() for ax in des.plots.overview(result).axes] == ["Mine"]

@@ -10,7 +10,7 @@ from des.measure.clock import Clock
 from des.measure.readings import FINISHED, READINGS, names, readings
 from des.metrics.estimates import Estimates
 from des.metrics.pooled_figures import POOLED
-from des.present.blocks import Grid, Section, in_full
+from des.present.blocks import Grid, Section, first_as_main, in_full
 from des.present.general.waits import qualifier
 from des.present.plots.measured import through_time_chart, welch_chart
 
@@ -31,11 +31,12 @@ def sections(result: Result) -> Iterator[Section]:
     columns = sorted(time_columns(result), key=lambda column: column not in longest_queue)
     if not columns:
         return
-    charts = [through_time_chart(result, column) for column in columns[:_MOST_CHARTS]]
+    charts = first_as_main(through_time_chart(result, column) for column in columns[:_MOST_CHARTS])
     yield Section("Through time", ["Each period's mean over runs, from time 0.", *charts], brief=False)
     starts_empty_on_purpose = FINISHED in result.estimates.remarks.unfinished  # It is a day with a closing time.
     if not starts_empty_on_purpose and len(time_table(result)) >= FEWEST_PERIODS:
-        yield Section("Warm-up", [_settling(result, columns[0]), welch_chart(result, columns[0])], brief=False)
+        welch = first_as_main([welch_chart(result, columns[0])])
+        yield Section("Warm-up", [_settling(result, columns[0]), *welch], brief=False)
 
 
 def _grids(result: Result) -> Iterator[Grid]:

@@ -13,7 +13,18 @@ from des.measure.clock import clock_of, period_names
 from des.measure.readings import FINISHED, others
 from des.metrics.pooled_figures import POOLED
 from des.metrics.remarks import DEADLOCK
-from des.present.blocks import Block, Bullets, Column, Document, Grid, Section, Summary, evenly_spaced, in_full
+from des.present.blocks import (
+    Block,
+    Bullets,
+    Column,
+    Document,
+    Grid,
+    Section,
+    Summary,
+    evenly_spaced,
+    first_as_main,
+    in_full,
+)
 from des.present.general import measured, waits
 from des.present.plots.results import spread_chart
 
@@ -39,6 +50,7 @@ def about_exact(exact: Exact, blocks: Sequence[Block], appendix: Sequence[Block]
 def result_document(result: Result) -> Document:
     means = result.summary()["mean"]
     plotted = means[result.main_metrics].dropna().index[:_MOST_CHARTS]
+    spreads = first_as_main(spread_chart(result, metric) for metric in plotted)
     lead = [*waits.wait_sentences(result.estimates), *measured.closing_sentences(result.estimates)]
     if result.estimates.remarks.runs_with(DEADLOCK):
         lead.insert(0, "The model can deadlock.")
@@ -50,7 +62,7 @@ def result_document(result: Result) -> Document:
         *measured.sections(result),
         Section(
             "From run to run",
-            [*(spread_chart(result, x) for x in plotted), metrics_grid(result, others(result.metrics))],
+            [*spreads, metrics_grid(result, others(result.metrics))],
         ),
     ]
     tables = [table_section(result, name) for name in result.tables if not _is_pooled(result, name)]

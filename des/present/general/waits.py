@@ -15,7 +15,7 @@ from des.measure.readings import names
 from des.metrics.estimates import Estimates
 from des.metrics.pooled import ALL
 from des.metrics.pooled_figures import SHARES, figure_name
-from des.present.blocks import Block, Column, Grid, Section, in_full
+from des.present.blocks import Block, Column, Grid, Section, first_as_main, in_full
 from des.present.plots.measured import through_time_chart, waits_chart
 
 _MAIN_COLUMNS = {"mean": "Mean", "p95": "95% at most", "on_time": "On time", "gave_up": "Gave up"}
@@ -37,7 +37,7 @@ def sections(result: Result) -> Iterator[Section]:
     if estimates.remarks.unit:
         method += f" Times are in {estimates.remarks.unit}."
     blocks: list[Block] = [
-        in_full(method, *(waits_chart(result, name) for name in resources)),
+        in_full(method, *first_as_main(waits_chart(result, name) for name in resources)),
         _pooled_grid(estimates, _MAIN_COLUMNS),
         Section("More percentiles", [_pooled_grid(estimates, _MORE_COLUMNS)], brief=False, folded=True),
     ]

@@ -35,12 +35,13 @@ def timeline(replay: Replay) -> Figure:
 
 
 def overview(result: object, metrics: Sequence[str] | None = None) -> Figure:
-    """The first charts of any answer. A result's follow a typical run's timeline, and a study's are of `metrics`."""
+    """The main charts of any answer. A result's follow a typical run's timeline, and a study's are of `metrics`."""
     shown = document(result if isinstance(result, Result) else showing(result, metrics))
-    title, charts = f"{shown.title}: {shown.basis}", shown.charts()
+    title, charts = f"{shown.title}: {shown.basis}", sorted(shown.charts(), key=lambda chart: not chart.is_main)
     if isinstance(result, Result) and (typical := typical_run(result)):
         title += f". Timeline: run {typical.run}, a typical one"
-        charts = document(typical).charts()[:_MOST_OF_A_RUN] + charts
+        room = _MOST_CHARTS - sum(chart.is_main for chart in charts[:_MOST_CHARTS])
+        charts = document(typical).charts()[: min(room, _MOST_OF_A_RUN)] + charts
     if not charts:
         raise InputError("no run has a value to plot.")
     return _figure(title, charts if metrics else charts[:_MOST_CHARTS], columns=2)

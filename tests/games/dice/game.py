@@ -6,13 +6,13 @@ import pandas as pd
 import des
 from des.core.spec import Game, Whole
 from des.core.streams import generator
+from tests.games.dice.views import document_of
 
 
 class Dice(Game):
     game: Literal["dice"] = "dice"
     dice: Whole
 
-    views: ClassVar[str] = "tests.games.dice.views"
     title: ClassVar[str] = "Dice"
     engines: ClassVar[tuple[str, ...]] = ("python",)
     chunk_runs: ClassVar[int] = 1000
@@ -22,6 +22,9 @@ class Dice(Game):
 
     def simulator(self, engine):
         return lambda seed, span: des.Batch({"total": np.array([self._rolls(seed, run).sum() for run in span])})
+
+    def document(self, answer):
+        return document_of(answer)
 
     def replay(self, seed, run):
         rolls = self._rolls(seed, run)

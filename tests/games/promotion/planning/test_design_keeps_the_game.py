@@ -8,13 +8,12 @@ from hypothesis import given, settings
 
 import des
 from benchmarks.solver import faults, random_case
-from des.core.blocks import Grid
 from des.games.promotion.planning.earliest import can_be_won_by
 from des.games.promotion.planning.levers import Levers
 from des.games.promotion.planning.staging import Staging
-from des.games.promotion.views.design import design_text
 from tests.games.promotion.games import promotions
 from tests.games.promotion.planning.test_design import medium
+from tests.present.fronts import console_text
 
 QUICK = {"alternatives": 0, "runs": 300, "seed": 1, "workers": 1}
 
@@ -82,7 +81,7 @@ def test_a_budget_that_would_cost_the_winner_is_a_conflict_unless_that_is_allowe
     found = des.design(game, budget=600, **QUICK)
     assert (found.best, found.conflict) == (None, ("win_chance", "cost_p95"))
     assert found.nearest.figures["win_chance"]["high"] > mean(found.before, "win_chance") - 0.05
-    assert "may fall by 5 points at most" in " ".join(part for part in design_text(found) if isinstance(part, str))
+    assert "may fall by 5 points at most" in console_text(found)
     assert mean(des.design(game, budget=600, win_chance=(0, 1), **QUICK).best, "win_chance") < 0.4
 
 
@@ -134,11 +133,11 @@ def test_every_front_shows_before_and_after_and_what_the_rules_must_state(tmp_pa
         for figure in "cost", "win_chance", "grand_prize_day", "winless_share":
             expected = pytest.approx(summary["grand_prize_won" if figure == "win_chance" else figure])
             assert given_as["figures"][figure]["mean"] == found.summary().loc[design.name, figure]["mean"] == expected
-    blocks = list(design_text(found))
-    headings = {heading for block in blocks if isinstance(block, Grid) for heading in block.headings}
+    blocks = des.document(found).walk()
+    headings = {heading for block in blocks if isinstance(block, des.Grid) for heading in block.headings}
     assert {"Mean cost", "Chance of a winner", "Mean day, if won", "Players who win nothing"} <= headings
     gold = found.best.game.print_order["Gold"]
-    for words in " ".join(data["notes"]), found._repr_html_(), " ".join(b for b in blocks if isinstance(b, str)):
+    for words in " ".join(data["notes"]), found._repr_html_(), console_text(found):
         assert f"releases Gold on day 4 ({gold} of {gold} held back)" in words
         assert "official rules must state" in words
 

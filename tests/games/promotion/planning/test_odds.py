@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 
 import des
-from des.games.promotion.views.odds import print_order_table
 from tests.games.promotion.games import close_to, small
+from tests.present.fronts import table_in
 
 
 def tickets(winners, pool, name="Win", **keys):
@@ -155,9 +155,10 @@ def test_the_workbook_is_ready_for_official_rules(tmp_path):
     headings, first, _ = book["Odds"].iter_rows()
     assert [cell.value for cell in headings] == ["Prize", "Value", "Most wins", "Odds, one piece"]
     assert [cell.value for cell in first] == ["Win", 10, 1, "1 in 112,462,888,600"]
-    assert (first[1].number_format, book["Odds by period"]["B2"].value.day) == ('"$"#,##0', 7)
+    assert (first[1].number_format, book["Odds by period"]["C2"].value.day) == ('"$"#,##0', 7)
 
 
 def test_an_album_fits_a_screen():
     game = tickets(1, 2, pieces={"Sticker": {"kinds": 682, "each": 900}}, prizes=[], grand_prize={"value": 1})
-    assert print_order_table(des.odds(game))[1] == ["Sticker 1 to Sticker 682 (682 kinds)", "900 each", "1 in 682 each"]
+    stickers = table_in(des.odds(game), "Print order, in short")[1]
+    assert stickers == ["Sticker 1 to Sticker 682 (682 kinds)", "900 each", "1 in 682 each"]

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import des
-from des.games.promotion.views.odds import odds_sheets, odds_table, period_table
 from tests.games.promotion.planning.test_odds import row, tickets
+from tests.present.fronts import table_in, workbook_cells
 
 TEN_EACH = {"daily_limit": 1, "earning": {10: 1_000}}
 
@@ -34,18 +34,18 @@ def test_a_piece_of_a_larger_ticket_is_averaged_over_the_pieces_issued():
 
 def test_the_print_run_is_named_only_where_the_stock_covers_it():
     odds = des.odds(late_televisions(200), tickets=1)
-    assert (odds_table(odds)[1][-1], "the whole print run" in odds.convention) == ("1 in 100", True)
+    assert (table_in(odds, "Odds")[1][-1], "the whole print run" in odds.convention) == ("1 in 100", True)
     unreleased = des.odds(late_televisions(150, releases=None), tickets=1)
     assert "the whole print run" not in unreleased.convention
 
 
-def test_the_default_player_of_a_short_pool_has_what_they_receive():
+def test_the_default_player_of_a_short_pool_has_what_they_receive(tmp_path):
     game = tickets(20, 2_000, days=10, players=TEN_EACH)
     odds = des.odds(game)
-    assert [line[-1] for line in odds_table(odds)[:2]] == ["With 2 pieces received", "1 in 50.24"]
+    assert [line[-1] for line in table_in(odds, "Odds")[:2]] == ["With 2 pieces received", "1 in 50.24"]
     assert "cannot cover the forecast: players would receive about 20%" in odds.to_json()["shortfall"]
-    assert odds.shortfall in list(odds_sheets(odds)[0]["Notes"]["Detail"])
-    assert odds_table(des.odds(game, tickets=10))[0][-1] == "With 10 pieces received"
+    assert odds.shortfall in [cell.value for cell in workbook_cells(odds, tmp_path / "odds.xlsx")]
+    assert table_in(des.odds(game, tickets=10), "Odds")[0][-1] == "With 10 pieces received"
 
 
 def test_players_who_were_refused_do_not_stand_for_one_who_received_every_piece():
@@ -78,11 +78,11 @@ def hats(**moments):
 
 def test_moments_on_some_days_say_which_days_and_which_plays(tmp_path):
     odds = des.odds(hats(between=[1, 2]))
-    assert odds_table(odds)[1][-1] == "about 1 in 13 over all days"
+    assert table_in(odds, "Odds")[1][-1] == "about 1 in 13 over all days"
     assert "the whole game, the 2,600 or so" in odds.convention
-    assert [line[1:] for line in period_table(odds, changes_only=True)[1:]] == [
-        ["1 to 2", "at best 1 in 2.6"],
-        ["3 to 10", "only if a moment is left"],
+    assert [line[1:] for line in table_in(odds, "Odds by period")[1:]] == [
+        ["1", "2", "at best 1 in 2.6"],
+        ["3", "10", "only if a moment is left"],
     ]
     assert len(pd.read_csv(odds.save(tmp_path / "odds.csv")[2])) == 2
 

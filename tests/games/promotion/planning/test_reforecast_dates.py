@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 import des
-from des.games.promotion.views.app import app_page
+from des.games.promotion.views.app import APP
 from tests.games.promotion.games import small
+from tests.present.fronts import console_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::des.ResultWarning")
 
@@ -79,13 +80,15 @@ def test_the_command_takes_a_date_and_asks_about_days_past_the_file(command):
 
 
 def test_the_app_asks_in_its_own_words():
-    tool = next(tool for tool in app_page.tools if tool.name == "reforecast")
+    tool = next(tool for tool in APP.tools if tool.name == "reforecast")
 
     def screen(**given):
         given = {"actuals": rows(BUSY), "day": date(2027, 3, 5), "start": None, "runs": 3} | given
         ask = SimpleNamespace(game=GAME, given=given, reading=lambda name: {}, options={"seed": 1, "workers": 1})
-        return list(tool.show(ask))
+        return console_text(tool.answer(ask))
 
-    with pytest.raises(des.InputError, match='switch on "Nobody played on the empty days"'):
+    with pytest.raises(des.InputError) as caught:
         screen(nobody_played=False)
-    assert any(str(block).startswith("Day 1 is 2027-03-01.") for block in screen(nobody_played=True))
+    assert "nobody_played" in [mend.key for mend in caught.value.mends if mend.is_argument]
+    assert "nobody_played" not in caught.value.problem and "--" not in caught.value.problem
+    assert "\nDay 1 is 2027-03-01." in screen(nobody_played=True)

@@ -2,10 +2,10 @@ import pytest
 
 import des
 from des.experiments.options import RunOptions
+from des.games.promotion.planning.review import review
 from des.games.promotion.planning.stress_cases import RESALE, cases_of
-from des.games.promotion.views.report import story
-from des.games.promotion.views.sentences import cases_left_out, winner_lost
 from tests.games.promotion.games import close_to, small
+from tests.present.fronts import console_text
 
 
 def test_street_sets_is_ranked_by_effect_and_matches_the_known_costs():
@@ -38,7 +38,8 @@ def test_a_case_that_runs_out_leads_with_both_costs():
     assert (worst["cost_change"], worst["cost_change_with_enough"]) == (100, 550)
     assert set(tested.running_out["case"]) == {"Top tenth doubled", "25% more players", "25% more pieces each"}
     assert tested.cases["cost_with_enough"].notna().tolist() == tested.cases["runs_out"].tolist()
-    opening = " ".join(story(des.run(game, 50, seed=1), RunOptions()).answer)
+    report = console_text(review(des.run(game, 50, seed=1), RunOptions()), full=True)
+    opening = report[: report.index("Mean cost")]
     assert "runs out in 3 of the" in opening and "+100.00 as printed, and by +550.00 with enough" in opening
 
 
@@ -51,7 +52,8 @@ def test_a_case_that_leaves_the_grand_prize_unwon_is_named():
         releases=[{"piece": "B", "copies": "all", "on": 8}],
         grand_prize={"value": 10, "needs": ["B"]},
     )
-    (words,) = winner_lost(des.stress(game, runs=30, seed=1))
+    lines = console_text(des.stress(game, runs=30, seed=1)).splitlines()
+    (words,) = [line for line in lines if "The chance of a winner falls most" in line]
     assert '"Early pacing": from 100%' in words and "to 0%" in words
 
 
@@ -113,4 +115,4 @@ def test_a_national_game_leaves_out_by_name_what_its_engine_refuses():
     assert tested.engine == "bulk"
     assert list(tested.left_out) == ["A quarter trade in pairs", "All trade in pairs"]
     assert RESALE in set(tested.cases["case"])
-    assert '"All trade in pairs"' in cases_left_out(tested)[0]
+    assert 'Left out: "A quarter trade in pairs", "All trade in pairs".' in console_text(tested)

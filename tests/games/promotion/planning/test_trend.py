@@ -9,7 +9,7 @@ import des
 from benchmarks.reforecast_coverage import handed_out
 from des.games.promotion.engines.pace.evidence import Evidence
 from des.games.promotion.rules.rows import rows_of
-from des.games.promotion.views.plan_text import reforecast_text
+from tests.present.fronts import console_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::des.ResultWarning")
 
@@ -34,10 +34,6 @@ def actuals(tickets):
 
 def reforecast(game, tickets, day):
     return des.reforecast(game, actuals(tickets[:, :day]), day, 200, 1, workers=1)
-
-
-def text_of(outlook):
-    return str([block if isinstance(block, str) else vars(block) for block in reforecast_text(outlook)])
 
 
 def players_from(source):
@@ -116,7 +112,7 @@ def test_a_pool_that_runs_out_is_said_to_cap_the_cost_with_the_pieces_wanted_and
     early, middle, late = outlook.runs_out_on
     assert 22 <= early <= middle <= late <= 25
     assert outlook.to_json()["runs_out_on"] == [early, middle, late]
-    shown, wanted = text_of(outlook), outlook.result.summary().loc["pieces_wanted"]
+    shown, wanted = console_text(outlook), outlook.result.summary().loc["pieces_wanted"]
     assert wanted["mean"] == pytest.approx(12_600, abs=3.5 * wanted["sd"])
     assert "'2,100, capped by an empty pool'" in shown
     assert all(f"{wanted[figure] - 10_500:,.0f} too few printed" in shown for figure in ("mean", "p95"))
@@ -126,4 +122,4 @@ def test_a_pool_that_runs_out_is_said_to_cap_the_cost_with_the_pieces_wanted_and
 def test_a_pool_that_lasts_draws_no_such_words():
     outlook = reforecast(game_of(pool={"margin": 0.25}), visits(0.3), 14)
     assert outlook.runs_out_on is None
-    assert "empty" not in text_of(outlook)
+    assert "empty" not in console_text(outlook)

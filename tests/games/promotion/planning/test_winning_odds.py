@@ -8,9 +8,9 @@ from scipy import stats
 
 import des
 from benchmarks.odds_agreement import PRESETS, checks_of, in_miniature
-from des.games.promotion.views.odds import odds_table
 from tests.games.promotion.games import promotions
 from tests.games.promotion.planning.test_odds import row, tickets
+from tests.present.fronts import table_in
 
 pytestmark = pytest.mark.filterwarnings("ignore::des.ResultWarning")
 
@@ -84,7 +84,7 @@ def test_like_players_share_the_grand_prize_and_a_stock_evenly():
     for name, chance in {"Pair": 4 / 40, "Grand prize": 2 / 40, "Later finishers": 30 / 32 - 2 / 40}.items():
         assert within_interval(row(odds, name), "player", chance)
     assert odds.simulation == {"runs": 300, "seed": 1}
-    assert "1 in 20" in odds_table(odds)[2][-1]
+    assert "1 in 20" in table_in(odds, "Odds")[2][-1]
 
 
 def test_the_grand_prize_is_withheld_where_no_such_player_can_be_watched():
@@ -92,7 +92,7 @@ def test_the_grand_prize_is_withheld_where_no_such_player_can_be_watched():
     grand, finishing = row(odds, "Grand prize"), row(odds, "Finishing the board")
     assert pd.isna(grand["player_chance"])
     assert grand["player_chance_at_best"] == finishing["player_chance"] > 0.5
-    assert odds_table(odds)[-4][-1].startswith("at best 1 in")
+    assert table_in(odds, "Odds")[-4][-1].startswith("at best 1 in")
 
 
 def test_a_board_that_only_one_player_can_finish_needs_no_simulation():
@@ -192,7 +192,7 @@ def test_later_finishers_are_not_called_impossible_because_no_run_had_one():
 @given(promotions())
 def test_no_prize_is_likelier_than_any_prize_or_the_board_than_finishing_it(game):
     odds = des.odds(game, runs=20)
-    assert all(len(line) == len(odds_table(odds)[0]) for line in odds_table(odds))
+    assert [line[0] for line in table_in(odds, "Odds")[1:]] == list(odds.prizes["prize"])
     for whose in "piece", "ticket", "player":
         table = odds.prizes.set_index("prize")
         least = table[f"{whose}_chance_low"].fillna(table[f"{whose}_chance"])

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 
 import des
 from des.games.promotion.views.assumptions import promotion_assumptions
-from des.games.promotion.views.odds import print_order_table
-from des.games.promotion.views.text import result_text
 from tests.games.promotion.games import small
+from tests.present.fronts import console_text, table_in
 
 RELEASED = Path(__file__).parents[3] / "released"
 
@@ -50,8 +49,8 @@ def test_all_holds_when_the_forecast_rises_and_a_count_says_that_it_does_not():
     assert result.table("days")["grand_prize_won"][2] > 0.9
     words = "34 of 122 held back"
     assert f"Blue: {words}. The pool gets 88 from the start; 34 on day 4." in promotion_assumptions(counted)
-    assert ("  Blue", words) in next(result_text(result)).rows
-    assert any(words in cell for row in print_order_table(des.odds(counted)) for cell in row)
+    assert f"Blue {words}" in " ".join(console_text(result).split())
+    assert any(words in cell for row in table_in(des.odds(counted), "Print order") for cell in row)
 
 
 @pytest.mark.parametrize("preset", ["grocery-board", "casino-month", "national"])
