@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/python -m pytest -q -rfEs -n auto --maxprocesses 4
 
-.PHONY: demo app test lint reference
+.PHONY: demo app test test-slow test-all lint reference
 
 demo: .venv/has-des
 	$(BIN)/des run street-sets --runs 2000 --seed 1 --plot out/street-sets.png --force
@@ -10,7 +11,13 @@ app: .venv/has-app
 	$(BIN)/des app
 
 test: .venv/has-test
-	$(BIN)/python -m pytest -q -rfEs -n auto --maxprocesses 4
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/has-test
+	$(PYTEST) -m slow
+
+test-all: .venv/has-test
+	$(PYTEST)
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .

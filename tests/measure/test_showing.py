@@ -47,7 +47,7 @@ def test_the_command_line_prints_saves_and_reports(command):
     assert command("report saved").status == 0  # which has no model to replay
     page = Path("report.html").read_text(encoding="utf-8")
     assert "The utilisation of agents is" in page and "Through time" in page and "A typical run" not in page
-    assert '<td class="label">Mean wait of those served</td>' in page
+    assert '<td class="words">Mean wait of those served</td>' in page
     assert des.plots.overview(des.open("saved")).axes
 
 

@@ -106,7 +106,7 @@ def test_the_decimal_key_settles_a_number(saved):
     assert "may be 1.25 or 1250" in refusal(des.read_pieces, path)
     assert des.read_pieces(path, decimal=".") == {"A": 1.25, "B": 2}
     assert des.read_pieces(path, decimal=",") == {"A": 1250, "B": 2}
-    assert 'decimal = ","' in refusal(des.read_pieces, saved("piece,ratio\nA,0.5\n"), decimal=",")
+    assert '"," as its decimal mark' in refusal(des.read_pieces, saved("piece,ratio\nA,0.5\n"), decimal=",")
 
 
 @pytest.mark.parametrize(
@@ -182,7 +182,7 @@ def test_day_and_month_are_never_guessed(saved):
     ("row", "options", "words"),
     [
         ("B,03/14/2026,1", {}, "Write them alike"),
-        ("B,03/14/2026,1", {"dates": "day-first"}, 'not a date with dates = "day-first"'),
+        ("B,03/14/2026,1", {"dates": "day-first"}, "not a date when read day-first"),
         ("B,2026-02-30,1", {}, "is not a date"),
         ("B,March 14,1", {}, "is not a date"),
         ("B,2026-03-14 25:00,1", {}, "no such time"),

@@ -80,16 +80,18 @@ def test_simulation_agrees_with_whatever_the_exact_engine_gives(game):
     runs = 4_000
     exact, result = des.exact(game), des.run(game, runs, seed=1, workers=1)
     summary = result.summary()
-    # An event too rare to have been seen shows no spread, so allow a dozen of them as well.
-    unseen = 12 / runs * max(1, *game.prize_values, 1)
+    declared = game.declared_metrics()
 
     def check(label, row, name, expected):
-        rough = 0.005 * max(1, abs(expected)) * (label in exact.approximate)
-        assert close_to(row, expected, name, errors=5) or abs(row[name] - expected) <= unseen + rough, (
-            label,
-            row,
-            expected,
-        )
+        if close_to(row, expected, name, errors=5):
+            return
+        # An event too rare to have been seen shows no spread, so allow for a dozen of them in all the runs. One event
+        # moves an amount of money by a prize's worth at most, and a count or a chance by 1.
+        is_money = declared[label].unit.format in ("money", "cents")
+        allowed = 12 / runs * (max([1, *game.prize_values, *game.prize_costs]) if is_money else 1)
+        if label in exact.approximate:
+            allowed += 0.005 * max(1, abs(expected))
+        assert abs(row[name] - expected) <= allowed, (label, row, expected)
 
     assert list(exact.metrics) == result.metrics
     for name, expected in exact.metrics.items():
