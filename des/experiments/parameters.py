@@ -9,6 +9,7 @@ import io
 import logging
 import pickle
 import random
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
@@ -25,8 +26,9 @@ from des.core.fingerprint import GLOBAL_GENERATORS, is_users
 from des.core.streams import generator
 from des.experiments.user_globals import ATOMS, Globals
 
-_UNCHANGING = np.number, ModuleType, CodeType, Dispatcher, type, Enum
+_UNCHANGING = np.number, np.ufunc, re.Pattern, ModuleType, CodeType, Dispatcher, type, Enum
 _GENERATORS = np.random.BitGenerator, np.random.RandomState, random.Random, np.random.SeedSequence
+_FRAMES = pd.DataFrame, pd.Series
 _CONTAINERS = dict, list, tuple, set, frozenset, deque
 _NOT_A_NAMED_STREAM = 256  # those are keyed by bytes
 _COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
@@ -92,7 +94,7 @@ class _Pickler(pickle.Pickler):
             self.set_aside[id(value)] = value
         elif isinstance(value, _GENERATORS):
             self.generators[id(value)] = value
-        elif type(value) in (pd.DataFrame, pd.Series):  # their own copy is far quicker
+        elif type(value) in _FRAMES:  # their own copy is far quicker
             self.frames[id(value)] = value
         else:
             return None
@@ -173,7 +175,8 @@ def _enclosed_by(function: FunctionType) -> list[Any]:
 
 
 def _has_attributes(value: Any) -> bool:
-    return hasattr(value, "__dict__") and not isinstance(value, (*_UNCHANGING, *_GENERATORS, FunctionType, MethodType))
+    closed = *_UNCHANGING, *_GENERATORS, *_FRAMES, FunctionType, MethodType
+    return hasattr(value, "__dict__") and not isinstance(value, closed)
 
 
 def _parts(values: Iterable[Any], *, into_closures: bool = False) -> Iterator[Any]:
@@ -201,7 +204,8 @@ def _in_seeding_order(pickler: _Pickler, shared: dict[int, Any], function: Any, 
     """A generator's place gives its seed, so saved results rest on this order. Objects' attributes come first."""
     if len(pickler.generators) < 2:
         return list(pickler.generators.values())
-    objects = {id(part): part for part in _parts([function, *given.values()]) if _has_attributes(part)}
+    parts = filter(_has_attributes, _parts([function, *given.values()]))
+    objects = {id(part): part for part in parts if type(part).__getstate__ is object.__getstate__}
     met = _Pickler(shared | objects, ([vars(each) for each in objects.values()], given)).generators
     generators = (met | pickler.generators).values()
     return sorted(generators, key=lambda each: isinstance(each, np.random.SeedSequence))

@@ -13,6 +13,7 @@ import pytest
 import des
 from des.core.loops import compile_loop
 from des.core.own_rules import adopt, by_number
+from des.core.progress import watching
 
 STEP, TABLE = 1, np.array([10, 20])
 
@@ -150,3 +151,12 @@ def test_with_nowhere_to_cache_it_still_compiles(cached, tmp_path, monkeypatch, 
     for name in "HOME", "XDG_CACHE_HOME":
         monkeypatch.setenv(name, str(tmp_path / "__pycache__"))
     assert cached()(2) == 6 and "NUMBA_CACHE_DIR" in caplog.text
+
+
+def test_compiling_is_announced_within_a_stage_that_must_finish(monkeypatch):
+    heard = []
+    loop = compile_loop(lambda number: number + 1, built_in=False)
+    with watching() as stages:
+        monkeypatch.setattr("des.core.loops.log.warning", lambda _: heard.append([x.must_finish for x in stages]))
+        assert (loop(1), loop(2)) == (2, 3)
+    assert heard == [[True]] and not stages

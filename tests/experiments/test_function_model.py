@@ -203,6 +203,17 @@ def test_generators_among_the_parameters_keep_their_released_seeds():
     )
 
 
+def test_generators_in_nested_objects_keep_their_released_seeds():
+    def draw(rng, shop):
+        return {"first": shop.sold[0].lock.random(), "second": shop.sold[1].lock.random(), "own": shop.lock.random()}
+
+    make = np.random.default_rng
+    shop = Shop(sold=[Shop(lock=make()), Shop(lock=make())], lock=np.random.RandomState())
+    assert run(draw, 2, shop=shop).runs.drop(columns="run").loc[1].tolist() == pytest.approx(
+        [0.83269158, 0.1403336, 0.34692288]
+    )
+
+
 def test_a_process_that_was_cut_off_cannot_reach_a_later_run():
     def visit(env, rng, shop):
         gc.collect()
