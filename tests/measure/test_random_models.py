@@ -11,7 +11,7 @@ import pytest
 import simpy
 
 import des
-from des.measure import environment
+from des.measure import event_loop
 
 pytestmark = pytest.mark.filterwarnings("ignore::des.ResultWarning")
 NAMES, WARMUP, END, EVERY, TARGET = ("a", "b"), 5, 60, 10, 2
@@ -168,8 +168,8 @@ def mean(values):
 @pytest.mark.parametrize("seed", range(40))
 def test_the_figures_are_those_of_the_log(seed, monkeypatch):
     if seed % 3:  # add up what is jotted down all through the run, as a long one does
-        monkeypatch.setattr(environment, "_BACKLOG", 0)
-        monkeypatch.setattr(environment, "_EVENTS_BETWEEN_CHORES", 17)
+        monkeypatch.setattr(event_loop, "_BACKLOG", 0)
+        monkeypatch.setattr(event_loop, "_EVENTS_BETWEEN_CHORES", 17)
     settings = plan(seed)
     game = des.model(model, **settings)
     replay, batch = des.replay(game, seed), game.simulator("simpy")(seed, range(1))
