@@ -113,6 +113,8 @@ def report(
         command = shlex.join([*words, "--out", out.name])
         des.write_report(result, out, command=command, overwrite=force, workers=workers, progress=progress)
     shown = des.document(result)
+    for warning in shown.warnings:
+        say(f"Warning: {warning}", stderr=True)
     saving.announce(f"Wrote {out}: {shown.title}, {shown.basis}.", out)
 
 

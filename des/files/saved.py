@@ -160,7 +160,7 @@ class _Absent:
         if self.description.get("game") not in GAMES:
             return None
         general = result_document(result)
-        return replace(general, blocks=[_WITHOUT_CODE, *general.blocks])
+        return replace(general, warnings=[_WITHOUT_CODE, *general.warnings])
 
     def extremes(self) -> Extremes:
         """A game's own, which do not depend on what its code does."""

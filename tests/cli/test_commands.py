@@ -116,7 +116,9 @@ def test_sweep_reads_lists_and_ranges(command, game):
     rows = pd.DataFrame(command(f"{line} --json --export grid.csv").json["rows"])
     assert (set(rows["days"]), set(rows["pool.margin"])) == ({4, 5}, {0, 0.1, 0.2})
     assert len(pd.read_csv("grid.csv").query("metric == 'cost'")) == 12
-    assert command(f"{line} --table days").out.count("early") == 3 * (4 + 5)
+    assert command(f"{line} --table days --metric cost").out.count("early") == 3 * (4 + 5)
+    every_column = command(f"{line} --table days").out
+    assert "grand_prize_won" in every_column and "pieces_issued" in every_column
 
 
 def test_compare_gives_paired_differences(command, game):
