@@ -34,10 +34,11 @@ def test_no_module_is_in_an_import_circle():
     assert set(TopologicalSorter(graph).static_order()) == MODULES.keys()
 
 
-def test_at_most_four_modules_outside_the_games_name_one():
-    outside = [path for name, path in MODULES.items() if not name.startswith(tuple(game_packages()))]
-    names = [package.removeprefix("des.") for package in game_packages()]
-    assert len([path for path in outside if any(name in path.read_text(encoding="utf-8") for name in names)]) <= 4
+def test_only_the_registry_and_the_doors_to_a_games_own_tools_name_a_game():
+    outside = {name: path for name, path in MODULES.items() if not name.startswith(tuple(game_packages()))}
+    games = [package.removeprefix("des.") for package in game_packages()]
+    naming = {name for name, path in outside.items() if any(game in path.read_text(encoding="utf-8") for game in games)}
+    assert naming <= {"des.games", "des.plots", "des.files.collecting", "des.cli.promotion", "des.cli.party"}
 
 
 def test_the_stub_shows_the_lazy_names():

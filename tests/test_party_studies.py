@@ -6,6 +6,7 @@ from analysis import article, fairness, rational
 from analysis.study import main
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("study", "table", "rows"), [(article, "regression", 10), (fairness, "tournament", 72), (rational, "gains", 6)]
 )

@@ -89,9 +89,8 @@ def answer_of(kind):
 @pytest.fixture
 def fronts(monkeypatch, tmp_path):
     """Gives the text of each front, with white space evened out. Charts hold no text, so they are not drawn."""
-    monkeypatch.setattr(
-        "des.present.render.charts.picture_of", lambda *_, **__: {"hover": None, "source": "", "size": [1, 1]}
-    )
+    blank = {"hover": None, "source": "", "size": [1, 1]}
+    monkeypatch.setattr("des.present.render.charts.picture_of", lambda *_, **__: blank)
 
     def texts(answer):
         document = des.document(answer)

@@ -38,6 +38,7 @@ def test_names_stay_text_in_the_page_and_its_charts(report):
     assert "seed 5" in page
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
 def test_a_browser_shows_it_offline_and_on_a_phone(report):
     from playwright.sync_api import sync_playwright

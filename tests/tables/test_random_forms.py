@@ -87,6 +87,7 @@ def test_pieces(read_back, data, pieces, with_total):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.data(), names, st.dates(date(2000, 1, 1), date(2031, 1, 1)))
 def test_histories_and_actuals(read_back, data, ids, first):

@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from des.core.errors import REMOVE, InputError, Mend, at_key, check_all, suggest
+from des.core.errors import InputError, Mend, at_key, check_all, suggest
 from des.core.spec import refuse_dotted
 from des.games.promotion.spec import limits
 from des.games.promotion.spec.days import as_date, days_meant
@@ -14,6 +14,7 @@ from des.games.promotion.spec.parts import GrandPrize, Prize
 from des.games.promotion.spec.pieces import pieces_meant
 from des.games.promotion.spec.promotion import GRAND_PRIZE, LATER_FINISHERS, PLAY, PromotionSpec
 
+_OR_REMOVE = Mend("Or remove it", values=[None])
 _POOL_PIECES = Mend("Pool every piece instead", "trading.mode", ["pool"])
 
 
@@ -114,10 +115,10 @@ class CheckedSpec(PromotionSpec):
         with at_key("pity.pieces"):
             pieces = pieces_meant(pity.pieces, self.pieces)
         if not (self.pool and self.pool.unlimited):
-            raise InputError("needs an unlimited pool.", "pity", Mend("Use one", "pool.unlimited", [True]), REMOVE)
+            raise InputError("needs an unlimited pool.", "pity", Mend("Use one", "pool.unlimited", [True]), _OR_REMOVE)
         if self.tickets.distinct:
             mend = Mend("Let a piece come twice on a ticket", "tickets.distinct", [False])
-            raise InputError("cannot go with all-different tickets.", "pity", mend, REMOVE)
+            raise InputError("cannot go with all-different tickets.", "pity", mend, _OR_REMOVE)
         if pity.guarantee not in (None, *pieces):
             problem = f"must be one of the pieces with rising odds. {suggest(pity.guarantee, pieces)}"
             raise InputError(problem, "pity.guarantee")
@@ -183,7 +184,7 @@ class CheckedSpec(PromotionSpec):
         check_all(partial(self._check_copies, name, copies) for name, copies in (printed or {}).items())
         if self.releases and printed is None:
             mend = Mend("Print one", "pool.margin")
-            raise InputError("need a printed pool, from which to hold copies back.", "releases", mend, REMOVE)
+            raise InputError("need a printed pool, from which to hold copies back.", "releases", mend, _OR_REMOVE)
         self._check_held_back(printed or {})
         if self.so_far:
             self.so_far.check(self.days, list(self.pieces), self.released_by_day)

@@ -73,6 +73,7 @@ def test_a_process_can_wait_for_the_win_and_never_end():
     assert des.replay(small(processes=[console_the_rest], **keys), 1).metrics["pieces_issued"] == 162 + 3
 
 
+@pytest.mark.slow
 def test_editing_a_rule_changes_the_compiled_result_despite_the_disk_cache(tmp_path):
     des.run(small(), 1, seed=1)
     shutil.copytree(Path(des.__file__).parent, tmp_path / "des")

@@ -28,6 +28,7 @@ def holds(row, truth, name=""):
     return row[f"{prefix}low"] - 1e-9 <= truth <= row[f"{prefix}high"] + 1e-9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_intervals_hold_a_rare_prize(case):
     seeds = 15
@@ -109,6 +110,7 @@ def test_an_ordinary_game_keeps_its_width():
     assert not result.warnings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("runs", [2, 3, 8])
 def test_no_bound_is_impossible(runs):
     game, printed = small(), small().print_order
@@ -126,6 +128,7 @@ def test_no_bound_is_impossible(runs):
             assert not (change.loc[metric, ["low", "high"]].abs() > most).any()
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(promotions())
 def test_limits_never_cut_off_a_run_and_bounds_hold_their_mean(game):

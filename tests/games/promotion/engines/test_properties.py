@@ -12,6 +12,7 @@ from tests.games.promotion.games import close_to, promotions
 seeds = st.integers(0, 2**63 - 1)
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(promotions(), seeds)
 def test_the_engines_give_the_same_runs(game, seed):
@@ -59,6 +60,7 @@ def test_the_log_and_the_ledger_add_up_within_every_limit(game, seed):
         assert prize.per_player is None or max(Counter(won["player"]).values(), default=0) <= prize.per_player
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(promotions(), seeds)
 def test_prizes_are_those_that_a_plain_count_of_the_draws_gives(game, seed):
@@ -74,6 +76,7 @@ def test_prizes_are_those_that_a_plain_count_of_the_draws_gives(game, seed):
     assert list(paid.itertuples(index=False, name=None)) == Referee(game).wins_due(events)
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(promotions(planning=False))
 def test_simulation_agrees_with_whatever_the_exact_engine_gives(game):

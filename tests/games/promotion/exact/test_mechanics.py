@@ -117,6 +117,7 @@ def test_moments_of_one_second_mostly_go_unwon():
     assert "prizes_won" in exact.approximate
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moments", [{"count": 40, "window": 4}, {"count": 60, "between": [2, 3]}])
 def test_approximate_moments_keep_their_promise(moments):
     game = timed(3, 1_500, moments=moments).vary({"players.hours": [0] * 6 + [1, 3] * 8 + [0, 0]})

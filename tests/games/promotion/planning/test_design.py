@@ -22,6 +22,7 @@ def medium(**keys):
     )
 
 
+@pytest.mark.slow
 def test_street_sets_is_tuned_to_three_aims_that_hold_on_another_seed():
     found = des.design(des.load("street-sets"), **STREET_AIMS, alternatives=0, runs=3000, seed=1, workers=1)
     result = des.run(found.best.game, 4000, seed=999, workers=1)
@@ -31,6 +32,7 @@ def test_street_sets_is_tuned_to_three_aims_that_hold_on_another_seed():
     assert result.table("days")["grand_prize_won"][4] <= 0.22
 
 
+@pytest.mark.slow
 def test_early_pacing_sets_a_sure_winner_against_a_late_one():
     game = des.load("street-sets", {"players.pacing": "early"})
     found = des.design(game, **STREET_AIMS, keep_releases=True, runs=500, seed=1)

@@ -41,6 +41,7 @@ def mean(design, figure):
     return design.figures[figure]["mean"]
 
 
+@pytest.mark.slow
 def test_a_risk_of_zero_that_is_met_already_costs_nothing():
     """Eleven pieces at three a day cannot be had before day 4."""
     game = des.load("street-sets")
@@ -51,6 +52,7 @@ def test_a_risk_of_zero_that_is_met_already_costs_nothing():
     assert all(copies > game.print_order[piece] / 3 for piece, copies in found.best.game.print_order.items())
 
 
+@pytest.mark.slow
 def test_a_late_win_keeps_its_winner_by_a_release():
     found = des.design(des.load("street-sets"), budget=250_000, not_before=7, **QUICK)
     assert found.best is found.with_release
@@ -58,6 +60,7 @@ def test_a_late_win_keeps_its_winner_by_a_release():
     assert des.run(found.best.game, 500, seed=99, workers=1).summary().loc["grand_prize_won", "high"] > 0.945
 
 
+@pytest.mark.slow
 def test_no_letter_swamps_the_casinos_pool():
     game = casino_tiers()
     found = des.design(game, budget=70_000, not_before="2027-03-20", **QUICK | {"runs": 100})
@@ -93,6 +96,7 @@ def test_a_risk_of_zero_needs_an_early_win_to_be_impossible():
     assert digital.nearest.game.pieces == pytest.approx(dict(medium().pieces), rel=0.05)
 
 
+@pytest.mark.slow
 def test_a_release_comes_first_where_ratios_would_do_far_more_harm():
     aims = {"not_before": 6, "win_chance": (0.05, 1), **QUICK}
     plain, found = des.design(medium(), keep_releases=True, **aims).best, des.design(medium(), **aims)
@@ -155,6 +159,7 @@ def test_no_run_is_won_on_a_day_that_is_said_to_be_impossible(game):
     assert all(can_be_won_by(game, day) for day, chance in enumerate(won, 1) if chance)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", range(3))
 def test_designs_for_random_games_hold_on_a_fresh_seed(number):
     game, aims = random_case(number, 1000)

@@ -29,6 +29,7 @@ def test_a_fault_spread_over_many_pieces_draws_a_warning():
     assert "the mix as a whole" in warning
 
 
+@pytest.mark.slow
 def test_an_honest_pool_seldom_draws_one():
     game, rng, pools = album(12), np.random.default_rng(1), 400
     alarms = sum(bool(warnings(game, rng.multivariate_hypergeometric([1000] * 12, 300), seed)) for seed in range(pools))

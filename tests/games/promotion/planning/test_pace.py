@@ -74,6 +74,7 @@ def test_a_history_is_scaled_to_the_pace():
     assert abs(pieces["mean"] - tickets.sum()) < 3.5 * pieces["sd"] < 0.1 * tickets.sum()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["table", "tiers, visits, pieces and turnout"])
 def test_the_90_percent_interval_holds_the_final_cost_at_any_pace(name):
     worlds = 30

@@ -33,6 +33,7 @@ def cut(game, day, run=0):
     return draws[draws["date"] < pd.Timestamp(game.start or "2026-03-01") + pd.Timedelta(days=day)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "changes",
     [{}, {"trading": {"share": 0.5, "group_size": 3, "mode": "pass-spares"}, "grand_prize.buy_missing": BUYING}],

@@ -21,6 +21,7 @@ def lively(**changes):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("plan", "truth"),
     [
@@ -114,6 +115,7 @@ def test_a_game_under_way_has_a_report_but_no_stress_test(tmp_path):
         des.stress(result.model)
 
 
+@pytest.mark.slow
 def test_the_interval_allows_for_a_history_being_one_years_luck():
     crowd, cuts, held = lively(**{"players.segments": SEGMENTS, "pool.unlimited": True}), 60, 0
     for run in range(cuts):

@@ -91,6 +91,7 @@ def test_one_second_moments_are_mostly_lost():
     assert close_to(means(des.Promotion(days=150, players=players, prizes=prizes), 100)["cost"], 76.86)
 
 
+@pytest.mark.slow
 def test_a_tenth_of_a_second_is_won_as_often_as_a_play_falls_in_it():
     """Ten plays a second, all in the hour from noon, and a moment every two minutes: 1 - 1/e of that hour's are won."""
     prizes = [{"name": "Car", "value": 1, "moments": {"count": 720, "window": 0.1}}]
@@ -198,9 +199,9 @@ PRINTED = {"pool": None, "pieces": {"A": 3, "B": 3}}
         ({"boosts": [{"on": 1, "times": 1.5}]}, "boosts.1.times: must be a whole number"),
         ({"start": "01/03/2027"}, "start: must be a date"),
         ({**PRINTED, "pity": {"pieces": "A"}}, "pity: needs an unlimited pool"),
-        ({"pity": {"pieces": "A"}, "tickets": {"distinct": True}}, "pity: cannot go with tickets.distinct"),
+        ({"pity": {"pieces": "A"}, "tickets": {"distinct": True}}, "pity: cannot .* tickets.distinct = false"),
         ({"pity": {"pieces": "A", "guarantee": "B"}}, "pity.guarantee"),
-        ({"pity": {"pieces": "A", "step": 0.1}}, "soft_from and step go together"),
+        ({"pity": {"pieces": "A", "step": 0.1}}, "pity.soft_from: is missing. Odds that rise need both"),
         ({"tickets": {"pieces": 3, "distinct": True}}, "tickets.pieces: 3 distinct pieces cannot come from 2 kinds"),
         ({"tickets": {"pieces": 101}}, "tickets.pieces: must be at most 100"),
         (
@@ -212,13 +213,13 @@ PRINTED = {"pool": None, "pieces": {"A": 3, "B": 3}}
             "prizes.M.moments.between: 2 is outside",
         ),
         ({"grand_prize": {"value": 1, "buy_missing": {"up_to": 2}}}, "grand_prize.buy_missing.up_to: must be less"),
-        ({"trading": {"share": 1, "mode": "pass-spares"}}, r"trading.mode: .*\[grand_prize\]"),
+        ({"trading": {"share": 1, "mode": "pass-spares"}}, "trading.mode: .*need a grand prize"),
         ({"players": {"daily_limit": 1, "earning": {1: 1}, "hours": [1] * 12}}, "players.hours: has 12 weights"),
         ({"pieces": {"S": {"kinds": 2}, "S 2": 1}}, 'pieces: "S 2" is listed twice'),
         ({"boosts": {"on": 1, "times": 2}}, r"boosts: .*double brackets: \[\[boosts\]\]"),
         ({"boosts": [{"on": "8..14", "times": 2}]}, "boosts.1.on: '8..14' is not a day.*one by one"),
         ({"end": "2027-03-28"}, "end: .*last date as days"),
-        ({"start": "2027-03-01", "days": "2027-02-01"}, "days: the last day, 2027-02-01, must be .* from start"),
+        ({"start": "2027-03-01", "days": "2027-02-01"}, "days: the last day, 2027-02-01, must be .* 2027-03-01"),
         ({"prizes": [{"name": "M", "value": 1, "moments": 3}]}, "prizes.M.moments: .*like { count = 15 }"),
         ({"grand_prize": {"value": 1, "buy_missing": 1}}, "grand_prize.buy_missing: .*like { up_to = 1 }"),
         ({"pieces": {"S": {"kinds": 30}}, "grand_prize": {"value": 1, "needs": "S 1-2"}}, 'range as "S 1..2"'),
@@ -232,5 +233,5 @@ def test_bad_input_names_its_key_and_the_mend(keys, message):
 
 
 def test_a_game_with_no_pieces_has_no_board():
-    with pytest.raises(des.InputError, match=r"grand_prize: .*Add \[pieces\]"):
+    with pytest.raises(des.InputError, match="grand_prize: .*Add pieces"):
         des.load("instant-win", {"grand_prize.value": 1000})

@@ -115,6 +115,7 @@ def test_vary_replaces_tastes_and_keeps_a_strategys_name():
     assert game.vary({"players": 9}).gift_count == 9
 
 
+@pytest.mark.slow
 def test_editing_a_rule_changes_the_cached_loop(tmp_path):
     shutil.copytree(Path(des.__file__).parent, tmp_path / "des", ignore=shutil.ignore_patterns("__pycache__"))
     code = "import des; print(des.WhiteElephant(players=6).simulator('compiled')(1, range(50)).metrics['steals'].sum())"

@@ -61,11 +61,13 @@ def test_the_checks_can_fail_at_this_many_runs():
         cost_gaps(other[:200], right[:200])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", range(len(AWKWARD)))
 def test_awkward_games_keep_the_bounds(number):
     agree(awkward_game(number))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", range(4))
 def test_random_games_keep_the_bounds(number):
     agree(random_game(number, players=5_000))

@@ -15,6 +15,7 @@ NATIONAL = des.load("national")
 TABLES = "days", "prizes", "pieces", "players"
 
 
+@pytest.mark.slow
 @given(promotions())
 @settings(max_examples=60)
 def test_any_game_that_it_takes_adds_up(game):
@@ -154,6 +155,7 @@ def test_a_game_of_few_players_is_played_in_full():
     pd.testing.assert_frame_equal(bulk.replay(3).events, compiled.replay(3).events)
 
 
+@pytest.mark.slow
 def test_a_timeline_tells_each_rare_copy_and_agrees_with_its_run(command):
     result = des.run(NATIONAL, 6, 2, workers=1)
     issued = result.rows("pieces").set_index(["run", "piece"])["issued"]
@@ -170,6 +172,7 @@ def test_a_timeline_tells_each_rare_copy_and_agrees_with_its_run(command):
         des.plots.money_paid(replay)
 
 
+@pytest.mark.slow
 def test_the_planning_tools_work_at_this_size(command, tmp_path):
     assert command("report national --runs 20 --seed 1 --workers 1").status == 0
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
