@@ -29,14 +29,15 @@ class _Labelled(caching.IndexDataCacheFile):
         return code if label == self._label(key) else None
 
     def _label(self, key: Any) -> tuple[Any, ...]:
-        """The key holds a hash of the loop's closure, and so of all the sources."""
+        """The stamp holds a hash of all the sources."""
         return self._version, self._source_stamp, key
 
 
 class _Forgiving(caching.FunctionCache):
-    def __init__(self, function: Any) -> None:
+    def __init__(self, function: Any, sources: str) -> None:
         super().__init__(function)
-        self._cache_file = _Labelled(self.cache_path, self._impl.filename_base, self._impl.locator.get_source_stamp())
+        stamp = self._impl.locator.get_source_stamp(), sources  # Numba's own is of the loop's file alone.
+        self._cache_file = _Labelled(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
@@ -51,10 +52,10 @@ class _Forgiving(caching.FunctionCache):
             super().save_overload(signature, compiled)
 
 
-def cache_on_disk(dispatcher: Any) -> bool:
+def cache_on_disk(dispatcher: Any, sources: str) -> bool:
     """Whether there is a folder to do it in."""
     try:
-        dispatcher._cache = _Forgiving(dispatcher.py_func)
+        dispatcher._cache = _Forgiving(dispatcher.py_func, sources)
     except (RuntimeError, OSError):
         return False
     return True

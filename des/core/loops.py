@@ -4,6 +4,7 @@ import hashlib
 import logging
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ _CORE_HASH = _folder_hash(Path(__file__).parent)
 
 
 def sources_hash(game_folder: Path) -> str:
-    """A hash of a game's sources and the core's, for its cached loops to close over. Take it as the rules load.
+    """A hash of a game's sources and the core's, under which its loops are cached. Take it as the rules load.
 
     Numba's disk cache looks only at the cached function's own file and closure, so without this an edited rule
     would keep giving the old figures. Taken later, it could name code other than that which is compiled.
@@ -54,12 +55,22 @@ class _Announcer(event.Listener):
         pass
 
 
-def compile_loop(loop: Callable[..., Any], *, built_in: bool) -> Callable[..., Any]:
-    """Compile `loop` at its first call, and say so. Only loops free of users' rules are cached on disk."""
+def cached_loop(sources: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """`compile_loop` as a decorator. It does nothing until the first call, so that importing a game stays quick."""
+
+    def decorate(loop: Callable[..., Any]) -> Callable[..., Any]:
+        compiled = cache(partial(compile_loop, loop, sources))
+        return lambda *arguments: compiled()(*arguments)
+
+    return decorate
+
+
+def compile_loop(loop: Callable[..., Any], sources: str | None) -> Callable[..., Any]:
+    """Compile `loop` at its first call, and say so. `sources` is None if it calls users' rules: it is not cached."""
     dispatcher = njit(nogil=True, **OPTIONS)(loop)
-    if not built_in:
+    if sources is None:
         message = "Compiling the fast engine with your own rules..."
-    elif cache_on_disk(dispatcher):
+    elif cache_on_disk(dispatcher, sources):
         message = "Compiling the fast engine (first run only)..."
     else:
         message = (
@@ -71,7 +82,7 @@ def compile_loop(loop: Callable[..., Any], *, built_in: bool) -> Callable[..., A
             with ExitStack() as stack, event.install_listener("numba:compile", _Announcer(message, stack)):
                 return dispatcher(*arguments)
         except NumbaError as error:
-            if built_in:
+            if sources is not None:
                 raise
             raise InputError(
                 "a function marked @des.rule does not compile. Remove the mark to run it on SimPy, or keep to "

@@ -30,7 +30,7 @@ def priced(number):
 
 def compiled(function):
     call = by_number([function])
-    return compile_loop(lambda number: call(0, number), built_in=False)
+    return compile_loop(lambda number: call(0, number), sources=None)
 
 
 def test_a_rule_is_compiled_afresh_when_what_it_reads_changes(monkeypatch):
@@ -116,7 +116,7 @@ def loop_from(folder, source):
     (folder / "loop.py").write_text(source)
     spec = importlib.util.spec_from_file_location("json", folder / "loop.py")  # Numba imports the name to load it
     spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
-    return lambda: compile_loop(module.loop, built_in=True)
+    return lambda sources="": compile_loop(module.loop, sources)
 
 
 @pytest.mark.parametrize("ending", ["nbi", "nbc"])
@@ -142,6 +142,14 @@ def test_a_failed_write_after_an_upgrade_never_leaves_the_old_code(cached, tmp_p
     assert upgraded()(1) == 50
 
 
+def test_a_loop_is_compiled_again_when_other_sources_change(cached, caplog):
+    compilations = []
+    for sources in "old", "old", "new", "new", "old":
+        assert cached(sources)(1) == 3
+        compilations.append(caplog.text.count("Compiling"))
+    assert compilations == [1, 1, 2, 2, 3]
+
+
 def test_with_nowhere_to_cache_it_still_compiles(cached, tmp_path, monkeypatch, caplog):
     (tmp_path / "__pycache__").mkdir(exist_ok=True)
     loop = cached()
@@ -155,7 +163,7 @@ def test_with_nowhere_to_cache_it_still_compiles(cached, tmp_path, monkeypatch, 
 
 def test_compiling_is_announced_within_a_stage_that_must_finish(monkeypatch):
     heard = []
-    loop = compile_loop(lambda number: number + 1, built_in=False)
+    loop = compile_loop(lambda number: number + 1, sources=None)
     with watching() as stages:
         monkeypatch.setattr("des.core.loops.log.warning", lambda _: heard.append([x.must_finish for x in stages]))
         assert (loop(1), loop(2)) == (2, 3)

@@ -11,7 +11,7 @@ from des.games.promotion.rules.ledger import WANTED, Ledger, ledger_of_run
 from des.games.promotion.spec.promotion import PromotionSpec
 
 Loop = Callable[[Setup, Ledger, int, range], None]
-"""Plays some runs under a seed, into as many pages of the ledgers."""
+"""Plays some runs under a seed, into as many ledgers."""
 
 
 def in_batches(game: PromotionSpec, loop: Loop) -> Simulator:

@@ -1,13 +1,11 @@
 """One collector, simulated: they open tickets by the game's own rules until a prize is won."""
 
-from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from des.core.errors import InputError
-from des.core.loops import compile_loop
+from des.core.loops import cached_loop
 from des.core.progress import counted
 from des.games.promotion.engines.setup import set_up
 from des.games.promotion.rules import SOURCES
@@ -38,7 +36,7 @@ def simulate_collectors(game: PromotionSpec, prize: Prize | GrandPrize, seed: in
     pending = new_pending_draws(game.tickets.pieces)
     for first in counted("Simulating collectors", runs[::_BATCH]):
         books = setup.ledgers(min(_BATCH, runs.stop - first))
-        if (unfinished := _compile()(setup.state, setup.extras, books, pending, wanted, seed, first)) >= 0:
+        if (unfinished := _collect(setup.state, setup.extras, books, pending, wanted, seed, first)) >= 0:
             if books.counts[unfinished, TICKETS] < MAX_EARNED:
                 raise InputError(
                     "a collector may never win it, having handed in its pieces for other prizes.", "prizes"
@@ -75,23 +73,17 @@ def _alone(game: PromotionSpec, prize: Prize | GrandPrize) -> tuple[PromotionSpe
     return solo, solo.prize_names.index(own.name) if isinstance(own, Prize) else len(prizes)
 
 
-@cache
-def _compile() -> Callable[..., Any]:
-    sources = SOURCES
-
-    def play(
-        state: State, extras: Extras, books: Ledger, pending: PendingDraws, prize: int, seed: int, first: int
-    ) -> int:
-        """Returns the first run whose collector did not win, or -1."""
-        _ = sources
-        for index in range(len(books.counts)):
-            ledger = ledger_of_run(books, index)
-            begin(state, extras, ledger, seed, first + index)
-            while not ledger.wins[prize]:
-                if ledger.counts[TICKETS] == MAX_EARNED or not pieces_left(state.pool):
-                    return index
-                filled = add_tickets(extras, pending, 0, 0, 0.0, 1, 1)
-                hand_out(state, extras, ledger, pending, filled, True, None, None)
-        return -1
-
-    return compile_loop(play, built_in=True)
+@cached_loop(SOURCES)
+def _collect(
+    state: State, extras: Extras, books: Ledger, pending: PendingDraws, prize: int, seed: int, first: int
+) -> int:
+    """Returns the first run whose collector did not win, or -1."""
+    for index in range(len(books.counts)):
+        ledger = ledger_of_run(books, index)
+        begin(state, extras, ledger, seed, first + index)
+        while not ledger.wins[prize]:
+            if ledger.counts[TICKETS] == MAX_EARNED or not pieces_left(state.pool):
+                return index
+            filled = add_tickets(extras, pending, 0, 0, 0.0, 1, 1)
+            hand_out(state, extras, ledger, pending, filled, True, None, None)
+    return -1

@@ -1,7 +1,7 @@
 """The compiled engine: every visit of a run, sorted by time, in one loop."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from des.core.errors import failure
 from des.core.intrinsics import as_index, prefetch, read_only
 from des.core.jit import rule
-from des.core.loops import compile_loop
+from des.core.loops import cached_loop, compile_loop
 from des.core.own_rules import adopt, by_number
 from des.games.promotion.engines.batches import Loop
 from des.games.promotion.engines.setup import Setup
@@ -24,7 +24,7 @@ from des.games.promotion.rules.tickets import PendingDraws, draw_as_scripted, ne
 from des.games.promotion.rules.visit import hand_out, visit
 from des.games.promotion.spec.promotion import PromotionSpec
 
-_TRAY = 256
+_MOST_PENDING = 256
 _CACHED_PLAYERS, _AHEAD = 8_000, 8  # past this many players, their data is fetched this many visits before its use
 
 
@@ -42,9 +42,9 @@ def loop_of(game: PromotionSpec) -> Loop:
     play = _compile(tuple(adopt(prize.rule) for prize in game.prizes if prize.rule))
 
     def loop(setup: Setup, books: Ledger, seed: int, span: range) -> None:
-        pending = new_pending_draws(_TRAY + setup.most_drawn)
+        pending = new_pending_draws(_MOST_PENDING + setup.most_drawn)
         # Where players may quit, each visit must know how the one before it ended.
-        full = 1 if setup.state.habits.quit_chance.any() else _TRAY
+        full = 1 if setup.state.habits.quit_chance.any() else _MOST_PENDING
         spare = np.empty_like(setup.state.calendar.stamps)
         scratch = Scratch(pending, full, spare, new_buckets(game.days, len(spare)), np.full(1, NOTHING))
         try:
@@ -77,7 +77,7 @@ def _fetch(state: State, sooner: int, later: int) -> None:
 
 @lru_cache(maxsize=16)
 def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]:
-    sources, ask = SOURCES, by_number(own_rules)
+    ask = by_number(own_rules)
 
     @rule
     def ask_own(number: int, hands: Hands, hand: int, piece: int, player: int, day: int, time: float) -> int:
@@ -87,7 +87,6 @@ def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]
     own_wins = ask_own if own_rules else None
 
     def play(state: State, extras: Extras | None, books: Ledger, scratch: Scratch, seed: int, first: int) -> None:
-        _ = sources
         pending, full, spare, buckets, playing = scratch
         stamps, lines, is_large = (
             state.calendar.stamps,
@@ -100,10 +99,10 @@ def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]
             sort_stamps(stamps, visits, spare, buckets)
             line = made = 0
             while line < lines or made < visits:
-                filled, face_down = 0, line == lines
+                filled, needs_drawing = 0, line == lines
                 while line < lines and filled < full:
                     filled, line = draw_as_scripted(state, extras, pending, filled, line, None), line + 1
-                while face_down and made < visits and filled < full:
+                while needs_drawing and made < visits and filled < full:
                     if is_large and made + 2 * _AHEAD < visits:
                         _fetch(state, player_of(stamps[made + _AHEAD]), player_of(stamps[made + 2 * _AHEAD]))
                     stamp, made = stamps[as_index(made)], made + 1
@@ -111,19 +110,13 @@ def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]
                     if extras is not None and len(extras.schedule.places):
                         stamp = at_place(stamp, extras.schedule.places[state.roster.next_visit[player]])
                     filled = visit(state, extras, ledger, pending, filled, player, time_of(stamp), 1, None)
-                hand_out(state, extras, ledger, pending, filled, face_down, own_wins, None)
+                hand_out(state, extras, ledger, pending, filled, needs_drawing, own_wins, None)
             close(state, extras, ledger, players)
 
-    return compile_loop(play, built_in=not own_rules)
+    return compile_loop(play, None if own_rules else SOURCES)
 
 
-@cache
-def compiled_begin() -> Callable[..., tuple[int, int]]:
+@cached_loop(SOURCES)
+def compiled_begin(state: State, extras: Extras | None, ledger: Ledger, seed: int, run: int) -> tuple[int, int]:
     """`begin` alone, for those who play the rest of a large run in Python."""
-    sources = SOURCES
-
-    def start(state: State, extras: Extras | None, ledger: Ledger, seed: int, run: int) -> tuple[int, int]:
-        _ = sources
-        return begin(state, extras, ledger, seed, run)
-
-    return compile_loop(start, built_in=True)
+    return begin(state, extras, ledger, seed, run)

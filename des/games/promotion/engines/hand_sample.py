@@ -1,11 +1,8 @@
 """A sample of the hands that a game's players will draw, at a cost that does not grow with the game."""
 
-from collections.abc import Callable
-from functools import cache
-
 import numpy as np
 
-from des.core.loops import compile_loop
+from des.core.loops import cached_loop
 from des.core.streams import generator
 from des.games.promotion.engines.setup import with_top_tenth
 from des.games.promotion.rules import SOURCES
@@ -30,7 +27,7 @@ def sample_hands(game: PromotionSpec, seed: int) -> tuple[np.ndarray, np.ndarray
     row = np.repeat(np.arange(len(share)), (share + rng.random(len(share))).astype(int))
     roster, calendar = new_roster(len(row)), new_calendar(len(row) * game.days, game.days)
     roster.row[:] = row
-    visits = _planner()(
+    visits = _plan_visits(
         rows.habits, roster, calendar, len(row), rng.integers(2**63, size=PURPOSES.stop, dtype=np.uint64)
     )
     stamps, pieces = calendar.stamps[:visits], np.zeros((len(row), game.days))
@@ -44,12 +41,6 @@ def sample_hands(game: PromotionSpec, seed: int) -> tuple[np.ndarray, np.ndarray
     return np.vstack([pieces[alone > 0], pooled]), np.append(alone[alone > 0], np.full(_GROUPS, groups / _GROUPS))
 
 
-@cache
-def _planner() -> Callable[..., int]:
-    sources = SOURCES
-
-    def plan(habits: Habits, roster: Roster, calendar: Calendar, players: int, keys: np.ndarray) -> int:
-        _ = sources
-        return plan_visits(habits, roster, calendar, players, keys)
-
-    return compile_loop(plan, built_in=True)
+@cached_loop(SOURCES)
+def _plan_visits(habits: Habits, roster: Roster, calendar: Calendar, players: int, keys: np.ndarray) -> int:
+    return plan_visits(habits, roster, calendar, players, keys)

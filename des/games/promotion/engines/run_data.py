@@ -1,6 +1,6 @@
 """One run's arrays, in the form in which Python plays the rules fastest."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -28,7 +28,7 @@ class RunData:
     def __init__(self, setup: Setup, ledger: Ledger, seed: int, run: int) -> None:
         self.game, self._arrays = setup.game, setup.state
         size = len(setup.state.roster.row) + (len(setup.extras.schedule.moments) if setup.extras else 0)
-        start = compiled_begin() if size > _WORTH_COMPILING else begin
+        start: Callable[..., tuple[int, int]] = compiled_begin if size > _WORTH_COMPILING else begin
         self.players, self._visits = start(setup.state, setup.extras, ledger, seed, run)
         self.state: State = _for_python(setup.state)
         self.extras: Extras | None = _for_python(setup.extras)

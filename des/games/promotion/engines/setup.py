@@ -52,15 +52,7 @@ class Setup:
         return replace(self, state=self.state._replace(habits=players.habits), turned_away=turned_away)
 
     def ledgers(self, runs: int) -> Ledger:
-        game = self.game
-        return new_ledgers(
-            runs,
-            prizes=len(game.prize_names),
-            kinds=len(game.pieces),
-            days=game.days,
-            totals=len(self.totals),
-            segments=len(game.segment_names),
-        )
+        return new_ledgers(self.game, runs, len(self.totals))
 
 
 def check_size(game: PromotionSpec) -> None:

@@ -22,7 +22,7 @@ OnTicket = tuple[int, ...]
 """The pieces so far on a distinct ticket, by axis."""
 
 
-def likeness(game: PromotionSpec) -> list[tuple[float, bool, bool]]:
+def draw_terms(game: PromotionSpec) -> list[tuple[float, bool, bool]]:
     """By piece, all that decides how it is drawn: its weight, whether pity gives it, and whether it is guaranteed."""
     rare = set(game.positions(game.pity.pieces) if game.pity else ())
     weights = (game.print_order or game.pieces).items()
@@ -37,9 +37,9 @@ class HandChain:
     """
 
     def __init__(self, game: PromotionSpec, depths: Needs, roles: Mapping[int, Hashable]) -> None:
-        self.ticket, self._like, groups = game.tickets.pieces, likeness(game), defaultdict(list)
+        self.ticket, self._draw_terms, groups = game.tickets.pieces, draw_terms(game), defaultdict(list)
         for piece, depth in depths.items():
-            groups[(self._like[piece], roles[piece]) if depth == 1 and piece in roles else piece].append(piece)
+            groups[(self._draw_terms[piece], roles[piece]) if depth == 1 and piece in roles else piece].append(piece)
         self.axes = list(groups.values())
         self.shape = tuple(len(axis) * depths[axis[0]] + 1 for axis in self.axes)
         self._hits = _pity_chances(game) if game.pity else None
@@ -49,7 +49,7 @@ class HandChain:
         self.held = np.ogrid[tuple(map(slice, self.shape))]
         self._distinct = self._ticket_paths() if game.tickets.distinct and self.ticket > 1 else None
         self._used = int(game.print_order is not None)
-        self._total = math.fsum(weight for weight, _, _ in self._like)
+        self._total = math.fsum(weight for weight, _, _ in self._draw_terms)
         self._advancing = [self._weight_that_advances(axis) for axis in range(len(self.axes))]
         self._sides = self._pity_sides() if game.pity else []
         steps = self.ticket * len(self.axes) * (3 if game.pity else 1)
@@ -114,7 +114,7 @@ class HandChain:
 
     def _weight_that_advances(self, axis: int) -> np.ndarray:
         (first, *others), held = self.axes[axis], self.held[axis]
-        weight, top = self._like[first][0], self.shape[axis] - 1
+        weight, top = self._draw_terms[first][0], self.shape[axis] - 1
         return weight * (top - held) if others else np.maximum(weight - self._used * held, 0) * (held < top)
 
     def _step(self, hand: np.ndarray, chances: Sequence[np.ndarray]) -> np.ndarray:
@@ -127,8 +127,8 @@ class HandChain:
         """For the common pieces, the guaranteed one and the other pity pieces: their weight, and each axis's chance."""
         sides = []
         for side in (False, False), (True, True), (True, False):
-            total = math.fsum(like[0] for like in self._like if like[1:] == side)
-            on_side = (self._like[axis[0]][1:] == side for axis in self.axes)
+            total = math.fsum(terms[0] for terms in self._draw_terms if terms[1:] == side)
+            on_side = (self._draw_terms[axis[0]][1:] == side for axis in self.axes)
             sides.append(
                 (total, [on * weight / (total or 1) for on, weight in zip(on_side, self._advancing, strict=True)])
             )
@@ -148,8 +148,8 @@ class HandChain:
     def _ticket_paths(self) -> list[dict[OnTicket, list[tuple[OnTicket, int | None, np.ndarray, np.ndarray]]]]:
         """By place on a ticket and what is on it: (what then is, the axis, the chances of an old kind and a new)."""
         followed = {piece for axis in self.axes for piece in axis}
-        rest = Counter(like[0] for piece, like in enumerate(self._like) if piece not in followed)
-        groups = [(self._like[axis[0]][0], len(axis)) for axis in self.axes] + list(rest.items())
+        rest = Counter(terms[0] for piece, terms in enumerate(self._draw_terms) if piece not in followed)
+        groups = [(self._draw_terms[axis[0]][0], len(axis)) for axis in self.axes] + list(rest.items())
         paths, tickets, size = [], {tuple[int, ...](): 1.0}, len(self.axes)
         for place in range(self.ticket):
             if len(tickets) * len(groups) > _MOST_TICKET_PATHS:

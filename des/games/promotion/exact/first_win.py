@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from des.games.promotion.exact.chain import HandChain, likeness
+from des.games.promotion.exact.chain import HandChain, draw_terms
 from des.games.promotion.spec.promotion import Needs, PromotionSpec
 
 
@@ -16,13 +16,13 @@ class FirstWin:
     def __init__(self, game: PromotionSpec, ways: Sequence[Needs], up_to: int = 0, for_sale: set[int] | None = None):
         instant = {piece for way in ways if sum(way.values()) == 1 for piece in way}
         sets, for_sale = [way for way in ways if not instant & set(way)], for_sale or set()
-        depths, uses, like = dict.fromkeys(instant, 1), defaultdict(list), likeness(game)
+        depths, uses, terms = dict.fromkeys(instant, 1), defaultdict(list), draw_terms(game)
         for number, way in enumerate(sets):
             for piece, copies in way.items():
                 depths[piece] = max(copies, depths.get(piece, 0))
                 uses[piece].append(number)
         self._up_to, self._for_sale, self._varies = up_to, len(for_sale), bool(up_to) and set(depths) != for_sale
-        self._alike = max(depths.values()) == 1 == len({like[piece] for piece in depths})
+        self._alike = max(depths.values()) == 1 == len({terms[piece] for piece in depths})
         roles = {piece: (*uses[piece], piece in for_sale and not self._alike) for piece in depths}
         self.chain = chain = HandChain(game, depths, roles)
         self._won = np.zeros(chain.shape, bool)

@@ -6,10 +6,9 @@ import numpy as np
 from scipy.special import exprel
 
 from des.games.promotion.exact.earning import Earning
+from des.games.promotion.rules.schedule import SECONDS_A_DAY
 from des.games.promotion.spec.parts import Prize
 from des.games.promotion.spec.promotion import PromotionSpec
-
-_SECONDS_A_DAY = 86_400
 
 
 class MomentWins(NamedTuple):
@@ -40,7 +39,7 @@ class _Timed(NamedTuple):
 def _timed(game: PromotionSpec, prize: Prize) -> _Timed:
     assert prize.moments
     (first, last), seconds = game.moment_days(prize), prize.moments.window or np.inf
-    return _Timed(prize, prize.moments.count, first - 1, last, min(seconds / _SECONDS_A_DAY, game.days - first + 1))
+    return _Timed(prize, prize.moments.count, first - 1, last, min(seconds / SECONDS_A_DAY, game.days - first + 1))
 
 
 def most_a_ticket(game: PromotionSpec, prize: Prize, tickets: float) -> float:

@@ -8,9 +8,9 @@ import numpy as np
 from des.core.progress import counted
 from des.games.promotion.exact.board import Places, places_taken
 from des.games.promotion.exact.earning import Earning
-from des.games.promotion.exact.findings import Findings
 from des.games.promotion.exact.hand_odds import TooLarge
 from des.games.promotion.exact.moments import MomentWins, moment_wins
+from des.games.promotion.exact.partial import PartialSolution
 from des.games.promotion.exact.ticket_odds import TicketOdds, is_plain_sample, most_sets
 from des.games.promotion.spec.parts import GrandPrize, Prize
 from des.games.promotion.spec.promotion import PromotionSpec
@@ -36,7 +36,9 @@ def _times(price: float, count: Figure) -> np.ndarray:
 class Payout:
     """`unfair` says why a player's tickets may be no fair sample of the pool, if they may not."""
 
-    def __init__(self, game: PromotionSpec, earning: Earning, odds: TicketOdds, found: Findings, unfair: str | None):
+    def __init__(
+        self, game: PromotionSpec, earning: Earning, odds: TicketOdds, found: PartialSolution, unfair: str | None
+    ):
         self.game, self.earning, self.odds, self.found, self.unfair = game, earning, odds, found, unfair
         self.unknown = np.full(earning.most + 1, np.nan)
         self.surrendered = Counter(piece for prize in game.prizes if prize.surrender for piece in self._pieces(prize))

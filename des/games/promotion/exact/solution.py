@@ -6,8 +6,8 @@ from des.core.mechanics import unhandled
 from des.core.model import Solved
 from des.core.progress import counted
 from des.games.promotion.exact.earning import Earning
-from des.games.promotion.exact.findings import Findings
 from des.games.promotion.exact.hand_odds import TooLarge
+from des.games.promotion.exact.partial import PartialSolution
 from des.games.promotion.exact.payout import TOO_LARGE, Payout
 from des.games.promotion.exact.ticket_odds import TicketOdds, is_plain_sample
 from des.games.promotion.spec.mechanics import EXACT
@@ -19,7 +19,7 @@ _NEGLIGIBLE, _LARGEST_HAND = 1e-12, 10_000_000
 def solve(game: PromotionSpec, *, can_run: bool = True) -> Solved:
     """`can_run` says whether a simulation would take the game, and so where the notes send the user."""
     earning = Earning.of(game)
-    found = Findings(game, earning.totals)
+    found = PartialSolution(game, earning.totals)
     if obstacles := unhandled(game, EXACT):
         reasons = [mechanic.reasons.get(EXACT, f"it has {mechanic.label}") for mechanic in obstacles.values()]
         found.missing("Figures for this game", " and ".join(dict.fromkeys(reasons)))
@@ -31,7 +31,7 @@ def solve(game: PromotionSpec, *, can_run: bool = True) -> Solved:
     return found.answer("Use `des run`." if can_run else "Simulate a smaller copy, with fewer players and pieces.")
 
 
-def _issue(game: PromotionSpec, earning: Earning, odds: TicketOdds, found: Findings) -> str | None:
+def _issue(game: PromotionSpec, earning: Earning, odds: TicketOdds, found: PartialSolution) -> str | None:
     """Fill in the visits, tickets and pieces. Returns why a draw may be refused or skewed, if it may."""
     size, terms, printed = game.tickets.pieces, game.tickets, game.print_order
     pool = sum(printed.values()) if printed else np.inf

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from des.games.promotion.exact.chain import HandChain, likeness
+from des.games.promotion.exact.chain import HandChain, draw_terms
 from des.games.promotion.exact.first_win import FirstWin
 from des.games.promotion.exact.hand_odds import HandOdds, TooLarge
 from des.games.promotion.spec.parts import GrandPrize, Prize
@@ -43,7 +43,7 @@ class TicketOdds:
     def __init__(self, game: PromotionSpec, most: int) -> None:
         self.game, self.most, self._size = game, most, game.tickets.pieces
         self._sample = HandOdds.of(game, most * self._size) if is_plain_sample(game) else None
-        self._like, self._work = likeness(game), 0.0
+        self._draw_terms, self._work = draw_terms(game), 0.0
         self._singles: dict[Hashable, np.ndarray] = {}
 
     def any_win(self, ways: Sequence[Needs]) -> np.ndarray:
@@ -52,7 +52,7 @@ class TicketOdds:
         if not ways:
             return np.zeros(self.most + 1)
         # The sums for a plain sample take a pass for each piece, where the chain takes like pieces together.
-        in_sets = [self._like[piece] for way in ways if len(way) > 1 for piece in way]
+        in_sets = [self._draw_terms[piece] for way in ways if len(way) > 1 for piece in way]
         if self._sample and not (len(in_sets) > _MANY_PIECES and len(set(in_sets)) <= 2):
             with suppress(TooLarge, ValueError):
                 return self._sample.any_win(ways)[:: self._size]
@@ -91,7 +91,7 @@ class TicketOdds:
         return np.cumsum([0 * each[0], *each[:-1]], axis=0)
 
     def _of_one_piece(self, piece: int, copies: int) -> np.ndarray:
-        if (key := (self._like[piece], copies)) not in self._singles:
+        if (key := (self._draw_terms[piece], copies)) not in self._singles:
             sets = self.most * self._size // copies
             self._singles[key] = self._copies(piece) if copies == 1 else self._counted([{piece: copies}], sets)
         return self._singles[key]

@@ -51,7 +51,7 @@ def prize_chances(play: Play, goals: Sequence[Goal], issued: IssuedTickets) -> d
 
     Where distinct tickets drift from the odds of the `full_pool`, those are given too, unless stock limits them.
     """
-    game, pool, others = play.game, _whole_pool(play.game), {}
+    game, pool, others = play.game, _full_pool(play.game), {}
     size, is_limited = game.tickets.pieces, stock_limits_a_ticket(game, goals)
     if is_limited and game.releases:
         ticket = _over_periods(play, chances_by_period(game, goals, partial(held_in_period, issued)))
@@ -99,7 +99,7 @@ def _over_periods(play: Play, by_period: list[list[Chance]]) -> list[Chance]:
 def _for_a_piece(play: Play, goals: Sequence[Goal]) -> list[Chance]:
     """Where a ticket has several."""
     game = play.game.model_copy(update={"tickets": Tickets()})
-    chances = _for_a_ticket(game, goals, _holding(game, _whole_pool(game), 1))
+    chances = _for_a_ticket(game, goals, _holding(game, _full_pool(game), 1))
     if not stock_limits_a_ticket(play.game, goals):
         return chances
     if odds_drift(play) or (flow := play.flow) is None:  # the mix of the pieces issued is not known
@@ -176,7 +176,7 @@ def _holding(game: Promotion, weights: np.ndarray, tickets: int) -> Holding:
     return holding
 
 
-def _whole_pool(game: Promotion) -> np.ndarray:
+def _full_pool(game: Promotion) -> np.ndarray:
     return np.array(list((game.print_order or game.pieces).values()), float)
 
 
@@ -199,7 +199,7 @@ def fits_on(ways: Ways, pieces: int) -> bool:
 def _for_a_player(play: Play, goals: Sequence[Goal]) -> list[Chance]:
     game, hand = play.game, play.tickets * play.game.tickets.pieces
     is_steady = len(period_starts(game)) == 1 and not odds_drift(play)
-    holding = _holding(game, _whole_pool(game), play.tickets) if is_steady else _as_released(play)
+    holding = _holding(game, _full_pool(game), play.tickets) if is_steady else _as_released(play)
     in_stock = [goal.stock.for_player() if fits_on(goal.ways, hand) else SURE for goal in goals]
     lasting = [goal for goal, share in zip(goals, _of_some_prize(game, in_stock), strict=True) if share is SURE]
     any_prize = holding(goals)

@@ -17,12 +17,14 @@ from des.games.promotion.planning.supply import share_served, tickets_served
 def convention(play: Play, goals: Sequence[Goal]) -> str:
     game = play.game
     size, printed = game.tickets.pieces, game.print_order
-    one = "piece" if size == 1 else f"ticket of {size}{' different' * game.tickets.distinct} pieces"
+    pieces = "different pieces" if game.tickets.distinct else "pieces"
+    one = "piece" if size == 1 else f"ticket of {size} {pieces}"
     source = "an unlimited pool" if not printed else "the whole print run" if is_plain_sample(game) else "the full pool"
     if odds_drift(play) or stock_limits_a_ticket(game, goals):
         source = _as_forecast(play)
     when = " over the game" if game.releases else ""
     player = f", or for a player who receives {play.tickets:,}{when} and does not trade" if play.tickets > 1 else ""
+    buying = ", and that winners buy all the pieces they may" if game.has_buyers else ""
     sentences = {
         f'"1 in N" means a chance of 1/N of winning at least once, for one {one} drawn at random from {source}'
         f"{player}.": game.has_pieces,
@@ -47,9 +49,8 @@ def convention(play: Play, goals: Sequence[Goal]) -> str:
         "the forecast issues in it.": game.releases,
         f"Some odds are simulated, with up to {play.runs_played:,} runs under seed {play.seed}, and any brackets hold "
         "95% intervals.": play.runs_played,
-        "The most that can be won assumes that every piece is issued, traded freely and claimed"
-        + ", and that winners buy all the pieces they may" * game.has_buyers
-        + ".": game.has_pieces,
+        "The most that can be won assumes that every piece is issued, traded freely and "
+        f"claimed{buying}.": game.has_pieces,
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
@@ -70,8 +71,10 @@ def shortfall(play: Play) -> str | None:
     if busiest == 1:
         return None
     share, when = (likely, "") if likely < 1 else (busiest, " at its highest turnout")
+    if play.has_quitters:
+        when += " if nobody quits"
     percent = math.floor(100 * share + 1e-9)  # rounded down, so that a short pool never reads 100%
     return (
-        f"The pool cannot cover the forecast{when}{' if nobody quits' * play.has_quitters}: players would receive "
+        f"The pool cannot cover the forecast{when}: players would receive "
         f"{f'about {percent}%' if percent else 'under 1%'} of what they earn. The odds are for pieces received."
     )

@@ -149,15 +149,15 @@ class Levers:
         """The keys to set, in figures that a person would type."""
         ratios = self.own_ratios.tolist()
         if not np.allclose(self.ratios(position), ratios, rtol=1e-9, atol=0):
-            *tidy, whole = self._roundings(position)
-            ratios = next((each for each in tidy if self._is_sound(each)), whole)
+            *tidy, counts = self._roundings(position)
+            ratios = next((each for each in tidy if self._is_sound(each)), counts)
         lines = {name: int(x) if x == int(x) else x for name, x in zip(self.names, ratios, strict=True)}
         changes: dict[str, Any] = {
             f"pieces.{quoted(name)}": x for name, x in lines.items() if x != self.game.pieces[name]
         }
         if changes and len(lines) > _MOST_LEVERS and len(table := _in_series(lines)) < len(lines) / 2:
             changes = {"pieces": table}
-        releases = self.staging.changes(self._print_order(ratios)) if self.staging.lots else {}
+        releases = self.staging.changes(self._print_order(ratios)) if self.staging.releases else {}
         return changes | releases | self._amounts(position)
 
     def _roundings(self, position: np.ndarray) -> Iterator[list[float]]:
@@ -167,12 +167,12 @@ class Levers:
             # One piece takes up the others' rounding if any is pinned, so many pieces need more digits.
             yield self._rounded(ratios, moved, 4 + int(math.log10(len(moved) or 1)) * bool(self._kept))
         if self.printed is not None:
-            whole = self._whole(copies, moved)
+            counts = self._whole_copies(copies, moved)
             if self._kept and self.game.pool and moved:  # the same copies, on the scale of the pinned ratios
-                quotas = whole[moved] + (copies[moved].sum() - whole[moved].sum()) / len(moved)
+                quotas = counts[moved] + (copies[moved].sum() - counts[moved].sum()) / len(moved)
                 ratios[moved] = np.maximum(quotas, 0.5) * ratios.sum() / copies.sum()
                 yield from (self._rounded(ratios, moved, digits) for digits in range(4, 13))
-            yield whole.tolist()
+            yield counts.tolist()
 
     def _rounded(self, ratios: np.ndarray, moved: list[int], digits: int) -> list[float]:
         pairs = zip(ratios.tolist(), self.own_ratios.tolist(), strict=True)
@@ -197,21 +197,21 @@ class Levers:
         printed, kept = self._print_order(ratios), list(self._kept)
         return bool((printed[kept] == self.printed[kept]).all() and (printed >= self.staging.fewest).all())
 
-    def _whole(self, copies: np.ndarray, moved: list[int]) -> np.ndarray:
+    def _whole_copies(self, copies: np.ndarray, moved: list[int]) -> np.ndarray:
         """Whole copies with the same total, for a game of counts or one in which a single copy matters."""
         assert self.printed is not None
         fewest, kept = self.staging.fewest, list(self._kept)
-        whole = np.maximum(np.rint(copies), fewest)
-        whole[kept] = self.printed[kept]
+        counts = np.maximum(np.rint(copies), fewest)
+        counts[kept] = self.printed[kept]
         untied = [piece for piece in moved if piece not in self._tied]
         every = [piece for piece in range(len(copies)) if piece not in self._kept]
-        for loose in [piece for piece in untied if whole[piece] >= _FEW_COPIES], untied, moved, every:
-            spare = self.printed.sum() - np.delete(whole, loose).sum() - fewest[loose].sum()
+        for loose in [piece for piece in untied if counts[piece] >= _FEW_COPIES], untied, moved, every:
+            spare = self.printed.sum() - np.delete(counts, loose).sum() - fewest[loose].sum()
             if loose and spare >= 0:
                 shares = np.maximum(copies[loose] - fewest[loose], 1e-9)
-                whole[loose] = fewest[loose] + apportion(int(spare), tuple(shares))
+                counts[loose] = fewest[loose] + apportion(int(spare), tuple(shares))
                 break
-        return whole
+        return counts
 
     def _amounts(self, position: np.ndarray) -> dict[str, float]:
         game, amounts = self.game, dict[str, float]()

@@ -16,9 +16,9 @@ from des.games.promotion.planning.issued_tickets import IssuedTickets
 from des.games.promotion.planning.pool_flow import period_starts
 from des.games.promotion.planning.stock import Play
 from des.games.promotion.planning.supply import tickets_served
+from des.games.promotion.rules.schedule import SECONDS_A_DAY
 from des.games.promotion.spec.parts import Prize
 
-_SECONDS_A_DAY = 86_400
 Row = dict[str, Any]
 
 
@@ -59,7 +59,7 @@ def _around_moments(game: Promotion, prize: Prize) -> list[Row]:
         tickets_by_day(game) * turnout.high,
     )
     fewest = min(tickets_served(game, wanted)[first - 1 : last].sum() for wanted in extremes)
-    waits_until = min(game.days, last + math.ceil(window / _SECONDS_A_DAY)) if window else game.days
+    waits_until = min(game.days, last + math.ceil(window / SECONDS_A_DAY)) if window else game.days
     spans = [
         (1, first - 1, Chance(0.0)),
         (first, last, UNKNOWN.at_most(most_a_ticket(game, prize, fewest))),

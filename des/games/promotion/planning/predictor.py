@@ -141,7 +141,7 @@ class Predictor:
         return scaled | {COST: to_scale(COST, cost.mean() + math.sqrt(high**2 + _Z95**2 * variance))}
 
     def _can_be_won_early(self, trial: Trial) -> bool:
-        if not (self._hands_can_finish_early and trial.staging.lots):
+        if not (self._hands_can_finish_early and trial.staging.releases):
             return self._hands_can_finish_early
         days, arriving = trial.staging.arrivals(trial.copies)
         return pool_can_finish(self.game, np.ceil(arriving[np.array(days) <= self.early_day].sum(axis=0)))

@@ -20,17 +20,17 @@ def beyond(mean: Any, most: int) -> Any:
 def long_run_shares(game: PromotionSpec, ratios: np.ndarray) -> np.ndarray:
     """Each piece's share of an unlimited pool's draws, with any pity."""
     shares, pity = ratios / ratios.sum(), game.pity
-    if pity is None or len(lucky := sorted(set(game.positions(pity.pieces)))) == len(ratios):
+    if pity is None or len(pity_pieces := sorted(set(game.positions(pity.pieces)))) == len(ratios):
         return shares
-    base, draw = shares[lucky].sum(), np.arange(1, min(pity.hard or 10_000, 10_000))
+    base, draw = shares[pity_pieces].sum(), np.arange(1, min(pity.hard or 10_000, 10_000))
     chance = np.minimum(1, base + (pity.step or 0) * np.maximum(0, draw - (pity.soft_from or 1) + 1))
     waiting = np.cumprod(np.append(1, 1 - chance))
-    rate, among = max(base, 1 / waiting.sum() if pity.hard or waiting[-1] < 1e-3 else 0), shares[lucky] / base
+    rate, among = max(base, 1 / waiting.sum() if pity.hard or waiting[-1] < 1e-3 else 0), shares[pity_pieces] / base
     if pity.guarantee:
-        sure = lucky.index(game.positions([pity.guarantee])[0])
-        among = np.where(np.arange(len(lucky)) == sure, 1, among) / (2 - among[sure])
+        sure = pity_pieces.index(game.positions([pity.guarantee])[0])
+        among = np.where(np.arange(len(pity_pieces)) == sure, 1, among) / (2 - among[sure])
     shares *= (1 - rate) / (1 - base)
-    shares[lucky] = rate * among
+    shares[pity_pieces] = rate * among
     return shares
 
 

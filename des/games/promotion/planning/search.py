@@ -41,16 +41,16 @@ class Search:
                 self._residuals, x + 1, bounds=(1 - reach, 1 + reach), args=(penalty,), ftol=1e-3, max_nfev=25
             )
             x = found.x - 1
-        return self._whole(x)
+        return self._with_fixed_levers(x)
 
     def shortfall(self, position: np.ndarray) -> float:
         return float(self._shortfalls(position).max())
 
     def _residuals(self, shifted: np.ndarray, penalty: float) -> np.ndarray:
-        position = self._whole(shifted - 1)
+        position = self._with_fixed_levers(shifted - 1)
         return np.hstack([penalty * self._shortfalls(position), self.levers.moves(position), _ANCHOR * position])
 
-    def _whole(self, x: np.ndarray) -> np.ndarray:
+    def _with_fixed_levers(self, x: np.ndarray) -> np.ndarray:
         position = self.levers.origin
         position[self.levers.free] = x
         return position

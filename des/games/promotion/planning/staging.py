@@ -7,6 +7,7 @@ would leave any further copies in the pool from day 1.
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -17,7 +18,7 @@ from des.games.promotion.game import Promotion
 _MOST_DAYS_TRIED, _MOST_MOVED_ALONE = 60, 6
 
 
-class Lot(NamedTuple):
+class PlannedRelease(NamedTuple):
     """One [[releases]] table."""
 
     piece: str
@@ -28,15 +29,17 @@ class Lot(NamedTuple):
 @dataclass(frozen=True)
 class Staging:
     game: Promotion
-    lots: tuple[Lot, ...]
+    releases: tuple[PlannedRelease, ...]
     may_hold: tuple[str, ...] = ()
     """Pieces of which every copy is held back once they are moved, whatever the game holds back of them now."""
     days_moved: int = 0
 
     @classmethod
     def of(cls, game: Promotion) -> Self:
-        lots = (Lot(each.piece, each.copies, tuple(game.days_on(each, "releases"))) for each in game.releases)
-        return cls(game, tuple(lots))
+        releases = (
+            PlannedRelease(each.piece, each.copies, tuple(game.days_on(each, "releases"))) for each in game.releases
+        )
+        return cls(game, tuple(releases))
 
     def holding_back(self, pieces: Collection[int]) -> Self:
         """With leave to hold back these pieces whole. It changes nothing until they are moved."""
@@ -44,22 +47,23 @@ class Staging:
             return self
         if self.game.print_order is None:
             raise InputError("needs a printed pool. Print one, or leave this out.", "hold_back")
-        names, lots = list(self.game.pieces), list[Lot]()
+        names, releases = list(self.game.pieces), list[PlannedRelease]()
         pieces = set(pieces) - {piece for name in self._wholly_held for piece in self.game.positions([name])}
-        for lot, named in zip(self.lots, self._pieces, strict=True):
+        for release, named in zip(self.releases, self._pieces, strict=True):
             # A piece that is all held back can be in no other release, so a range that names it is spelt out.
-            lots += [lot._replace(piece=names[piece]) for piece in named] if pieces.intersection(named) else [lot]
-        return replace(self, lots=tuple(lots), may_hold=tuple(names[piece] for piece in sorted(pieces)))
+            one_each = [release._replace(piece=names[piece]) for piece in named]
+            releases += one_each if pieces.intersection(named) else [release]
+        return replace(self, releases=tuple(releases), may_hold=tuple(names[piece] for piece in sorted(pieces)))
 
     @property
     def movable(self) -> list[str]:
         """The pieces, or ranges of them, whose days may change."""
-        return list(dict.fromkeys([*(lot.piece for lot in self.lots if lot.days), *self.may_hold]))
+        return list(dict.fromkeys([*(release.piece for release in self.releases if release.days), *self.may_hold]))
 
     @property
     def holds_more(self) -> bool:
         """Whether it has used its leave to hold back a piece."""
-        return any(lot.copies == "all" and lot.piece in self.may_hold for lot in self.lots)
+        return any(release.copies == "all" and release.piece in self.may_hold for release in self.releases)
 
     def first_day(self, piece: str) -> int:
         return 1 if piece in self.may_hold else self._days(piece)[0]
@@ -78,7 +82,7 @@ class Staging:
     def starting(self, pieces: Collection[str], day: int) -> Self:
         """The releases due before `day` wait for it. If there are none, all come sooner by the same number of days."""
         sooner = max(0, min(map(self.first_day, pieces)) - day)
-        lots, moved = list(self.lots), 0
+        releases, moved = list(self.releases), 0
         for piece in pieces:
             own = self._days(piece)
             new = {each: max(each - sooner, day) for each in own}
@@ -87,17 +91,18 @@ class Staging:
                 continue
             moved += shift
             if piece in self.may_hold or piece in self._wholly_held:
-                lots = _with_all(lots, piece, tuple(sorted(set(new.values()))) or (day,))
+                releases = _with_all(releases, piece, tuple(sorted(set(new.values()))) or (day,))
             else:
-                lots = [part for lot in lots for part in (_moved(lot, new) if lot.piece == piece else [lot])]
-        return replace(self, lots=tuple(lots), days_moved=moved)
+                parts = (_moved(release, new) if release.piece == piece else [release] for release in releases)
+                releases = list(chain.from_iterable(parts))
+        return replace(self, releases=tuple(releases), days_moved=moved)
 
     def _days(self, piece: str) -> tuple[int, ...]:
-        return tuple(sorted({day for lot in self.lots if lot.piece == piece for day in lot.days}))
+        return tuple(sorted({day for release in self.releases if release.piece == piece for day in release.days}))
 
     @cached_property
     def _pieces(self) -> list[list[int]]:
-        return [self.game.positions([lot.piece]) for lot in self.lots]
+        return [self.game.positions([release.piece]) for release in self.releases]
 
     @cached_property
     def _printed(self) -> np.ndarray:
@@ -107,9 +112,9 @@ class Staging:
     def _wholly_held(self) -> dict[str, bool]:
         """The pieces whose releases name every printed copy, each with whether "all" gives the same days' copies."""
         found = {}
-        for piece in dict.fromkeys(lot.piece for lot in self.lots):
-            lots = [lot for lot in self.lots if lot.piece == piece]
-            counts = [(lot.copies, lot.days) for lot in lots if lot.copies != "all"]
+        for piece in dict.fromkeys(release.piece for release in self.releases):
+            releases = [release for release in self.releases if release.piece == piece]
+            counts = [(release.copies, release.days) for release in releases if release.copies != "all"]
             by_day = [sum(copies for copies, days in counts if day in days) for day in self._days(piece)]
             if not counts:
                 found[piece] = True
@@ -131,11 +136,11 @@ class Staging:
     @cached_property
     def _counted(self) -> tuple[list[int], np.ndarray]:
         """The days on which pieces join the pool, from day 1, and [day, piece] the copies of the other releases."""
-        days = sorted({1, *(day for lot in self.lots for day in lot.days)})
+        days = sorted({1, *(day for release in self.releases for day in release.days)})
         arriving = np.zeros((len(days), len(self._printed)))
-        for lot, pieces in zip(self.lots, self._pieces, strict=True):
-            if lot.copies != "all" and not self._wholly_held.get(lot.piece):
-                arriving[np.searchsorted(days, lot.days)[:, None], pieces] += lot.copies
+        for release, pieces in zip(self.releases, self._pieces, strict=True):
+            if release.copies != "all" and not self._wholly_held.get(release.piece):
+                arriving[np.searchsorted(days, release.days)[:, None], pieces] += release.copies
         return days, arriving
 
     @cached_property
@@ -157,39 +162,40 @@ class Staging:
 
     def changes(self, printed: np.ndarray | None = None) -> dict[str, Any]:
         """The keys to set in the game, for this print order or else its own."""
-        game, lots, own = self.game, list(self.lots), Staging.of(self.game).lots
+        game, releases, own = self.game, list(self.releases), Staging.of(self.game).releases
         for piece, is_even in self._wholly_held.items():
             if is_even and printed is not None and (printed != self._printed)[game.positions([piece])].any():
-                lots = _with_all(lots, piece, self._days(piece))
-        if lots == list(self.lots) and not self.days_moved:
+                releases = _with_all(releases, piece, self._days(piece))
+        if releases == list(self.releases) and not self.days_moved:
             return {}
         tables = [
-            {"piece": lot.piece, "copies": lot.copies, "on": [game.date_of(day) or day for day in lot.days]}
-            for lot in lots
+            {"piece": release.piece, "copies": release.copies, "on": [game.date_of(day) or day for day in release.days]}
+            for release in releases
         ]
-        if [lot.piece for lot in lots] != [lot.piece for lot in own]:
+        if [release.piece for release in releases] != [release.piece for release in own]:
             return {"releases": [table for table in tables if table["on"]]}
         return {
             f"releases.{place}.{key}": table[key]
-            for place, (table, lot, old) in enumerate(zip(tables, lots, own, strict=True), 1)
-            for key, differs in (("copies", lot.copies != old.copies), ("on", lot.days != old.days))
+            for place, (table, release, old) in enumerate(zip(tables, releases, own, strict=True), 1)
+            for key, differs in (("copies", release.copies != old.copies), ("on", release.days != old.days))
             if differs
         }
 
 
-def _with_all(lots: list[Lot], piece: str, days: tuple[int, ...]) -> list[Lot]:
-    """With one lot of every copy in place of the piece's own."""
-    place = next((place for place, lot in enumerate(lots) if lot.piece == piece), len(lots))
-    return [*lots[:place], Lot(piece, "all", days), *(lot for lot in lots[place:] if lot.piece != piece)]
+def _with_all(releases: list[PlannedRelease], piece: str, days: tuple[int, ...]) -> list[PlannedRelease]:
+    """With one release of every copy in place of the piece's own."""
+    place = next((place for place, release in enumerate(releases) if release.piece == piece), len(releases))
+    later = [release for release in releases[place:] if release.piece != piece]
+    return [*releases[:place], PlannedRelease(piece, "all", days), *later]
 
 
-def _moved(lot: Lot, new_day: dict[int, int]) -> list[Lot]:
-    """A lot of counted copies on its new days. A day listed twice would count once, so its copies are added up."""
-    assert lot.copies != "all"
-    days, by_copies = [new_day[day] for day in lot.days], dict[int, list[int]]()
+def _moved(release: PlannedRelease, new_day: dict[int, int]) -> list[PlannedRelease]:
+    """A release of counted copies on its new days. A day listed twice would count once, so its copies are added up."""
+    assert release.copies != "all"
+    days, by_copies = [new_day[day] for day in release.days], dict[int, list[int]]()
     for day in sorted(set(days)):
-        by_copies.setdefault(lot.copies * days.count(day), []).append(day)
-    return [Lot(lot.piece, copies, tuple(days)) for copies, days in by_copies.items()]
+        by_copies.setdefault(release.copies * days.count(day), []).append(day)
+    return [PlannedRelease(release.piece, copies, tuple(days)) for copies, days in by_copies.items()]
 
 
 def pieces_to_hold_back(game: Promotion) -> list[str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from des.core.jit import rule
+from des.games.promotion.spec.promotion import PromotionSpec
 
 # The entries of Ledger.counts.
 PLAYERS, WINLESS, ACTIVE, WINLESS_ACTIVE, VISITS, VISITS_LOST, WANTED, LEFT = range(8)
@@ -32,7 +33,10 @@ class Ledger(NamedTuple):
     by_segment: np.ndarray
 
 
-def new_ledgers(runs: int, *, prizes: int, kinds: int, days: int, totals: int, segments: int) -> Ledger:
+def new_ledgers(game: PromotionSpec, runs: int, totals: int) -> Ledger:
+    """`totals` counts the rows of the players table."""
+    prizes = len(game.prize_names)
+
     def counts(size: int) -> np.ndarray:
         return np.zeros((runs, size), np.int64)
 
@@ -42,13 +46,13 @@ def new_ledgers(runs: int, *, prizes: int, kinds: int, days: int, totals: int, s
         claimed=counts(prizes),
         unpaid=counts(prizes),
         sold_out_at=np.full((runs, prizes), np.inf),
-        issued=counts(kinds),
-        day_cents=np.zeros((runs, days)),
-        day_issued=counts(days),
+        issued=counts(len(game.pieces)),
+        day_cents=np.zeros((runs, game.days)),
+        day_issued=counts(game.days),
         counts=counts(BUYING_CENTS + 1),
         won_at=np.full((runs, 1), np.inf),
         by_total=np.zeros((runs, FINISHED + 1, totals)),
-        by_segment=np.zeros((runs, BOARD_CENTS + 1, segments)),
+        by_segment=np.zeros((runs, BOARD_CENTS + 1, len(game.segment_names))),
     )
 
 

@@ -11,7 +11,7 @@ from des.games.promotion.rules.log import Log
 from des.games.promotion.rules.pool import PiecePool, add_copies
 from des.games.promotion.spec.promotion import PromotionSpec
 
-_SECONDS_A_DAY = 86_400
+SECONDS_A_DAY = 86_400
 _TIMED = np.dtype(
     [*((name, "i8") for name in ("prize", "first", "stop")), *((name, "f8") for name in ("opens", "lasts", "window"))]
 )
@@ -41,7 +41,7 @@ def new_schedule(game: PromotionSpec, visits: int = 0) -> Schedule:
     for index, prize in enumerate(game.prizes):
         if moments := prize.moments:
             first, last = game.moment_days(prize)
-            window = (moments.window or math.inf) / _SECONDS_A_DAY
+            window = (moments.window or math.inf) / SECONDS_A_DAY
             timed.append((index, total, total := total + moments.count, first - 1, last - first + 1, window))
     releases = [(day - 1, piece, copies) for day, piece, copies in game.release_schedule]
     has_windows = any(prize.moments and prize.moments.window for prize in game.prizes)

@@ -72,13 +72,13 @@ def hand_out(
     ledger: Ledger,
     pending: PendingDraws,
     filled: int,
-    face_down: bool,
+    needs_drawing: bool,
     own_wins: OwnWins | None,
     log: Log | None,
 ) -> None:
     """A ticket first wins a moment, if one is waiting. Each piece then goes to a hand, and wins what it completes."""
     prizes, hands = state.prizes, state.hands
-    if face_down:
+    if needs_drawing:
         draw_tickets(state, extras, ledger, pending, filled, log)
     for slot in range(filled):
         player, piece, time = pending.player[slot], pending.piece[slot], pending.time[slot]

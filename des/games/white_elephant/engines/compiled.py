@@ -78,14 +78,13 @@ def _interruptibly(work: Callable[[], None], block: np.ndarray) -> None:
 
 @lru_cache(maxsize=16)
 def _compile(own: tuple[Function, ...], house_rule: Function | None, tastes: Function | None, thinks: bool) -> Function:
-    sources, thinker = SOURCES, think if thinks else None
+    thinker = think if thinks else None
     strategy = by_number([checked(one, as_move) or one for one in own]) if own else None
     takeable = checked(house_rule, as_verdict)
 
     def loop(
         block: np.ndarray, arrays: TurnArrays | None, scores: Scores, playing: np.ndarray, seed: int, first: int
     ) -> None:
-        _ = sources
         room, dice, rules = block[0], random_dice(), OwnRules(strategy, takeable, tastes, arrays)
         for index in range(len(scores.steals)):
             playing[0] = first + index
@@ -93,4 +92,4 @@ def _compile(own: tuple[Function, ...], house_rule: Function | None, tastes: Fun
             play_out(room, dice, rules, thinker)
             score(room, scores, index)
 
-    return compile_loop(loop, built_in=not (own or house_rule or tastes))
+    return compile_loop(loop, None if own or house_rule or tastes else SOURCES)

@@ -76,7 +76,7 @@ def _try_both(room: Room, dice: Dice, own: OwnRules, levels: np.ndarray, trials:
 
 @lru_cache(maxsize=16)
 def _compile(house_rule: Function | None, tastes: Function | None) -> Callable[..., Any]:
-    sources, takeable = SOURCES, checked(house_rule, as_verdict)
+    takeable = checked(house_rule, as_verdict)
 
     def loop(
         block: np.ndarray,
@@ -89,7 +89,6 @@ def _compile(house_rule: Function | None, tastes: Function | None) -> Callable[.
         first: int,
         stop: int,
     ) -> None:
-        _ = sources
         room, dice, own = block[0], random_dice(), OwnRules(None, takeable, tastes, None)
         for run in range(first, stop):
             playing[0] = run
@@ -99,4 +98,4 @@ def _compile(house_rule: Function | None, tastes: Function | None) -> Callable[.
                     _try_both(room, dice, own, levels, trials, parcels)
                 take_turn(room, dice, own, None)
 
-    return compile_loop(loop, built_in=not (house_rule or tastes))
+    return compile_loop(loop, None if house_rule or tastes else SOURCES)

@@ -1,14 +1,13 @@
 """Every outcome of a game of fixed values under the simple strategies, each with its chance."""
 
 import math
-from collections.abc import Callable, Iterator
-from functools import cache
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from des.core.jit import rule
-from des.core.loops import compile_loop
+from des.core.loops import cached_loop
 from des.core.model import Batch
 from des.core.progress import stage
 from des.games.white_elephant.rules import SOURCES
@@ -56,7 +55,7 @@ def outcomes(game: PartySpec) -> Iterator[tuple[Batch, np.ndarray]]:
     with stage("Going through the outcomes", total=1) as going:  # whose chances add up to 1
         while more:
             scores, chances = blank_scores(game, game.chunk_runs), np.empty(game.chunk_runs)
-            count, more = _compile()(block, odometer, scores, chances)
+            count, more = _play_outcomes(block, odometer, scores, chances)
             going.done += float(chances[:count].sum())
             yield figures(game, Scores(*(column[..., :count] for column in scores))), chances[:count]
 
@@ -93,21 +92,15 @@ def _advance(odometer: Odometer) -> bool:
     return False
 
 
-@cache
-def _compile() -> Callable[..., Any]:
-    sources = SOURCES
-
-    def loop(block: np.ndarray, odometer: Odometer, scores: Scores, chances: np.ndarray) -> tuple[int, bool]:
-        _ = sources
-        room, dice, own = block[0], Dice(_happens, _picks, odometer), OwnRules(None, None, None, None)
-        for index in range(len(chances)):
-            odometer.forks[0], odometer.chance[0] = 0, 1.0
-            begin(room, dice, own, 0)
-            play_out(room, dice, own, None)
-            score(room, scores, index)
-            chances[index] = odometer.chance[0]
-            if not _advance(odometer):
-                return index + 1, False
-        return len(chances), True
-
-    return compile_loop(loop, built_in=True)
+@cached_loop(SOURCES)
+def _play_outcomes(block: np.ndarray, odometer: Odometer, scores: Scores, chances: np.ndarray) -> tuple[int, bool]:
+    room, dice, own = block[0], Dice(_happens, _picks, odometer), OwnRules(None, None, None, None)
+    for index in range(len(chances)):
+        odometer.forks[0], odometer.chance[0] = 0, 1.0
+        begin(room, dice, own, 0)
+        play_out(room, dice, own, None)
+        score(room, scores, index)
+        chances[index] = odometer.chance[0]
+        if not _advance(odometer):
+            return index + 1, False
+    return len(chances), True

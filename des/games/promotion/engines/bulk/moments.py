@@ -5,14 +5,12 @@ second wins and the winners' other prizes come out as they would if everyone wer
 """
 
 import math
-from collections.abc import Callable
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from des.core.jit import rule
-from des.core.loops import compile_loop
+from des.core.loops import cached_loop
 from des.core.streams import branch, uniform
 from des.games.promotion.engines.bulk.earners import Earners
 from des.games.promotion.engines.bulk.solo import SoloState, start_player
@@ -87,7 +85,7 @@ class Moments:
         winners = Winners(np.zeros(room, np.uint64), np.zeros(room, np.int32), np.zeros(room, np.int32), hands.cents)
         state = _State(self._earners.habits, keys, prizes, self._schedule, hands, winners, np.zeros(room, np.int16))
         counted = _Counted(turnout, may_visit(self._earners, turnout.players), visits, dry_at)
-        _loop()(state, self._solo, counted, known, ledger)
+        _play_moments(state, self._solo, counted, known, ledger)
         found = np.flatnonzero(winners.key)
         return Winners(*(column[found] for column in winners))
 
@@ -180,41 +178,35 @@ def _visit(state: Any, solo: SoloState, ledger: Ledger, row: int, player: int, t
                 winners.earned[hand] = solo.habits.pieces[row]
 
 
-@cache
-def _loop() -> Callable[..., None]:
-    sources = SOURCES
-
-    def play(state: _State, solo: SoloState, counted: _Counted, known: Visits, ledger: Ledger) -> None:
-        _ = sources
-        schedule, hours, next_known = state.schedule, state.habits.hours, 0
-        scatter_moments(schedule, state.keys[MOMENT])
-        for day in range(len(counted.visits)):
-            # `left` visits are yet to come, at uniformly random times after the share of the day that has `passed`.
-            left, passed, step = int(counted.visits[day]) * int(day < counted.dry_at), 0.0, 0
-            while True:
-                key, step = branch(branch(state.keys[CLOCK], day), step), step + 1
-                known_at = min(known.time[next_known] - day, 1.0) if next_known < len(known.time) else 1.0
-                idle = min(max(passed, _share_before(hours, schedule.next_moment[0] - day)), known_at)
-                if idle >= 1:
-                    break
-                left -= _binomial(left, (idle - passed) / (1 - passed), branch(key, 0))
-                first_left = 1 - (1 - idle) * (1 - uniform(key, 1)) ** (1 / left) if left else 1.0
-                passed = min(first_left, known_at)
-                if passed >= 1:
-                    break
-                time = min(day + time_of_day(hours, passed), day + 1 - 1e-12)
-                if first_left >= known_at:
-                    row, player, tickets = known.row[next_known], known.player[next_known], known.tickets[next_known]
-                    next_known += 1
-                elif day + passed >= counted.dry_at:
-                    left = 0
+@cached_loop(SOURCES)
+def _play_moments(state: _State, solo: SoloState, counted: _Counted, known: Visits, ledger: Ledger) -> None:
+    schedule, hours, next_known = state.schedule, state.habits.hours, 0
+    scatter_moments(schedule, state.keys[MOMENT])
+    for day in range(len(counted.visits)):
+        # `left` visits are yet to come, at uniformly random times after the share of the day that has `passed`.
+        left, passed, step = int(counted.visits[day]) * int(day < counted.dry_at), 0.0, 0
+        while True:
+            key, step = branch(branch(state.keys[CLOCK], day), step), step + 1
+            known_at = min(known.time[next_known] - day, 1.0) if next_known < len(known.time) else 1.0
+            idle = min(max(passed, _share_before(hours, schedule.next_moment[0] - day)), known_at)
+            if idle >= 1:
+                break
+            left -= _binomial(left, (idle - passed) / (1 - passed), branch(key, 0))
+            first_left = 1 - (1 - idle) * (1 - uniform(key, 1)) ** (1 / left) if left else 1.0
+            passed = min(first_left, known_at)
+            if passed >= 1:
+                break
+            time = min(day + time_of_day(hours, passed), day + 1 - 1e-12)
+            if first_left >= known_at:
+                row, player, tickets = known.row[next_known], known.player[next_known], known.tickets[next_known]
+                next_known += 1
+            elif day + passed >= counted.dry_at:
+                left = 0
+                continue
+            else:
+                left -= 1
+                if not _is_waiting(state, ledger, time):
                     continue
-                else:
-                    left -= 1
-                    if not _is_waiting(state, ledger, time):
-                        continue
-                    row, player, tickets = _any_visitor(state, solo, counted, day, branch(key, 2))
-                _visit(state, solo, ledger, row, player, tickets, time)
-                _is_waiting(state, ledger, time)
-
-    return compile_loop(play, built_in=True)
+                row, player, tickets = _any_visitor(state, solo, counted, day, branch(key, 2))
+            _visit(state, solo, ledger, row, player, tickets, time)
+            _is_waiting(state, ledger, time)

@@ -6,14 +6,12 @@ looked at. Once the pool has run dry, what is released goes to each day's first 
 """
 
 from collections import Counter
-from collections.abc import Callable
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from des.core.jit import rule
-from des.core.loops import compile_loop
+from des.core.loops import cached_loop
 from des.core.streams import below, branch, uniform
 from des.games.promotion.engines.bulk.counts import binomial
 from des.games.promotion.engines.bulk.earners import Earners
@@ -83,7 +81,7 @@ class RareCopies:
         copies, most = self._issued(flow, rng), self._earners.most * self._earners.ticket_size
         if len(copies.piece):
             ends, visitors = np.cumsum(turnout.players * most, dtype=float), may_visit(self._earners, turnout.players)
-            _loop()(solo, copies, Places(turnout, most, ends, visitors, opening, self._dilution(flow)))
+            _place_copies(solo, copies, Places(turnout, most, ends, visitors, opening, self._dilution(flow)))
         order = np.lexsort((copies.place, copies.holder))
         order = order[copies.row[order] != NOTHING]
         keys, first = np.unique(np.append(heavy.key, copies.holder[order]), return_index=True)
@@ -180,22 +178,16 @@ def _try_a_visitor(solo: SoloState, copies: Copies, places: Places, copy: int, k
     return placed
 
 
-@cache
-def _loop() -> Callable[..., None]:
-    sources = SOURCES
-
-    def place_each(solo: SoloState, copies: Copies, places: Places) -> None:
-        _ = sources
-        copy = 0
-        while copy < len(copies.piece):
-            placed, tries = 0, 0
-            while not placed and tries < _MOST_TRIES:
-                key = branch(branch(copies.key[copy], 0), tries)
-                if copies.day[copy] < places.opening.dry_at:
-                    placed = _try_a_place(solo, copies, places, copy, key)
-                else:
-                    placed = _try_a_visitor(solo, copies, places, copy, key)
-                tries += 1
-            copy += max(placed, 1)
-
-    return compile_loop(place_each, built_in=True)
+@cached_loop(SOURCES)
+def _place_copies(solo: SoloState, copies: Copies, places: Places) -> None:
+    copy = 0
+    while copy < len(copies.piece):
+        placed, tries = 0, 0
+        while not placed and tries < _MOST_TRIES:
+            key = branch(branch(copies.key[copy], 0), tries)
+            if copies.day[copy] < places.opening.dry_at:
+                placed = _try_a_place(solo, copies, places, copy, key)
+            else:
+                placed = _try_a_visitor(solo, copies, places, copy, key)
+            tries += 1
+        copy += max(placed, 1)

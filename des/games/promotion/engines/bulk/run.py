@@ -71,9 +71,7 @@ class Engine:
         return self.figures(books)
 
     def ledgers(self, runs: int) -> Ledger:
-        game = self.game
-        sizes = {"prizes": len(game.prize_names), "kinds": len(game.pieces), "segments": len(game.segment_names)}
-        return new_ledgers(runs, days=game.days, totals=len(self._earners.totals), **sizes)
+        return new_ledgers(self.game, runs, len(self._earners.totals))
 
     def figures(self, books: Ledger) -> Batch:
         unknown: dict[str, np.ndarray] = {name: np.full(len(books.wins), np.nan) for name in self.game.measures}

@@ -4,14 +4,12 @@ No stock runs out here, and every finisher counts as a winner of the grand prize
 those. A time of day is the share of that day's visits that came before it, whatever the `hours`.
 """
 
-from collections.abc import Callable
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from des.core.jit import rule
-from des.core.loops import compile_loop
+from des.core.loops import cached_loop
 from des.core.streams import branch, uniform
 from des.games.promotion.engines.bulk.earners import Earners
 from des.games.promotion.rules import SOURCES
@@ -95,7 +93,7 @@ class Played(NamedTuple):
 def new_solo(game: PromotionSpec, earners: Earners, pool: PiecePool) -> SoloState:
     prizes = new_prizes(game)
     prizes.terms["limit"] = np.iinfo(np.int64).max
-    books = new_ledgers(1, prizes=len(prizes.terms), kinds=0, days=game.days, totals=0, segments=0)
+    books = new_ledgers(game, runs=1, totals=0)
     return SoloState(
         earners.habits._replace(hours=np.zeros(0)),
         earners.boosts,
@@ -166,7 +164,7 @@ def _play(solo: SoloState, chosen: Chosen, opening: Opening, room: int) -> Playe
         events=np.zeros(2, np.int64),
     )
     if players:
-        _loop()(solo, chosen, played, opening)
+        _play_each(solo, chosen, played, opening)
     return played
 
 
@@ -197,37 +195,31 @@ def _take(solo: Any, played: Played, player: int, piece: int, time: float) -> No
                 played.events[0] = _note(played.stock_wins, played.events[0], player, prize, time)
 
 
-@cache
-def _loop() -> Callable[..., None]:
-    sources = SOURCES
-
-    def play_each(solo: SoloState, chosen: Chosen, played: Played, opening: Opening) -> None:
-        _ = sources
-        refill(solo.pool)
-        for player in range(len(chosen.row)):
-            visits, key = start_player(solo, chosen.row[player], chosen.calendar_key[player]), chosen.draw_key[player]
-            played.earned[player], solo.keys[CLAIM] = solo.roster.earned[0], branch(key, CLAIM)
-            empty_hands(solo.prizes, solo.hands, 1)
-            choose_buyers(solo.buying, solo.hands, 1, branch(key, BUYER))
-            draws, place, given = branch(key, DRAW), 0, chosen.first[player]
-            for visit in range(visits):
-                time, pieces = time_of(solo.calendar.stamps[visit]), pieces_of(solo, visit)
-                ordinary, is_late, got = served(opening, time, pieces), time >= opening.dry_at, 0
-                if not ordinary:  # whoever gets a piece from a pool that has run dry is among the day's first visitors
-                    time = int(time) + time % 1 * opening.open_for[int(time)]
-                for draw in range(pieces):
-                    piece = ANY_COMMON if draw < ordinary else NOTHING
-                    if given < chosen.first[player + 1] and chosen.place[given] == place:
-                        piece, played.given_at[given] = chosen.piece[given], time
-                        given += 1
-                    if piece == ANY_COMMON:
-                        piece = take_piece(solo.pool, uniform(draws, place))
-                    if piece != NOTHING:
-                        _take(solo, played, player, piece, time)
-                        got += 1
-                    place += 1
-                if is_late and got:
-                    tickets = (got - 1) // solo.ticket_size + 1
-                    played.events[1] = _note(played.late_visits, played.events[1], player, tickets, time)
-
-    return compile_loop(play_each, built_in=True)
+@cached_loop(SOURCES)
+def _play_each(solo: SoloState, chosen: Chosen, played: Played, opening: Opening) -> None:
+    refill(solo.pool)
+    for player in range(len(chosen.row)):
+        visits, key = start_player(solo, chosen.row[player], chosen.calendar_key[player]), chosen.draw_key[player]
+        played.earned[player], solo.keys[CLAIM] = solo.roster.earned[0], branch(key, CLAIM)
+        empty_hands(solo.prizes, solo.hands, 1)
+        choose_buyers(solo.buying, solo.hands, 1, branch(key, BUYER))
+        draws, place, given = branch(key, DRAW), 0, chosen.first[player]
+        for visit in range(visits):
+            time, pieces = time_of(solo.calendar.stamps[visit]), pieces_of(solo, visit)
+            ordinary, is_late, got = served(opening, time, pieces), time >= opening.dry_at, 0
+            if not ordinary:  # whoever gets a piece from a pool that has run dry is among the day's first visitors
+                time = int(time) + time % 1 * opening.open_for[int(time)]
+            for draw in range(pieces):
+                piece = ANY_COMMON if draw < ordinary else NOTHING
+                if given < chosen.first[player + 1] and chosen.place[given] == place:
+                    piece, played.given_at[given] = chosen.piece[given], time
+                    given += 1
+                if piece == ANY_COMMON:
+                    piece = take_piece(solo.pool, uniform(draws, place))
+                if piece != NOTHING:
+                    _take(solo, played, player, piece, time)
+                    got += 1
+                place += 1
+            if is_late and got:
+                tickets = (got - 1) // solo.ticket_size + 1
+                played.events[1] = _note(played.late_visits, played.events[1], player, tickets, time)

@@ -4,14 +4,12 @@ A player is a row and a number, which give a key. Their calendar is a pure funct
 are picked are ever made, and one who is picked twice is the same player both times.
 """
 
-from collections.abc import Callable
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from des.core.jit import rule
-from des.core.loops import compile_loop
+from des.core.loops import cached_loop
 from des.core.streams import below, branch, uniform
 from des.games.promotion.engines.bulk.earners import Earners
 from des.games.promotion.engines.bulk.solo import SoloState, start_player
@@ -85,26 +83,20 @@ def heavy_players(solo: SoloState, turnout: Turnout, is_heavy: np.ndarray) -> He
     heavy = Heavy(
         rows, np.empty(len(rows), np.uint64), np.empty(room, np.int64), np.empty(room), np.empty(room, np.int64)
     )
-    visits = _loop()(solo, turnout, heavy) if len(rows) else 0
+    visits = _plan_each(solo, turnout, heavy) if len(rows) else 0
     return heavy._replace(player=heavy.player[:visits], time=heavy.time[:visits], tickets=heavy.tickets[:visits])
 
 
-@cache
-def _loop() -> Callable[..., int]:
-    sources = SOURCES
-
-    def plan_each(solo: SoloState, turnout: Turnout, heavy: Heavy) -> int:
-        _ = sources
-        visits = first = 0
-        for player in range(len(heavy.row)):
-            row = heavy.row[player]
-            if row != heavy.row[first]:
-                first = player
-            heavy.key[player] = key_of(turnout, row, player - first)
-            for visit in range(start_player(solo, row, heavy.key[player])):
-                heavy.player[visits], heavy.time[visits] = player, time_of(solo.calendar.stamps[visit])
-                heavy.tickets[visits] = solo.calendar.tickets[visit]
-                visits += 1
-        return visits
-
-    return compile_loop(plan_each, built_in=True)
+@cached_loop(SOURCES)
+def _plan_each(solo: SoloState, turnout: Turnout, heavy: Heavy) -> int:
+    visits = first = 0
+    for player in range(len(heavy.row)):
+        row = heavy.row[player]
+        if row != heavy.row[first]:
+            first = player
+        heavy.key[player] = key_of(turnout, row, player - first)
+        for visit in range(start_player(solo, row, heavy.key[player])):
+            heavy.player[visits], heavy.time[visits] = player, time_of(solo.calendar.stamps[visit])
+            heavy.tickets[visits] = solo.calendar.tickets[visit]
+            visits += 1
+    return visits

@@ -19,7 +19,7 @@ from des.games.promotion.rules.prizes import NOTHING
 from des.games.promotion.spec.parts import GrandPrize, Prize
 from des.games.promotion.spec.promotion import Needs, PromotionSpec
 
-_PLAIN_HANDS, _PLANTED_HANDS = 30_000, 4_000
+_PLAIN_HANDS, _ADDED_HANDS = 30_000, 4_000
 _MOST_PIECES, _MOST_CELLS = 6e6, 8e6
 _SCARCE = 0.05  # wins, or copies, in a hand
 
@@ -60,7 +60,7 @@ def fresh_starts(game: PromotionSpec, solo: SoloState, shares: np.ndarray, most:
     if not (most and any(prize.surrender and prize.buy_missing for prize in game.prizes)):
         return None
     sizes = np.unique(np.geomspace(1, most, 24).round().astype(np.int64))
-    hands = int(min(_PLANTED_HANDS, _MOST_PIECES / sizes.sum(), _MOST_CELLS / len(sizes) / len(shares)))
+    hands = int(min(_ADDED_HANDS, _MOST_PIECES / sizes.sum(), _MOST_CELLS / len(sizes) / len(shares)))
     solo, chosen = _for_any_size(solo, shares, most), any_players(sizes.repeat(hands), np.random.default_rng(1))
     more = (play(solo, chosen).wins - _wins_if_kept(solo, chosen)).reshape(len(sizes), hands, -1).mean(axis=1)
     return np.array([np.interp(np.arange(most + 1), sizes, each) for each in more.T])
@@ -141,13 +141,13 @@ def _strata(game: PromotionSpec, shares: np.ndarray, means: np.ndarray, hands: n
     by_piece = hands * sizes / (hands @ sizes)
     strata = [_Stratum({}, by_piece, _PLAIN_HANDS)]
     scarce = np.flatnonzero((shares > 0) & (shares * (by_piece @ sizes) < _SCARCE)).tolist()
-    strata += [_Stratum({kind: 1}, by_piece, min(_PLANTED_HANDS, _PLAIN_HANDS / len(scarce))) for kind in scarce]
+    strata += [_Stratum({kind: 1}, by_piece, min(_ADDED_HANDS, _PLAIN_HANDS / len(scarce))) for kind in scarce]
     for prize, wins in zip(prizes_of(game), means, strict=True):
         ways = [way for way in _least_needed(game, prize, shares) if shares[list(way)].all()]
         for way in ways if by_piece @ wins < _SCARCE else ():
             winners = hands * wins * (sizes >= sum(way.values()))
             if winners.any():
-                strata.append(_Stratum(way, winners / winners.sum(), _PLANTED_HANDS / len(ways)))
+                strata.append(_Stratum(way, winners / winners.sum(), _ADDED_HANDS / len(ways)))
     return strata
 
 
@@ -168,7 +168,7 @@ def _sample(strata: list[_Stratum], width: int, rng: np.random.Generator) -> tup
     pieces = sum(stratum.hands * stratum.by_size @ np.arange(len(stratum.by_size)) for stratum in strata)
     share = min(1, _MOST_PIECES / pieces, _MOST_CELLS / width / sum(stratum.hands for stratum in strata))
     strata = [_Stratum(stratum.needs, stratum.by_size, np.ceil(stratum.hands * share)) for stratum in strata]
-    sizes, given, places, planted = [], [], [], []
+    sizes, given, places, added = [], [], [], []
     for stratum in strata:
         count, needs = int(stratum.hands), np.repeat(list(stratum.needs), list(stratum.needs.values())).astype(np.int64)
         running = stratum.by_size.cumsum()
@@ -177,10 +177,10 @@ def _sample(strata: list[_Stratum], width: int, rng: np.random.Generator) -> tup
         sizes.append(size)
         given.append(np.full(count, len(needs)))
         places.append((np.cumsum(gaps[:, :-1] + 1, axis=1) - 1).ravel())
-        planted.append(rng.permuted(np.tile(needs, (count, 1)), axis=1).ravel())
+        added.append(rng.permuted(np.tile(needs, (count, 1)), axis=1).ravel())
     first = np.append(0, np.concatenate(given).cumsum())
     chosen = any_players(np.concatenate(sizes), rng)
-    return chosen._replace(first=first, place=np.concatenate(places), piece=np.concatenate(planted)), strata
+    return chosen._replace(first=first, place=np.concatenate(places), piece=np.concatenate(added)), strata
 
 
 def _density(stratum: _Stratum, shares: np.ndarray, drawn: np.ndarray, size: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from des.games.promotion.spec.promotion import PromotionSpec
 _MOST_NAMES = 6
 
 
-class Findings:
+class PartialSolution:
     """The metrics and tables of a simulation, blank."""
 
     def __init__(self, game: PromotionSpec, totals: np.ndarray) -> None:
