@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import des
+from des.experiments.options import RunKeywords, RunOptions
 from des.games import GAMES, game_class, game_packages
 
 ROOT = Path(__file__).parent.parent
@@ -52,6 +53,12 @@ def test_public_functions_name_their_parameters():
     functions = [function for name in dir(des) if inspect.isfunction(function := getattr(des, name))]
     open_ended = [f.__name__ for f in functions if inspect.getfullargspec(f).varkw]
     assert open_ended == ["model"]  # whose parameters are those of the user's function
+
+
+def test_a_type_checker_sees_the_run_options_that_tools_take():
+    assert RunKeywords.__annotations__ == RunOptions.__annotations__
+    with pytest.raises(TypeError, match="unexpected keyword argument 'wokers'"):
+        des.stress(des.load("street-sets"), wokers=2)
 
 
 @pytest.mark.parametrize("name", list(GAMES))

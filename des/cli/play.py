@@ -13,6 +13,7 @@ from des.cli.console import print_answer, say, show
 from des.core.errors import InputError
 from des.core.outputs import check_outputs, ending_of, save
 from des.core.progress import stage
+from des.experiments.options import RunOptions
 
 
 def run(
@@ -36,19 +37,8 @@ def run(
     model = des.load(game, o.changes(settings))
     saving.check_picture(plot, force)
     with o.progress_bar(out) as progress:
-        result = des.run(
-            model,
-            runs,
-            seed,
-            engine=engine,
-            workers=workers,
-            scheduler=scheduler,
-            out=out,
-            precision=o.half_widths(precision),
-            min_runs=min_runs,
-            max_runs=max_runs,
-            progress=progress,
-        )
+        options = RunOptions(engine, workers, scheduler, out, o.half_widths(precision), min_runs, max_runs, progress)
+        result = des.run(model, runs, seed, **options._asdict())
     print_answer(result, as_json=json, full=full)
     if out:
         say(f"\nSaved the runs in {out}", stderr=json)

@@ -28,8 +28,8 @@ def gathered(vary: list[str] | None, point: list[str] | None, file: Path | None)
     if not (listed or vary):
         raise InputError("say what to try, with --vary KEY=a,b,c, --point or --points.")
     grid = points_of(o.grid(vary)) if vary else [{}]
-    for key in grid[0].keys() & {key for each in listed for key in each}:
-        raise InputError(f"{key} is set by a point too.", "--vary")
+    if twice := grid[0].keys() & {key for each in listed for key in each}:
+        raise InputError(f"{min(twice)} is set by a point too.", "--vary")
     return points_of(each | more for each in listed or [{}] for more in grid)
 
 

@@ -1,7 +1,7 @@
 """Differences between models, paired run by run."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from des.core.fingerprint import as_json
 from des.core.model import Model
 from des.experiments.function_model import as_model
 from des.experiments.groups import model_group
-from des.experiments.options import Place, Precision, Progress, RunOptions
+from des.experiments.options import RunKeywords, RunOptions, takes_run_options
 from des.experiments.precision import CUT_SHORT_OF_PRECISION, Effort, HalfWidth, Spread, half_width, short_of_precision
 from des.experiments.result import Result, warnings_of
 from des.experiments.run import check_names
@@ -24,40 +24,32 @@ from des.metrics.rare import Rare, in_difference, widened
 _FOR_STOPPING = ["cautious_width", "has_varied"]
 
 
+@takes_run_options
 def compare(
     *models: Any,
     runs: int | None = None,
     seed: int | None = None,
     table: str | None = None,
-    engine: str = "auto",
-    workers: int | None = None,
-    scheduler: str | None = None,
-    out: Place | None = None,
-    precision: Precision | None = None,
-    min_runs: int | None = None,
-    max_runs: int | None = None,
-    progress: Progress | None = None,
-    repeatable: bool = True,
+    **keywords: Unpack[RunKeywords],
 ) -> pd.DataFrame:
-    """Each model less the first, on common random numbers. From `engine` on, the options are those of `des.run`.
+    """Each model less the first, on common random numbers. The other options are those of `des.run`.
 
     Give the models one by one, as a list, or as a dict that names them. There is a row for each model and shared
     metric, or with `table`, each cell of that table; `low` and `high` bound the 95% interval of the `difference`.
     A `precision` is that of the differences. The frame's `attrs["warnings"]` holds the results' caveats.
     """
-    options = RunOptions(engine, workers, scheduler, out, progress=progress, repeatable=repeatable)
+    options = RunOptions(**keywords)
     named = _named(models)
     folders = {subfolder({"game": name}): model for name, model in named.items()}
     study = {"game": "comparison", "games": [model.describe() for model in named.values()]}
-    effort = Effort.of(
-        min(named.values(), key=lambda model: model.chunk_runs), runs, precision, min_runs, max_runs, engine
-    )
-    check_names(next(iter(named.values())), table, effort.half_widths, engine)
+    heaviest, precision = min(named.values(), key=lambda model: model.chunk_runs), options.precision
+    effort = Effort.of(heaviest, runs, precision, options.min_runs, options.max_runs, options.engine)
+    check_names(next(iter(named.values())), table, effort.half_widths, options.engine)
     count = effort.floor
-    with model_group(folders, study, effort.cap, seed, options) as games:
+    with model_group(folders, study, effort.cap, seed, options.without_precision()) as games:
         games.note(shortfall=[CUT_SHORT_OF_PRECISION] if precision else None)
         while True:
-            results = [games.play(folder, report, count) for folder, report in games.each(progress)]
+            results = [games.play(folder, report, count) for folder, report in games.each(options.progress)]
             frame = _differences(dict(zip(named, results, strict=True)), table, effort.half_widths)
             unmet = _imprecise(frame, effort.half_widths, patient=count >= effort.patience)
             if not unmet or count == effort.cap:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from des.experiments.chunks import Chunk, Job, column_of, spans
 from des.experiments.figure_names import figure_names
 from des.experiments.folder import Folder, new_seed
 from des.experiments.function_model import as_model
-from des.experiments.options import Place, Precision, Progress, RunOptions
+from des.experiments.options import Place, Progress, RunKeywords, RunOptions, takes_run_options
 from des.experiments.precision import (
     CUT_SHORT_OF_PRECISION,
     MAX_RUNS,
@@ -38,20 +38,12 @@ from des.experiments.workers import Workers
 _EARLY_CHECK_SECONDS, _EARLY_CHECK_RUNS = 2.0, 20
 
 
+@takes_run_options
 def run(
     model: Model | Callable[..., Any],
     runs: int | None = None,
     seed: int | None = None,
-    *,
-    engine: str = "auto",
-    workers: int | None = None,
-    scheduler: str | None = None,
-    out: Place | None = None,
-    precision: Precision | None = None,
-    min_runs: int | None = None,
-    max_runs: int | None = None,
-    progress: Progress | None = None,
-    repeatable: bool = True,
+    **keywords: Unpack[RunKeywords],
 ) -> Result:
     """Simulate a game, or a model of your own. Run `i` depends on the seed and `i` alone.
 
@@ -65,8 +57,7 @@ def run(
         A half-width such as "5%" is that share of the mean.
     repeatable: False allows code of your own whose runs come out otherwise when they are played again.
     """
-    options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress, repeatable)
-    result = run_with(as_model(model), runs, seed, options)
+    result = run_with(as_model(model), runs, seed, RunOptions(**keywords))
     warn(result.warnings)
     return result
 

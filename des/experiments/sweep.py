@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -11,13 +11,14 @@ from des.core.fingerprint import as_json
 from des.core.model import Model
 from des.experiments.function_model import as_model
 from des.experiments.groups import model_group
-from des.experiments.options import Place, Precision, Progress, RunOptions
+from des.experiments.options import RunKeywords, RunOptions, takes_run_options
 from des.experiments.points import Point, Vary, in_full, model_at, points_of, title_without
 from des.experiments.precision import half_widths
 from des.experiments.run import check_names
 from des.experiments.study_frames import SweepRows
 
 
+@takes_run_options
 def sweep(
     model: Model | Callable[..., Any],
     vary: Vary,
@@ -26,27 +27,19 @@ def sweep(
     *,
     table: str | None = None,
     skip_failures: bool = False,
-    engine: str = "auto",
-    workers: int | None = None,
-    scheduler: str | None = None,
-    out: Place | None = None,
-    precision: Precision | None = None,
-    min_runs: int | None = None,
-    max_runs: int | None = None,
-    progress: Progress | None = None,
-    repeatable: bool = True,
+    **keywords: Unpack[RunKeywords],
 ) -> pd.DataFrame:
     """Run every combination of the values in `vary`, or each of a list of points, under one seed.
 
-    From `engine` on, the options are those of `des.run`.
+    The other options are those of `des.run`.
     Gives a row for each point and metric, or with `table`, for each point and row of that table. A varied key
     that shares its name with another column is prefixed with `vary.`. With `skip_failures`, a point that is refused
     or fails has one row, with the reason under `error`. The frame's `attrs["warnings"]` holds the caveats.
     """
-    options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress, repeatable)
+    options = RunOptions(**keywords)
     base, given = as_model(model), points_of(vary)
     points, models, errors = in_full(base, given), dict[str, Model](), dict[str, Exception]()
-    if table and precision:
+    if table and options.precision:
         raise InputError("a sweep's precision is that of the metrics. For a table, give the runs.", "precision")
 
     def attempt(name: str, step: Callable[..., Any], *arguments: Any) -> Any:
@@ -60,12 +53,12 @@ def sweep(
     for name, point in zip(points, given, strict=True):
         if varied := attempt(name, model_at, base, point):
             models[name] = varied
-    check_first(base, given, table, list(half_widths(precision)), engine)
+    check_first(base, given, table, list(half_widths(options.precision)), options.engine)
     with model_group(models, study_of("sweep", base, points), runs, seed, options) as study:
         title = title_without(base, next(iter(points.values())))
-        rows = SweepRows(title, table, half_widths(precision))
+        rows = SweepRows(title, table, half_widths(options.precision))
         study.note(title=title)
-        steps = dict(study.each(progress))
+        steps = dict(study.each(options.progress))
         for name, point in points.items():
             if name in models and (result := attempt(name, study.play, name, steps[name])):
                 rows.add(point, result)

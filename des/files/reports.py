@@ -3,11 +3,12 @@
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
 from des.core.answers import document
 from des.core.inputs import home_expanded
 from des.core.outputs import check_outputs, save
-from des.experiments.options import Place, Precision, Progress, RunOptions
+from des.experiments.options import RunKeywords, RunOptions, takes_run_options
 from des.experiments.result import Result
 from des.experiments.typical import typical_run
 from des.games import review_of
@@ -15,30 +16,24 @@ from des.present.blocks import Document, Section
 from des.present.render.html import as_page
 
 
+@takes_run_options
 def write_report(
     result: object,
     path: str | os.PathLike[str],
     *,
     command: str | None = None,
     overwrite: bool = False,
-    engine: str = "auto",
-    workers: int | None = None,
-    scheduler: str | None = None,
-    out: Place | None = None,
-    precision: Precision | None = None,
-    min_runs: int | None = None,
-    max_runs: int | None = None,
-    progress: Progress | None = None,
+    **keywords: Unpack[RunKeywords],
 ) -> Path:
     """Write a result, a study or any other answer as one HTML file.
 
     It needs no network. `command` is printed as the way to make it again. A game's report may play further runs,
-    such as those of a stress ranking. From `engine` on, the options are those of `des.run`, for them.
+    such as those of a stress ranking. The other options are those of `des.run`, for them.
     Replacing a file that Prizefall did not write takes `overwrite`.
     """
+    options = RunOptions(**keywords)
     check_outputs([path := home_expanded(path)], overwrite)
     if isinstance(result, Result):
-        options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
         report = _report_on(result, options)
         command = command or f"des.write_report(des.run(game, runs={result.count}, seed={result.seed}), path)"
     else:

@@ -1,11 +1,13 @@
 """A tally's figures with the intervals that users see: wide enough for rare prizes, and within what is possible."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from des.core.units import Metric
 from des.metrics import pooled_figures
 from des.metrics.intervals import NO_LIMITS, Bounds, Limits, confined
 from des.metrics.pooled_figures import POOLED, PooledFigure
@@ -17,13 +19,17 @@ from des.metrics.sums import RunningSums
 class Extremes:
     """The limits of a model's figures and its rare wins, which its runs cannot tell. A metric's `table` is None."""
 
+    def __init__(self, declared: Mapping[str, Metric] | None = None) -> None:
+        self._declared = declared or {}
+
     @cached_property
     def wins_key(self) -> object:
         """Equal for two models whose runs have the same wins, whatever they pay for them."""
         return self
 
     def limits(self, sums: RunningSums, table: str | None, column: str) -> Limits:
-        return NO_LIMITS
+        metric = self._declared.get(f"{table}.{column}" if table else column)
+        return metric.limits if metric and metric.limits else NO_LIMITS
 
     def rare_wins(self, sums: RunningSums, table: str | None, column: str) -> dict[str, Rare]:
         return {}

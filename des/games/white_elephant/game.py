@@ -13,10 +13,11 @@ from des.core.units import Metric
 from des.core.wording import listed
 from des.games.table_files import with_tables_read
 from des.games.white_elephant.engines import compiled, processes
-from des.games.white_elephant.engines.figures import DeclaredLimits, declared_metrics
+from des.games.white_elephant.engines.figures import declared_metrics
 from des.games.white_elephant.exact.solution import solve
 from des.games.white_elephant.spec import parts
 from des.games.white_elephant.spec.party import PartySpec
+from des.metrics.estimates import Extremes
 
 
 class WhiteElephant(PartySpec):
@@ -81,8 +82,8 @@ class WhiteElephant(PartySpec):
     def declared_metrics(self) -> dict[str, Metric]:
         return declared_metrics(self)
 
-    def extremes(self) -> DeclaredLimits:
-        return DeclaredLimits(self.declared_metrics())
+    def extremes(self) -> Extremes:
+        return Extremes(self.declared_metrics())
 
     def typical_metrics(self, result: object) -> list[str]:
         return ["utility", "minutes"]
@@ -93,9 +94,8 @@ class WhiteElephant(PartySpec):
         for seat, guest in enumerate(self.guests or (), 1):
             named[" ".join(guest.casefold().split())].append(seat)
         return [
-            f'{len(seats)} guests are named "{self.guests[seats[0] - 1]}", and may rob each other. If they are one '
-            f"household, list seats {listed([str(seat) for seat in seats])} together under households. If not, give "
-            "each their own name."
+            f'{len(seats)} guests are named "{self.guests[seats[0] - 1]}", and may rob each other. If they came '
+            f"together, make seats {listed([str(seat) for seat in seats])} one household. If not, rename one."
             for seats in named.values()
             if self.guests and len(seats) > 1 and not any(set(seats) <= set(home) for home in self.households)
         ]

@@ -86,15 +86,18 @@ def _spread(result: Result, metric: str, ax: Axes) -> None:
         show_clock(ax, clock).legend(loc="upper right", framealpha=0.9, edgecolor="none")
 
 
-def bins(result: Result, metric: str, preferred_width: float | None = None) -> pd.DataFrame:
-    """The `share` of all runs whose value lies `from` one edge `to` the next, and the `middle` of the two."""
+def bins(result: Result, metric: str, preferred_width: float | None = None, step: float = 0) -> pd.DataFrame:
+    """The `share` of all runs whose value lies `from` one edge `to` the next, and the `middle` of the two.
+
+    Values that come in steps get bins of whole steps, or some bins would hold more of them than their neighbours.
+    """
     values = result.values(metric).astype(float)
     values = values[~np.isnan(values)]
     if not len(values):
         raise InputError(f"no run has a value of {metric}.")
     lowest, spread = values.min(), np.ptp(values)
-    # Whole numbers get bins of whole steps, or some bins would hold more of them than their neighbours.
-    step = 0 if (values % 1).any() else max(1, np.gcd.reduce((values - lowest).astype(np.int64)))
+    if not (values % 1).any():
+        step = max(1, np.gcd.reduce((values - lowest).astype(np.int64)))
     width = (spread + step or 1) / int(np.clip(np.sqrt(len(values)), 10, _MOST_BARS))
     if step:
         width = step * np.ceil(width / step)

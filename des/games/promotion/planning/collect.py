@@ -50,10 +50,6 @@ class Collection(Answer):
     runs: int | None = None
     seed: int | None = None
 
-    @property
-    def model(self) -> Promotion:
-        return self.game
-
     def table(self, name: str) -> pd.DataFrame:
         return pick("table", name, self.tables).copy()
 
@@ -95,7 +91,7 @@ def collection(game: Promotion, name: str | None, runs: int | None, seed: int | 
     runs = None if runs is None else whole_number("runs", runs, 1, _MOST_RUNS)
     seed = None if seed is None else whole_number("seed", seed, 0, MAX_SEED)
     prize = _prize(game, name := name or GRAND_PRIZE)
-    found, finish = _Findings(game, prize), None
+    found, finish = _CollectorFigures(game, prize), None
     if rivals_of(game, prize):
         why = "the collector hands in its pieces for other prizes"
     elif game.print_order and not is_plain_sample(game):
@@ -113,7 +109,7 @@ def collection(game: Promotion, name: str | None, runs: int | None, seed: int | 
     return Collection(game, name, found.metrics, tables, tuple(found.approximate), tuple(found.notes), runs, seed)
 
 
-class _Findings:
+class _CollectorFigures:
     def __init__(self, game: Promotion, prize: Prize | GrandPrize) -> None:
         self.game, self.prize = game, prize
         self.prices = np.array([game.tickets.price or 0, prize.buy_missing.price if prize.buy_missing else 0])

@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
+from typing import Unpack
 
 from des.core.errors import InputError, warn
 from des.core.mechanics import check_handled
 from des.core.model import chosen_engine
 from des.core.streams import MAX_SEED
 from des.experiments.folder import new_seed
-from des.experiments.options import Place, Precision, Progress, RunOptions
+from des.experiments.options import RunKeywords, RunOptions, takes_run_options
 from des.experiments.precision import default_runs, whole_number
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.aims import aims_of, has_timing
@@ -26,6 +27,7 @@ _SLIGHT_HARM = math.log(2)  # as from halving one piece's share
 _FAR_MORE = 1.5  # times a release's harm, on top of that
 
 
+@takes_run_options
 def design(
     game: Promotion,
     *,
@@ -42,18 +44,11 @@ def design(
     alternatives: int = 2,
     runs: int | None = None,
     seed: int | None = None,
-    engine: str = "auto",
-    workers: int | None = None,
-    scheduler: str | None = None,
-    out: Place | None = None,
-    precision: Precision | None = None,
-    min_runs: int | None = None,
-    max_runs: int | None = None,
-    progress: Progress | None = None,
+    **keywords: Unpack[RunKeywords],
 ) -> Designs:
     """Find ratios and release days as close to the game's own as will meet the aims.
 
-    From `engine` on, the options are those of `des.run`.
+    The other options are those of `des.run`.
     budget: the most for the 95th percentile of cost.
     win_chance: (low, high). Without it, the chance of a winner may fall by 5 points at most.
     later_finishers: (low, high).
@@ -64,11 +59,14 @@ def design(
     keep_releases: neither move the game's releases nor add one.
     alternatives: how many other designs to look for, up to 2.
     """
-    options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
+    options = RunOptions(**keywords)
     check_handled(promotion(game, SOLVER), SOLVER)
     first_day = None if not_before is None else game.day_number(not_before, "not_before")
     others = whole_number("alternatives", alternatives, 0, 2)
-    count = min(DEFAULT_RUNS, default_runs(game, engine)) if runs is None else whole_number("runs", runs, 20, 10**7)
+    if runs is None:
+        count = min(DEFAULT_RUNS, default_runs(game, options.engine))
+    else:
+        count = whole_number("runs", runs, 20, 10**7)
     aims = aims_of(game, budget, win_chance, first_day, early_risk, later_finishers, count)
     first_seed = new_seed() if seed is None else whole_number("seed", seed, 0, MAX_SEED - 200)
     staging = Staging.of(game).holding_back(held := pieces_named(game, hold_back, "hold_back"))

@@ -68,7 +68,7 @@ def with_enough_pieces(game: Promotion, case: Result, risk: float, options: RunO
 
 
 def _for_a_trial(options: RunOptions) -> RunOptions:
-    return options._replace(out=None, precision=None, min_runs=None, max_runs=None)
+    return options.without_precision()._replace(out=None)
 
 
 def can_show(risk: float, runs: int) -> bool:

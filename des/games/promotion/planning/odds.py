@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from des.core.errors import InputError, warn
 from des.core.mechanics import check_handled
 from des.core.records import json_rows
 from des.core.table_outputs import Headings, check_table_paths
-from des.experiments.options import Place, Precision, Progress, RunOptions
+from des.experiments.options import RunKeywords, RunOptions, takes_run_options
 from des.experiments.precision import MAX_RUNS, whole_number
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.chance import UNKNOWN, Chance
@@ -67,10 +67,6 @@ class Odds(Answer):
     """A sentence, if the pool cannot cover the forecast."""
 
     @property
-    def model(self) -> Promotion:
-        return self.game
-
-    @property
     def tickets(self) -> int:
         return self.pieces // self.game.tickets.pieces
 
@@ -113,6 +109,7 @@ def check_path(game: Promotion, path: Path, overwrite: bool) -> None:
     check_table_paths(path, wanted, overwrite)
 
 
+@takes_run_options
 def odds(
     game: Promotion,
     pieces: int | None = None,
@@ -121,14 +118,7 @@ def odds(
     seed: int | None = None,
     *,
     tickets: int | None = None,
-    engine: str = "auto",
-    workers: int | None = None,
-    scheduler: str | None = None,
-    out: Place | None = None,
-    precision: Precision | None = None,
-    min_runs: int | None = None,
-    max_runs: int | None = None,
-    progress: Progress | None = None,
+    **keywords: Unpack[RunKeywords],
 ) -> Odds:
     """Odds for one piece, one ticket and a player with so many `pieces` or `tickets`; and the maximum liability.
 
@@ -136,9 +126,9 @@ def odds(
     that most. If the pool runs short, they have the part of it that they can expect to receive.
     Odds that depend on the other players may be simulated, as is the excess over a `budget`.
     `runs` are for the excess if there is a budget, and otherwise for the odds.
-    From `engine` on, the options are those of `des.run`.
+    The other options are those of `des.run`.
     """
-    options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
+    options = RunOptions(**keywords)
     check_handled(promotion(game, ODDS), ODDS)
     budget = OddsArguments(budget=budget).budget
     printed, opened, most = game.print_order, _tickets(game, pieces, tickets), most_wins(game)
@@ -146,7 +136,7 @@ def odds(
         None if runs is None or budget is not None else min(whole_number("runs", runs, 1, MAX_RUNS), _MOST_RUNS)
     )
     planned = game.vary({"so_far": None}) if game.so_far else game
-    play = Play(planned, opened, runs_for_odds, _SEED if seed is None else seed, progress)
+    play = Play(planned, opened, runs_for_odds, _SEED if seed is None else seed, options.progress)
     goals, ceiling = goals_of(play), ceiling_of(game, most)
     one_ticket_wins = sum(fits_on(goal.ways, game.tickets.pieces) for goal in goals)
     issued = IssuedTickets(play, questions=one_ticket_wins + 1 + len({piece for _, piece, _ in game.release_schedule}))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from des.core.answers import Answer
 from des.core.errors import InputError, warn
 from des.core.mechanics import check_handled
 from des.core.records import json_rows
-from des.experiments.options import Place, Precision, Progress, RunOptions
+from des.experiments.options import RunKeywords, RunOptions, takes_run_options
 from des.experiments.result import Result
 from des.experiments.run import run_with
 from des.games.promotion.engines.inspection import each_alone, grand_prizes_gone, one_piece_away
@@ -52,10 +52,6 @@ class Reforecast(Answer):
         return promotion(self.result.model, REFORECAST)
 
     @property
-    def model(self) -> Promotion:
-        return self.game
-
-    @property
     def start(self) -> date | None:
         """The date that was taken as day 1. None if neither the game nor the actuals have dates."""
         return self.game.start
@@ -89,6 +85,7 @@ class Reforecast(Answer):
         }
 
 
+@takes_run_options
 def reforecast(
     game: Promotion,
     actuals: Any,
@@ -98,23 +95,16 @@ def reforecast(
     *,
     start: date | str | None = None,
     nobody_played: bool = False,
-    engine: str = "auto",
-    workers: int | None = None,
-    scheduler: str | None = None,
-    out: Place | None = None,
-    precision: Precision | None = None,
-    min_runs: int | None = None,
-    max_runs: int | None = None,
-    progress: Progress | None = None,
+    **keywords: Unpack[RunKeywords],
 ) -> Reforecast:
     """Simulate the rest of a promotion from the pieces handed out by the end of `day`, a number or a date.
 
     actuals: a file or DataFrame of player, date and piece, or what `des.read_actuals` returns.
     start: the date of day 1. By default the game's `start`, or else the actuals' first date.
     nobody_played: confirms that nobody played on the days for which the actuals have no piece.
-    From `engine` on, the options are those of `des.run`.
+    The other options are those of `des.run`.
     """
-    options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
+    options = RunOptions(**keywords)
     check_handled(promotion(game, REFORECAST), REFORECAST)
     start = first_date(game, start)
     if not isinstance(actuals, Actuals):

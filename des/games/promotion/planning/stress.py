@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -13,7 +13,7 @@ from des.core.model import chosen_engine
 from des.core.records import json_rows
 from des.experiments.compare import difference
 from des.experiments.groups import run_each
-from des.experiments.options import Place, Precision, Progress, RunOptions
+from des.experiments.options import RunKeywords, RunOptions, takes_run_options
 from des.experiments.precision import default_runs
 from des.experiments.result import Result, warnings_of
 from des.experiments.subfolders import subfolder
@@ -47,10 +47,6 @@ class Stress(Answer):
     warnings: list[str]
 
     @property
-    def model(self) -> Promotion:
-        return self.game
-
-    @property
     def running_out(self) -> pd.DataFrame:
         """The cases, other than the forecast, whose chance of a stock-out is above `risk`."""
         departures = self.cases.iloc[1:]
@@ -61,27 +57,20 @@ class Stress(Answer):
         return {"game": self.game.title, **plain, "cases": json_rows(self.cases), "warnings": self.warnings}
 
 
+@takes_run_options
 def stress(
     game: Promotion,
     runs: int | None = None,
     seed: int | None = None,
     *,
     risk: float = DEFAULT_STOCK_OUT_RISK,
-    engine: str = "auto",
-    workers: int | None = None,
-    scheduler: str | None = None,
-    out: Place | None = None,
-    precision: Precision | None = None,
-    min_runs: int | None = None,
-    max_runs: int | None = None,
-    progress: Progress | None = None,
+    **keywords: Unpack[RunKeywords],
 ) -> Stress:
     """Play the same print order under other players, one change at a time.
 
-    From `engine` on, the options are those of `des.run`.
+    The other options are those of `des.run`.
     """
-    options = RunOptions(engine, workers, scheduler, out, precision, min_runs, max_runs, progress)
-    tested = stress_with(game, runs, seed, risk, options)
+    tested = stress_with(game, runs, seed, risk, RunOptions(**keywords))
     warn(tested.warnings)
     return tested
 

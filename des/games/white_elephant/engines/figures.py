@@ -1,15 +1,10 @@
 """Each of a party's figures, declared once: its label, its unit, and the least and the most that it can be."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from des.core.units import PERCENT, Metric
 from des.games.white_elephant.spec.parts import MAX_VALUE
 from des.games.white_elephant.spec.party import PartySpec
-from des.metrics.estimates import Extremes
-from des.metrics.intervals import NO_LIMITS, Limits
-from des.metrics.sums import RunningSums
 
 _SHARE = 0, 1
 
@@ -48,13 +43,3 @@ def declared_metrics(game: PartySpec) -> dict[str, Metric]:
         "strategies.players": Metric("Players", limits=(0, players)),
         **{f"{table}.{name}": metric for table in ("seats", "strategies") for name, metric in in_both_tables.items()},
     }
-
-
-class DeclaredLimits(Extremes):
-    """Keeps every interval within the limits that are declared for its figure."""
-
-    def __init__(self, declared: Mapping[str, Metric]) -> None:
-        self._declared = declared
-
-    def limits(self, sums: RunningSums, table: str | None, column: str) -> Limits:
-        return self._declared[f"{table}.{column}" if table else column].limits or NO_LIMITS

@@ -27,7 +27,8 @@ def solve(game: PartySpec) -> Solved:
     if count is None and obstacle:
         raise InputError(
             f"{game.players} players under these rules are too many for the exact engine, whose limit is "
-            f"{_TREE_LIMIT}. Use fewer players, or simulate the game with des run."
+            f"{_TREE_LIMIT}. Use fewer players, or simulate the game.",
+            hint="The command for that is des run.",
         )
     metrics, tables = _blanks(game) if obstacle else _means(game)
     best = BestPlay(game).solve() if fixed else None

@@ -72,10 +72,6 @@ class Advice(Answer):
     """The game that the host has now, if the advice is to be set against it."""
 
     @property
-    def model(self) -> WhiteElephant:
-        return self.game
-
-    @property
     def behaviour(self) -> str:
         """What guests are taken to do."""
         return BEHAVIOURS[self.strategy]

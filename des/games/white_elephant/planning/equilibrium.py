@@ -56,10 +56,6 @@ class Equilibrium(Answer):
     """`seats` has each seat's utility and gain, and `thresholds` a row for each choice that comes up."""
     warnings: list[str]
 
-    @property
-    def model(self) -> WhiteElephant:
-        return self.game
-
     def table(self, name: str) -> pd.DataFrame:
         return pick("table", name, self.tables).copy()
 

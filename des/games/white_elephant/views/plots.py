@@ -16,10 +16,10 @@ from des.games.white_elephant.planning.review import Review, review
 from des.games.white_elephant.views.seats import LONGEST_NAME, declared_columns
 from des.games.white_elephant.views.words import gift_name, party_of
 from des.present.blocks import Chart, Column
+from des.present.plots.results import bins
 from des.present.plots.style import BLUE, COLOURS, GREY, RED, SKY, Axes, axes, plain, ticks_in
 
 _FEW_SEATS = 20  # up to here, each seat has a label of its own
-_MOST_BARS = 40
 
 
 def party_timeline(replay: Replay, ax: Axes | None = None) -> Axes:
@@ -127,15 +127,9 @@ def _paths(events: pd.DataFrame) -> dict[int, list[tuple[float, int]]]:
 
 
 def _length_bars(result: Result) -> pd.DataFrame:
-    """Lengths come in steps, so each bar takes a whole number of steps: otherwise the bars would be jagged."""
-    minutes = result.values("minutes")
-    lengths = np.unique(minutes.round(6))
-    step = np.diff(lengths).min() if len(lengths) > 1 else 1.0
-    steps = round((lengths[-1] - lengths[0]) / step) + 1
-    steps_a_bar = math.ceil(steps / _MOST_BARS)
-    edges = lengths[0] + step * (steps_a_bar * np.arange(math.ceil(steps / steps_a_bar) + 1) - 0.5)
-    shares = np.histogram(minutes, edges)[0] / len(minutes)
-    return pd.DataFrame({"from": edges[:-1], "to": edges[1:], "middle": (edges[:-1] + edges[1:]) / 2, "share": shares})
+    """Lengths come in steps, of a move's time."""
+    lengths = np.unique(result.values("minutes").round(6))
+    return bins(result, "minutes", step=np.diff(lengths).min() if len(lengths) > 1 else 1.0)
 
 
 def _utility_label(game: WhiteElephant) -> str:

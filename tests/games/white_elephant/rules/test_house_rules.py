@@ -172,7 +172,7 @@ def test_bad_input(keys, words):
 
 def test_two_guests_of_one_name():
     game = des.WhiteElephant(players=3, guests=["The Lodgers", "Host", "the lodgers"])
-    with pytest.warns(des.ResultWarning, match="seats 1 and 3 together under households"):
+    with pytest.warns(des.ResultWarning, match="make seats 1 and 3 one household"):
         des.run(game, 10, 1, workers=1)
     assert not des.run(game.vary({"households": [[1, 3]]}), 10, 1, workers=1).warnings
 
