@@ -1,122 +1,145 @@
-"""Turning a draft into the game file that is both played and downloaded."""
+"""Turning what is in the forms into the game file that is both played and downloaded."""
 
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from des.app.draft import Draft, cell, file_name, rows_in
 from des.app.pages import controls
-from des.app.typed import as_value
-from des.core.errors import InputError
+from des.app.typed import as_value, tidy
+from des.app.version import Version, cell, data_in, file_name, rows_in
+from des.core.errors import BadName, InputError
 from des.core.keys import get_key, set_key, split_key
 from des.core.toml_writer import as_toml
-from des.files import toml_text
 from des.files.games import GameFile
-from des.games import game_class
 from des.present.forms import Field, Rows
 
-_MISSING = "is missing. Add it."
+_UNUSABLE = False
+"""Stands for a value that cannot be had. The game refuses it, and so leaves out the checks that depend on it."""
+
+
+class Row(NamedTuple):
+    grid: Rows
+    number: int
+    label: str
+    """Such as "prize 2", by its position in the form."""
 
 
 class Composer:
     """Only what was changed is written, so the rest of the file stays as its user had it."""
 
-    def __init__(self, draft: Draft) -> None:
-        self.draft, self._first = draft, Draft.of(draft.text, draft.name, draft.folder)
+    def __init__(self, version: Version) -> None:
+        self.version, self._first = version, version.unedited
+        self.errors: list[InputError] = []
+        """What is wrong before the game itself has its say."""
+        self.rows: dict[str, Row] = {}
+        """The row of the form that each key of a row stands for, such as `prizes.2` or `prizes.Picnic`."""
+        self.numbers: dict[str, list[int]] = {}
+        """The rows of each grid that are in the data, in order."""
         self.files: dict[str, str] = {}
-        """The spreadsheet that each key names."""
-        self._places = {control.key.removeprefix("?"): control.key for control in controls(draft.page)}
-
-    def place_of(self, error: InputError) -> str:
-        """The control that an error is about, or else nothing."""
-        if not error.key:
-            return next((key for key, name in self.files.items() if name in error.problem), "")
-        around = [key for key in self._places if f"{error.key}.".startswith(f"{key}.")]
-        inside = (place for key, place in self._places.items() if key.startswith(f"{error.key}."))
-        return self._places[max(around, key=len)] if around else next(inside, "")
+        """The name of each upload that is in use, by the key of its control. No two contents share a name."""
+        self.data = data_in(version.kind, version.text)
+        for step in self._write, self._take_way, self._name_file:
+            for control in controls(version.kind).values():
+                try:
+                    step(control)
+                except InputError as error:
+                    self.errors.append(error)
 
     def game_file(self) -> GameFile:
-        draft, data = self.draft, self.draft.data()
-        for control in controls(draft.page):
-            if control.key[0] not in "@?":
-                self._write(control, data)
-        for control in controls(draft.page):
-            if isinstance(control, Field) and control.kind == "way":
-                self._take_way(control, data)
-        self._confine(data)
-        return GameFile(draft.name, self._text(data), Path(), {})
+        """Its spreadsheets go by their names alone, in the working folder."""
+        kind = self.version.kind
+        grids = [key for key, control in controls(kind).items() if isinstance(control, Rows) and control.keyed]
+        return GameFile(
+            "", as_toml(self.data, self.version.text, ordered=grids, read=partial(data_in, kind)), Path(), {}
+        )
 
-    def _is_changed(self, key: str) -> bool:
-        return self.draft.typed.get(key, "") != self._first.typed.get(key, "")
-
-    def _write(self, control: Field | Rows, data: dict[str, Any]) -> None:
-        key, text = control.key, self.draft.typed.get(control.key, "")
-        if not self.draft.applies(control):
-            if self._first.applies(control):
-                _put(data, key, None)
-        elif isinstance(control, Field):
-            if self._is_changed(key):
-                _put(data, key, as_value(control, text, key))
-        elif text:
-            _put(data, key, text)
+    def _write(self, control: Field | Rows) -> None:
+        key, version = control.key, self.version
+        if "@" in key or key.startswith("?"):
+            return
+        if isinstance(control, Field):
+            self._write_field(self.data, control, key, key)
+        elif not version.applies(key, control):
+            _put(self.data, key, None)
+        elif file := version.text_in(key):
+            _put(self.data, key, file)
         else:
-            table = self._table(control, rows_in(data, control))
-            cells = (cell(control, row, field) for row in self.draft.rows[key] for field in control.fields)
-            if self.draft.rows[key] != self._first.rows[key] or any(map(self._is_changed, (key, *cells))):
-                _put(data, key, table or None)
+            table = self._table(control)
+            edited = (place for place in (*version.edits, *version.row_edits) if place.partition("#")[0] == key)
+            if any(edited):
+                _put(self.data, key, table or None)
 
-    def _table(self, grid: Rows, originals: list[dict[str, Any]]) -> Any:
+    def _write_field(self, table: dict[str, Any], field: Field, place: str, key: str) -> None:
+        text, first = self.version.text_in(place), self._first.text_in(place)
+        if not self.version.applies(place, field):
+            _put(table, field.key, None)
+        elif field.if_blank and not text.strip():
+            _put(table, field.key, field.if_blank)
+        elif text != first and not (field.kind == "choice" and text == field.default and not first):
+            _put(table, field.key, as_value(field, text, key))
+
+    def _table(self, grid: Rows) -> Any:
+        version, first, originals = self.version, grid.columns[0], rows_in(self.data, grid)
         named: dict[str, Any] = {}
-        typed, first = self.draft.typed, grid.columns[0]
-        for row in self.draft.rows[grid.key]:
-            if not any(typed.get(cell(grid, row, field), "").strip() for field in grid.fields):
+        numbers = self.numbers[grid.key] = []
+        for position, number in enumerate(version.rows[grid.key], 1):
+            if not any(version.text_in(cell(grid, number, field)).strip() for field in grid.fields):
                 continue
-            table, label = deepcopy(originals[row]) if row < len(originals) else {}, typed.get(cell(grid, row, first))
-            name = (label or "") if grid.keyed else str(len(named) + 1)
-            for known_as in {name, label} if first.key == "name" and label else {name}:
-                at = f"{grid.key}.{known_as}"
-                self._places |= {f"{at}.{field.key}": cell(grid, row, field) for field in grid.fields}
-                self._places[at] = cell(grid, row, next((f for f in grid.fields if f.key == grid.short), first))
-            at = f"{grid.key}.{name}"
-            for field in grid.fields[grid.keyed :]:
-                if self._is_changed(place := cell(grid, row, field)):
-                    _put(table, field.key, as_value(field, typed.get(place, ""), f"{at}.{field.key}"))
+            row, label = Row(grid, number, f"{grid.noun} {position}"), self._name_in(cell(grid, number, first))
+            name = label if grid.keyed else str(len(named) + 1)
+            if grid.keyed and (not name or name in named):
+                self.rows[key := f"{grid.key}.#{number}"] = row
+                self.errors.append(BadName("is listed twice. Keep one." if name else "is missing. Add it.", key))
+                continue
+            self.rows.setdefault(key := f"{grid.key}.{name}", row)
+            if first.key == "name" and label:  # A key takes a row's name before it takes a position.
+                self.rows[f"{grid.key}.{label}"] = row
+            table = deepcopy(originals[number]) if number < len(originals) else {}
+            for field in grid.fields[1:] if grid.keyed else grid.fields:
+                self._write_field(table, field, cell(grid, number, field), f"{key}.{field.key}")
             if grid.keyed:
                 table.pop(first.key, None)
-                if not name.strip() or name in named:
-                    self._places[at] = cell(grid, row, first)
-                    raise InputError("is listed twice. Keep one." if name in named else "a name cannot be empty.", at)
-                if not table:
-                    raise InputError(_MISSING, at)
+            if not table:
+                self.errors.append(InputError("is missing. Add it.", key))
+                table = {grid.short: _UNUSABLE}
             named[name] = table[grid.short] if table.keys() == {grid.short} else table
+            numbers.append(number)
         return named if grid.keyed else list(named.values())
 
-    def _take_way(self, ways: Field, data: dict[str, Any]) -> None:
-        if (chosen := self.draft.typed[ways.key]) != (first := self._first.typed[ways.key]) and first != ways.default:
-            _put(data, first, None)
-        if chosen != ways.default and get_key(data, chosen) is None:
-            if chosen in self._places:
-                raise InputError(_MISSING, chosen)
-            _put(data, chosen, True)
+    def _name_in(self, place: str) -> str:
+        """A name from the file stays as it is there, since the file's other keys may refer to it."""
+        text = self.version.text_in(place)
+        return tidy(text) if place in self.version.edits else text
 
-    def _confine(self, data: dict[str, Any]) -> None:
-        paths: dict[str, str] = {}
-        for key in game_class(self.draft.kind).table_keys:
-            if isinstance(path := get_key(data, key), str):
-                if paths.setdefault(file_name(path), path) != path:
-                    raise InputError(f'two of the files are named "{file_name(path)}". Upload one as another.', key)
-                self.files[key] = self.draft.file(path, key).name
-                set_key(data, key, self.files[key])
+    def _take_way(self, ways: Field | Rows) -> None:
+        if not (isinstance(ways, Field) and ways.kind == "way"):
+            return
+        chosen, first = self.version.text_in(ways.key), self._first.text_in(ways.key)
+        if chosen != first and first != ways.default:
+            _put(self.data, first, None)
+        if get_key(self.data, chosen) not in (None, False):
+            return
+        if chosen in controls(self.version.kind):
+            _put(self.data, chosen, _UNUSABLE)
+            raise InputError("is missing. Add it.", chosen)
+        if chosen != ways.default:
+            _put(self.data, chosen, True)
 
-    def _text(self, data: dict[str, Any]) -> str:
-        page = self.draft.page
-
-        def read(text: str) -> dict[str, Any]:
-            page.spell_out(found := toml_text.parse(text))
-            return found
-
-        grids = [control.key for control in controls(page) if isinstance(control, Rows) and control.keyed]
-        return as_toml(data, self.draft.text, ordered=grids, read=read)
+    def _name_file(self, control: Field | Rows) -> None:
+        """Whatever path a game names, only a file that was uploaded for that table is read."""
+        key, version = control.key, self.version
+        if key not in version.page.tables or not (named := version.text_in(key)) or not version.applies(key, control):
+            return
+        if (upload := version.uploads.get(key)) is None:
+            _put(self.data, key, _UNUSABLE)
+            raise InputError(f'"{file_name(named)}" did not come with this game. Upload it here.', key)
+        name = upload.name
+        if any(other == name and version.uploads[at] != upload for at, other in self.files.items()):
+            name = f"{key.replace('@', '.').rpartition('.')[2]}-{name}"
+        self.files[key] = name
+        if "@" not in key:
+            set_key(self.data, key, name)
 
 
 def _put(data: dict[str, Any], key: str, value: Any) -> None:

@@ -1,5 +1,6 @@
 """Nothing is served without the token."""
 
+import hashlib
 import secrets
 
 from starlette.datastructures import MutableHeaders
@@ -18,14 +19,16 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+_COOKIE_SECONDS = 30 * 24 * 3600
 
 
 class Gate:
-    """The link's token is traded for a cookie, which the page's own requests then carry."""
+    """The link's token, which is new at each start, is traded for a cookie whose secret outlives a restart."""
 
-    def __init__(self, app: ASGIApp, token: str, port: int, most_bytes: int) -> None:
-        self._app, self._token, self._most_bytes = app, token, most_bytes
-        self._cookie = f"prizefall-{port}"  # a browser shares cookies between ports
+    def __init__(self, app: ASGIApp, token: str, secret: str, most_bytes: int) -> None:
+        self._app, self._token, self._secret, self._most_bytes = app, token, secret, most_bytes
+        # A browser shares cookies between ports, and an app with another data folder has another secret.
+        self._cookie = f"prizefall-{hashlib.sha256(secret.encode()).hexdigest()[:8]}"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -37,11 +40,12 @@ class Gate:
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
                 if "token" in request.query_params:
-                    headers.append("Set-Cookie", f"{self._cookie}={self._token}; Path=/; HttpOnly; SameSite=Strict")
+                    terms = f"Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Strict"
+                    headers.append("Set-Cookie", f"{self._cookie}={self._secret}; {terms}")
             await send(message)
 
         if not self._admits(request):
-            refusal = PlainTextResponse("Open the link that des app printed, with its ?token=.", 403)
+            refusal = PlainTextResponse("Open the whole link that des app printed. Your games are saved.", 403)
             return await (refusal if scope["type"] == "http" else WebSocketClose())(scope, receive, send)
         if int(request.headers.get("content-length", 0)) > self._most_bytes:
             refusal = PlainTextResponse(f"A file may be at most {self._most_bytes:,} bytes.", 413)
@@ -50,8 +54,7 @@ class Gate:
 
     def _admits(self, request: HTTPConnection) -> bool:
         """Another local site's page would send the cookie too, but not our origin."""
-        given = request.query_params.get("token", request.cookies.get(self._cookie, ""))
         ours = f"http://{request.headers.get('host')}"
-        return (
-            secrets.compare_digest(given.encode(), self._token.encode()) and request.headers.get("origin", ours) == ours
-        )
+        has_token = secrets.compare_digest(request.query_params.get("token", "").encode(), self._token.encode())
+        has_cookie = secrets.compare_digest(request.cookies.get(self._cookie, "").encode(), self._secret.encode())
+        return (has_token or has_cookie) and request.headers.get("origin", ours) == ours

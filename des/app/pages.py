@@ -9,54 +9,51 @@ from pathlib import Path
 from des.files.reports import write_report
 from des.games import game_apps
 from des.present.forms import Field, Group, Rows
+from des.present.layout import Form
 from des.present.tools import Download, GameApp, Request, Tool
-from des.tables.options import ORDERS, ROLES
+from des.tables.options import ROLES, Options
 
-_FILES = Group(
-    "Reading spreadsheets",
-    [
-        Field(
-            "files.dates",
-            "Order of dates",
-            "Settles a date such as 03/04/2027. These settings are the game file's [files] table.",
-            "choice",
-            choices={"": "Work it out"} | {order: order.replace("-", " ").capitalize() for order in ORDERS},
-        ),
-        Field(
-            "files.decimal",
-            "Decimal mark",
-            "Settles a number such as 1,250.",
-            "choice",
-            choices={"": "Work it out", ".": "Point", ",": "Comma"},
-        ),
-        Field("files.sheet", "Sheet", "The one to read, in a workbook of several.", "text"),
-        Field("files.encoding", "Encoding", "Such as windows-1251, if names come out garbled.", "text"),
-        Field(
-            "files.skip",
-            "Rows to skip",
-            "Otherwise such rows are reported as faults.",
-            "several",
-            choices={"blank-ids": "With no player's id", "negative-quantities": "With a negative quantity"},
-        ),
-        Field("files.since", "Visits from", "The first date to read, such as 2026-03-01. It becomes day 1.", "text"),
-        Field("files.until", "Visits until", "The last date to read.", "text"),
-        Field("files.keep", "Keep", "Rows, columns and ids that are data, whatever they look like.", "names"),
-        Field("files.leave_out", "Leave out", "Rows and columns that are not data.", "names"),
-        Rows(
-            "files.columns",
-            "Columns",
-            "Name a column whose heading was not recognised.",
-            "column",
-            [
-                Field("role", "Holds", "What the column holds.", "choice", choices={r: r for r in ("", *ROLES)}),
-                Field("heading", "Heading", "As in the file, or false to read no such column.", "value"),
-            ],
-            keyed=True,
-            short="heading",
-        ),
-    ],
-    rare=True,
-)
+_options = Form(Options)
+_OF_ANY_TABLE = "sheet", "decimal", "encoding", "keep", "leave_out"
+_OF_VISITS = "dates", "since", "until"
+
+
+def reading_key(table: str) -> str:
+    """Where a game file has the settings for reading one table, such as `files.history` for `players.history`."""
+    return "files." + table.replace("@", ".").rpartition(".")[2]
+
+
+def roles_in(page: GameApp, table: str) -> list[str]:
+    """What the columns of a table can hold."""
+    return list(dict.fromkeys(role for form in page.tables[table] for role in form.roles))
+
+
+def reading_fields(page: GameApp, table: str) -> list[Field]:
+    """The settings of one upload. They are shown beneath it."""
+    roles, keys = roles_in(page, table), list(_OF_ANY_TABLE)
+    if "date" in roles:
+        keys += _OF_VISITS
+    if "player" in roles:
+        keys.append("skip")
+    return [replace(field, key=f"{reading_key(table)}.{field.key}") for field in _options.fields(*keys)]
+
+
+def heading_fields(page: GameApp, table: str) -> dict[str, Field]:
+    """The heading of each role's column. They are chosen above an upload's first rows, and not typed."""
+    return {
+        role: Field(f"{reading_key(table)}.columns.{role}", role.capitalize(), "Its column.", "heading")
+        for role in roles_in(page, table)
+    }
+
+
+def _reading_every_table() -> Group:
+    """An opened file may have settings for all its tables at once. The app gives each upload its own."""
+    role = Field("role", "Holds", "What the column holds.", "choice", choices={name: name for name in ("", *ROLES)})
+    heading = Field("heading", "Heading", "As in the file, or false to read no such column.", "heading")
+    columns = _options.rows("columns", "column", role, heading, short="heading")
+    settings: list[Field | Rows] = [*_options.fields(*_OF_ANY_TABLE, *_OF_VISITS, "skip"), columns]
+    controls = [replace(control, key=f"files.{control.key}") for control in settings]
+    return Group("Reading every spreadsheet", controls, rare=True, only_if_used=True)
 
 
 def _simulation(page: GameApp) -> Group:
@@ -87,10 +84,24 @@ _REPORT = Tool("report", "Report", lambda request: request, download=Download("R
 def pages() -> dict[str, GameApp]:
     """By the `game` key of a game file."""
     return {
-        kind: replace(page, groups=[*page.groups, _FILES, _simulation(page)], tools=[_REPORT, *page.tools])
+        kind: replace(
+            page, groups=[*page.groups, _reading_every_table(), _simulation(page)], tools=[_REPORT, *page.tools]
+        )
         for kind, page in game_apps().items()
     }
 
 
-def controls(page: GameApp) -> Iterator[Field | Rows]:
-    return (control for group in page.groups for control in group.controls)
+@cache
+def controls(kind: str) -> dict[str, Field | Rows]:
+    """Every control of a game's page, by its key. That of a tool's field is `tool@field`."""
+    return {control.key: control for control in _controls(pages()[kind])}
+
+
+def _controls(page: GameApp) -> Iterator[Field | Rows]:
+    for group in page.groups:
+        yield from group.controls
+    for table in page.tables:
+        yield from reading_fields(page, table)
+        yield from heading_fields(page, table).values()
+    for tool in page.tools:
+        yield from (replace(field, key=f"{tool.name}@{field.key}") for field in (*tool.fields, *tool.rare))

@@ -1,98 +1,86 @@
 """A part of the page that one worker fills."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import asdict
 from typing import Any
 
-from shiny import Session, reactive, render, ui
-
-from des.app.draft import Draft
 from des.app.html import Fill
+from des.app.storage import DraftFolder
 from des.app.worker import Fault, Job, Status, Worker
 
-
-def output_id(page: str, slot: str) -> str:
-    return f"{page}_{slot}".replace("-", "_")
-
-
-def show(session: Session, page: str, slot: str) -> reactive.Value[str]:
-    """The HTML of a place on the page."""
-    html = reactive.value("")
-
-    @session.output(id=output_id(page, slot), suspend_when_hidden=False)
-    @render.ui
-    def _shown() -> ui.HTML:
-        return ui.HTML(html())
-
-    return html
+Send = Callable[[str, dict[str, Any]], Awaitable[None]]
+"""Sends a message of some kind to one page of one browser tab."""
 
 
 class Panel:
     """Its last good answer stays, and is marked as out of date unless it answers the `question` now on the page."""
 
-    def __init__(self, session: Session, page: str, name: str, slots: Sequence[str], *, stays: bool) -> None:
-        self._session, self._page, self.name = session, page, name
-        self._html = {slot: show(session, page, slot) for slot in slots}
-        self._answered: dict[str, object] = {}
+    def __init__(self, send: Send, name: str, slots: Sequence[str] = (), *, stays: bool) -> None:
+        self._send, self.name, self._slots = send, name, slots
         self._worker = Worker(self._hear, stays=stays)
+        self._folder: DraftFolder | None = None
+        self._answered: dict[str, str] = {}
+        """The question that each slot's contents answer."""
         self._status, self._stopped = Status(), False
-        self._fault: Fault | None = None
-        self.question: object = None
-        self.asked: object = None
-        self.offers: list[Mapping[str, Any]] = []
-        self.on_draft: Callable[[Draft], Any] | None = None
-        session.on_ended(self._worker.close)
+        self._faults: list[Fault] = []
+        self.question = ""
+        self.asked: str | None = None
+        self.on_other: Callable[[object], Awaitable[None]] | None = None
+        """Hears whatever else a job yields, for as long as its question is the one on the page."""
 
     @property
     def is_fresh(self) -> bool:
         return all(question == self.question for question in self._answered.values())
 
     def start(self, job: Job) -> None:
-        self.asked, self._status, self._fault, self._stopped = self.question, Status(), None, False
+        self.asked, self._status, self._faults, self._stopped = self.question, Status(), [], False
         self._worker.start(job)
 
     def cancel(self) -> None:
         self._stopped = self._worker.busy
         self._worker.cancel()
 
-    def clear(self) -> None:
-        """For another game, of which the old answers say nothing."""
-        self._worker.cancel()
-        self._answered, self.asked, self._fault, self._stopped = {}, None, None, False
-        for html in self._html.values():
-            html.set("")
+    def close(self) -> None:
+        self._worker.close()
 
-    def refuse(self, fault: Fault) -> None:
-        self.asked, self._fault = self.question, fault
+    async def begin(self, folder: DraftFolder | None) -> None:
+        """For another game. Its answers are kept in `folder`, if there is one, and the last are shown again."""
+        self._worker.cancel()
+        self._folder, self._answered, self.asked, self._faults, self._stopped = folder, {}, None, [], False
+        for slot in self._slots:
+            last = folder and folder.last_answer(slot)
+            if last:
+                self._answered[slot] = last["question"]
+            await self._send("fill", {"slot": slot, "html": last["html"] if last else ""})
+
+    @property
+    def has_answer(self) -> bool:
+        return bool(self._answered)
 
     async def _hear(self, message: object) -> None:
-        asked = self.asked
-        async with reactive.lock():
-            if self.asked is not asked:  # the page moved on while this waited its turn
-                return
-            if isinstance(message, Status):
-                self._status = message
-            elif isinstance(message, Fault):
-                self._fault = message
-            elif isinstance(message, Fill):
-                self._html[message.slot].set(message.html)
-                self._answered[message.slot], self.offers = asked, message.offers
-                await reactive.flush()
-            elif isinstance(message, Draft) and self.on_draft and asked == self.question:
-                with reactive.isolate():
-                    await self.on_draft(message)
-                await reactive.flush()
+        if isinstance(message, Status):
+            self._status = message
+        elif isinstance(message, Fault):
+            self._faults.append(message)
+        elif isinstance(message, Fill) and self.asked is not None:
+            if message.slot in self._slots:
+                self._answered[message.slot] = self.asked
+                if self._folder:
+                    self._folder.save_answer(message.slot, {"question": self.asked, "html": message.html})
+            await self._send("fill", asdict(message))
+        elif message is not None and self.on_other and self.asked == self.question:
+            await self.on_other(message)
+        if not isinstance(message, Fault):  # A job's end follows its faults, which are then told together.
             await self.tell()
 
     async def tell(self) -> None:
-        fault = self._fault if self.asked == self.question else None
         state = {
-            "page": self._page,
             "panel": self.name,
             "busy": self._worker.busy,
             "stopped": self._stopped,
             "words": self._status.words,
             "share": self._status.share,
-            "fault": fault and vars(fault),
-            "stale": {slot: self._answered.get(slot, self.question) != self.question for slot in self._html},
+            "faults": [asdict(fault) for fault in self._faults] if self.asked == self.question else [],
+            "stale": {slot: self._answered.get(slot, self.question) != self.question for slot in self._slots},
         }
-        await self._session.send_custom_message("panel", state)
+        await self._send("panel", state)

@@ -1,76 +1,141 @@
-"""A draft's game, and the runs that the page asks for. They are saved as they come, and not played again."""
+"""A version's game, and the runs that the page asks for. They are saved as they come, and not played again."""
 
 import hashlib
 import json
 import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from des.app.composing import Composer
-from des.app.draft import Draft
+from des.app.faults import faults_in
+from des.app.pages import controls
+from des.app.storage import DraftFolder
+from des.app.typed import as_value
+from des.app.version import Version
 from des.app.worker import Fault, Refusal, notes_to
-from des.core.errors import InputError
+from des.core.errors import InputError, at_key, together
 from des.core.model import chunk_runs_on
+from des.core.spec import refuse_dotted
 from des.core.streams import MAX_SEED
 from des.experiments.options import Progress
 from des.experiments.precision import MAX_RUNS_IN_MEMORY, default_runs, whole_number
 from des.experiments.result import Result
 from des.experiments.run import run
 from des.files import saved
+from des.present.forms import Field
 from des.present.tools import Tool
 
 _FINISHED = ".finished"
 _MOST_FOLDERS = 8
-_GROWTH = 5  # of the runs, from one showing to the next
+_GROWTH = 5  # The runs grow by this factor from one showing to the next.
+_RANGES = {"seed": (0, MAX_SEED), "runs": (1, MAX_RUNS_IN_MEMORY)}
 
 
 @dataclass(frozen=True)
-class Bench:
-    """Where a tab's jobs keep things."""
+class Workplace:
+    """Where a tab's jobs find and keep things."""
 
-    store: Path
-    runs: Path
+    draft: DraftFolder
+    scratch: Path
+    """It goes when the tab does."""
+    name: str
+    """What the names of downloads start with."""
+
+    def spreadsheets(self, composer: Composer) -> Path:
+        """A folder with a version's uploads under the names that its game file gives them, and nothing else."""
+        uploads = {name: composer.version.uploads[key] for key, name in composer.files.items()}
+        folder = self.scratch / "spreadsheets" / _hash([[name, upload.digest] for name, upload in uploads.items()])
+        if not folder.exists():
+            folder.parent.mkdir(exist_ok=True)
+            unfinished = Path(tempfile.mkdtemp(dir=self.scratch))
+            for name, upload in uploads.items():
+                with suppress(FileNotFoundError):  # Its reader then says that it is missing.
+                    shutil.copyfile(self.draft.upload(upload), unfinished / name)
+            with suppress(OSError):  # Another worker has just made the same folder.
+                unfinished.rename(folder)
+        return folder
+
+
+def _hash(data: object) -> str:
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:24]
 
 
 @contextmanager
-def playing(draft: Draft, bench: Bench, tool: Tool | None = None) -> Iterator["Play"]:
-    """Bad input, here or within, is traced to its control. A game that a tool refuses is not itself at fault."""
-    composer = Composer(draft)
+def playing(version: Version, workplace: Workplace, tool: Tool | None = None) -> Iterator["Play"]:
+    """Bad input, here or within, is traced to its control."""
     try:
-        with chdir(draft.folder):
-            yield Play(composer, bench, tool)
+        play = Play(version, workplace)
+    except Refusal:
+        if tool:
+            raise Refusal([Fault("Mend the game first. Its faults are marked in the form.")]) from None
+        raise
+    try:
+        with chdir(play.spreadsheets):
+            yield play
     except InputError as error:
-        place = draft.places(tool).get(error.key) or ("" if tool else composer.place_of(error))
-        raise Refusal(Fault(" ".join([error.problem, *(f"{mend.words}." for mend in error.mends)]), place)) from None
+        raise Refusal(faults_in(error.errors, play.composer, tool)) from None
 
 
 class Play:
-    def __init__(self, composer: Composer, bench: Bench, tool: Tool | None = None) -> None:
-        self.draft, self.files, self._bench = composer.draft, composer.files, bench
+    """Making one raises a Refusal that holds all the version's faults."""
+
+    def __init__(self, version: Version, workplace: Workplace) -> None:
+        self.version, self.composer, self._runs = version, Composer(version), workplace.scratch / "runs"
+        self.spreadsheets = workplace.spreadsheets(self.composer)
         self.notes: list[str] = []
         """What the readers said."""
-        with notes_to(self.notes.append), chdir(self.draft.folder):  # So files go by their names alone.
-            self.file = composer.game_file()
-            self.game = self.file.game()
-        self.given = self.draft.settings(tool)
-        self.seed, self.engine = whole_number("seed", self.given["seed"], 0, MAX_SEED), self.given.get("engine", "auto")
+        errors = [error for error in self.composer.errors if "@" not in error.key]
+        try:
+            with notes_to(self.notes.append), chdir(self.spreadsheets):
+                self.file = self.composer.game_file()
+                self.game = self.file.game()
+        except InputError as error:
+            errors += error.errors
+        try:
+            self.settings = self.given("")
+        except InputError as error:
+            errors += error.errors
+        if errors:
+            raise Refusal(faults_in(errors, self.composer))
+        self.seed, self.engine = int(self.settings["seed"]), self.settings.get("engine", "auto")
+
+    def given(self, tool: str) -> dict[str, Any]:
+        """The values of a tool's fields, or with no tool those of the page's settings. A file is its path."""
+        values, errors = {}, []
+        for place, field in controls(self.version.kind).items():
+            owner, is_setting, name = place.partition("@")
+            if is_setting and owner == tool and isinstance(field, Field):
+                try:
+                    values[name] = self._value(place, field, name)
+                except InputError as error:
+                    errors.append(error)
+        if errors:
+            raise together(errors)
+        return values
+
+    def _value(self, place: str, field: Field, name: str) -> Any:
+        text = self.version.text_in(place).strip() if self.version.applies(place, field) else ""
+        if field.kind == "file":
+            return Path(self.composer.files[place]) if place in self.composer.files else None
+        value = as_value(field, text or field.default, name)
+        with at_key(name):
+            refuse_dotted(value)
+        if field.kind == "number" and (isinstance(value, bool) or not isinstance(value, int | float | None)):
+            raise InputError(f'must be a number, not "{text}". Write digits alone, such as 1500 or 0.25.', name)
+        return whole_number(name, value, *_RANGES[name]) if name in _RANGES and value is not None else value
 
     @cached_property
     def runs(self) -> int:
-        asked = self.draft.settings()["runs"]
-        return (
-            default_runs(self.game, self.engine)
-            if asked is None
-            else whole_number("runs", asked, 1, MAX_RUNS_IN_MEMORY)
-        )
+        return self.settings["runs"] or default_runs(self.game, self.engine)
 
     @cached_property
     def folder(self) -> Path:
-        what = json.dumps([self.game.describe(), self.seed, self.runs, self.engine])
-        return self._bench.runs / hashlib.sha256(what.encode()).hexdigest()[:24]
+        return self._runs / _hash([self.game.describe(), self.seed, self.runs, self.engine])
 
     @property
     def is_finished(self) -> bool:
@@ -109,6 +174,6 @@ class Play:
         def last_used(folder: Path) -> float:
             return max(path.stat().st_mtime for path in (folder, folder.with_suffix(_FINISHED)) if path.exists())
 
-        for folder in sorted(filter(Path.is_dir, self._bench.runs.iterdir()), key=last_used)[:-_MOST_FOLDERS]:
+        for folder in sorted(filter(Path.is_dir, self._runs.glob("*")), key=last_used)[:-_MOST_FOLDERS]:
             folder.with_suffix(_FINISHED).unlink(missing_ok=True)
             shutil.rmtree(folder)

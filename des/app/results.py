@@ -1,16 +1,19 @@
-"""The work behind the page for saved results, of any model."""
+"""The page for saved results, of any model."""
 
 import math
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from des.app.html import fill
-from des.app.worker import Fault
+from des.app.html import fill, render
+from des.app.panel import Panel, Send
+from des.app.worker import Fault, in_plain_words
 from des.core.answers import document
 from des.core.errors import InputError
 from des.experiments.options import Progress
@@ -26,7 +29,7 @@ from des.present.general.results import about_result, metrics_grid, table_sectio
 from des.present.plots.results import convergence_chart, spread_chart
 
 RESULTS = "results"
-FOLDER = Field("folder", "Folder", "One that was saved with --out, by des run, sweep or compare.", "text")
+FOLDER = Field("folder", "Folder", "One in which a command, or your own code, saved its runs.", "text")
 _RUNS_A_PAGE = 20
 _DEEPEST, _MOST_FOLDERS = 3, 2_000
 _PARTS = {
@@ -49,22 +52,49 @@ def nearby() -> list[str]:
     return found
 
 
-def after_typing(typed: Mapping[str, str], changes: Mapping[str, str]) -> dict[str, str]:
-    """Another folder starts afresh, and any other choice goes back to the first page and the first run."""
-    kept = {} if "folder" in changes else {key: text for key, text in typed.items() if key not in ("page", "run")}
-    return {**kept, **changes}
+class ResultsPage:
+    """The browser keeps its choices, and gives them again after a reload."""
+
+    def __init__(self, send: Send) -> None:
+        self._send, self._typed = send, dict[str, str]()
+        self._panel = Panel(send, RESULTS, [RESULTS], stays=True)
+
+    def close(self) -> None:
+        self._panel.close()
+
+    async def act(self, act: Mapping[str, Any]) -> None:
+        changes = {str(key): str(text) for key, text in (act.get("typed") or {}).items()}
+        match act["do"]:
+            case "type" if "folder" not in changes:  # Any other choice goes back to the first page and the first run.
+                self._typed = {key: text for key, text in self._typed.items() if key not in ("page", "run")} | changes
+            case "type" | "show" if changes:
+                self._typed = changes
+            case "open":
+                self._typed = {"folder": str(act["name"])}
+            case "run":
+                self._panel.asked = None
+            case "cancel":
+                self._panel.cancel()
+        typed, self._panel.question = self._typed, repr(self._typed)
+        if act["do"] in ("show", "open"):
+            form = render("saved", field=FOLDER, typed=typed, nearby=nearby())
+            await self._send("fill", {"slot": "form", "html": form})
+        if typed.get("folder", "").strip() and self._panel.asked != self._panel.question:
+            self._panel.start(partial(browse, typed))
+        await self._send("browsing", {"typed": typed})
+        await self._panel.tell()
 
 
-def browse(typed: Mapping[str, str], store: Path, progress: Progress) -> Iterator[object]:
+def browse(typed: Mapping[str, str], progress: Progress) -> Iterator[object]:
     try:
         found = saved.open(typed["folder"].strip())
     except InputError as error:
-        yield Fault(str(error), "folder")
+        yield Fault.at("folder", "", in_plain_words(error))
         return
     try:
         yield fill(RESULTS, _found(found, typed), typed)
     except InputError as error:
-        yield Fault(str(error), error.key)
+        yield Fault.at(error.key, error.key.capitalize(), in_plain_words(error))
 
 
 def _choose(key: str, words: str, choices: Mapping[str, str], typed: Mapping[str, str]) -> tuple[Field, str]:
@@ -79,6 +109,11 @@ def _found(found: Any, typed: Mapping[str, str]) -> Iterator[object]:
         yield field
         if point != "all":
             found = found.results[int(point)]
+        elif found.kind == "sweep" and (tables := found.results[0].tables):
+            choices = {found.table_asked or "": "", "": "Metrics"} | {name: name.capitalize() for name in tables}
+            field, table = _choose("figures", "Figures", choices, typed)
+            yield field
+            found = replace(found, table_asked=table or None)
     if not isinstance(found, Result):
         yield document(found)
         return
@@ -135,4 +170,4 @@ def _replay(result: Result, typed: Mapping[str, str]) -> Iterator[object]:
     try:
         yield document(result.replay(run))
     except InputError as error:
-        yield str(error)
+        yield in_plain_words(error)

@@ -1,166 +1,173 @@
-"""The Shiny app: one session for each browser tab."""
+"""The Shiny app: one session for each browser tab. Shiny carries the messages and the uploads."""
 
+import hashlib
 import shutil
 import tempfile
-from collections.abc import Mapping
-from copy import copy
-from dataclasses import dataclass
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from shiny import App, Inputs, Outputs, Session, reactive, ui
 
-from des.app.desks import Browsing, GameDesk, ResultsDesk, Sitting
-from des.app.draft import Draft, file_name
+import des
+from des.app import my_games
+from des.app.editor import Act, Editor
 from des.app.html import DOWNLOADS, render
+from des.app.my_games import MY_GAMES
+from des.app.opening import has_game, open_named, open_uploaded, start_draft
 from des.app.pages import pages
-from des.app.panel import output_id
-from des.app.playing import Bench
-from des.app.results import RESULTS
+from des.app.results import RESULTS, ResultsPage
+from des.app.storage import DamagedDraft, DataFolder, DraftFolder
+from des.app.version import file_name
 from des.core.errors import InputError
 from des.files import saved
-from des.files.games import GameFile, preset_text, presets
+from des.files.games import preset_text
 from des.files.python_models import is_python
-from des.games import game_class
 from des.present.tools import OVERVIEW
 from des.tables.sources import MAX_BYTES
 
-_MOST_TABS = 200  # that a reload can bring back
+_LOOK_AGAIN = 0.5  # So many seconds pass before a tab shows what another has changed.
 
 
-@dataclass
-class Tab:
-    """All that a reload keeps."""
-
-    page: str
-    sittings: dict[str, Sitting]
-    browsing: Browsing
-
-    @property
-    def drafts(self) -> list[Draft]:
-        return [draft for sitting in self.sittings.values() for draft in (sitting.draft, sitting.kept) if draft]
-
-    def twin(self) -> "Tab":
-        """A reloaded tab and a duplicated one look alike, so each goes on from its own copy."""
-        return Tab(self.page, {kind: copy(sitting) for kind, sitting in self.sittings.items()}, copy(self.browsing))
-
-
-def first_tab(source: str | None, store: Path) -> Tab:
-    sittings = {
-        kind: Sitting(Draft.of(preset_text(page.preset), page.preset, _folder(store))) for kind, page in pages().items()
-    }
+def first_view(source: str | None, data: DataFolder) -> Act:
+    """What a tab shows when its address names nothing. A game on the command line becomes the latest draft."""
     if source is None:
-        return Tab(next(iter(sittings)), sittings, Browsing())
+        return {}
     if saved.is_saved(source):
-        return Tab(RESULTS, sittings, Browsing({"folder": source}))
+        return {"name": RESULTS, "typed": {"folder": source}}
     if is_python(source):
         raise InputError(f"the app runs no code. Save the runs with: des run {source} --out DIR. Then: des app DIR")
-    draft = Draft.open_with_files(source, store)
-    return Tab(draft.kind, sittings | {draft.kind: Sitting(draft)}, Browsing())
+    open_named(data, source)
+    return {}
 
 
-def _folder(store: Path) -> Path:
-    return Path(tempfile.mkdtemp(dir=store))
-
-
-def shiny_app(first: Tab, tabs: dict[str, Tab], store: Path) -> App:
-    """`tabs` is filled with each browser tab as it stands."""
+def shiny_app(first: Act, data: DataFolder, scratch: Path) -> App:
+    sources = sorted(Path(des.__file__).parent.rglob("*.py"))
+    edition = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
     def server(input: Inputs, output: Outputs, session: Session) -> None:
-        visits: list[_Visit] = []
+        tab = BrowserSession(session, first, data, Path(tempfile.mkdtemp(dir=scratch)), edition)
 
         @reactive.effect
         @reactive.event(input.act)
         async def _act() -> None:
-            if not visits:
-                tabs[session.id] = tabs.get(input.act().get("tab"), first).twin()
-                for old in list(tabs)[:-_MOST_TABS]:
-                    del tabs[old]
-                visits.append(_Visit(session, tabs[session.id], store))
-            await visits[0].act(input.act())
+            await tab.act(input.act())
 
         @reactive.effect
         @reactive.event(input.upload)
         async def _upload() -> None:
-            await visits[0].upload(input.upload())
+            files = {file_name(upload["name"]): Path(upload["datapath"]) for upload in input.upload()}
+            await tab.act({"do": "upload"}, files)
 
-    (store / DOWNLOADS).mkdir()
-    return App(
-        _layout(),
-        server,
-        static_assets={"/static": Path(__file__).with_name("static"), f"/{DOWNLOADS}": store / DOWNLOADS},
-    )
+        @reactive.effect
+        async def _catch_up() -> None:
+            reactive.invalidate_later(_LOOK_AGAIN)
+            await tab.catch_up()
 
-
-def _layout() -> Any:
-    kinds = {name: GameFile(name, preset_text(name), Path(), {}).kind for name in presets()}
-    offered = {
-        kind: {name: about for name, about in presets().items() if kinds[name] is game_class(kind)} for kind in pages()
-    }
-    names = {"overview": OVERVIEW, "output_id": output_id, "most_bytes": MAX_BYTES}
     chooser = str(ui.input_file("upload", "Files to upload", multiple=True))
-    return ui.page_html(render("page", pages=pages(), presets=offered, chooser=chooser, **names))
+    names = {"overview": OVERVIEW, "most_bytes": MAX_BYTES, "presets": my_games.presets_by_kind()}
+    assets = {"/static": Path(__file__).with_name("static"), f"/{DOWNLOADS}": data.answers}
+    return App(ui.page_html(render("page", pages=pages(), chooser=chooser, **names)), server, static_assets=assets)
 
 
-class _Visit:
-    def __init__(self, session: Session, tab: Tab, store: Path) -> None:
-        self._session, self._tab, self._store, self._target = session, tab, store, ""
-        bench = Bench(store, _folder(store))
-        self._games = {kind: GameDesk(session, sitting, bench) for kind, sitting in tab.sittings.items()}
-        self._results = ResultsDesk(session, tab.browsing, store)
-        session.on_ended(lambda: shutil.rmtree(bench.runs, ignore_errors=True))
+class BrowserSession:
+    """Hands what the user does to the page that it is for, and moves between pages."""
 
-    async def act(self, act: Mapping[str, Any]) -> None:
-        if act["do"] == "show":
-            await self._show(act.get("name") or self._tab.page)
-        elif act["do"] == "choose":
-            self._target = act.get("key", "")
-        elif act["do"] == "preset" and act["name"] not in presets():
-            return
-        else:
-            await self._desk(act["page"]).act(act)
+    def __init__(self, session: Session, first: Act, data: DataFolder, scratch: Path, edition: str) -> None:
+        self._session, self._first, self._data, self._scratch = session, first, data, scratch
+        self._editors = {kind: Editor(partial(self._send, kind), kind, data, scratch, edition) for kind in pages()}
+        self._results = ResultsPage(partial(self._send, RESULTS))
+        self._page, self._upload_for = "", ""
+        session.on_ended(self._close)
 
-    def _desk(self, page: str) -> GameDesk | ResultsDesk:
-        return self._results if page == RESULTS else self._games[page]
+    def _close(self) -> None:
+        for editor in self._editors.values():
+            editor.close()
+        self._results.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
-    async def _show(self, page: str) -> None:
-        self._tab.page = page
-        await self._session.send_custom_message("show", {"page": page, "tab": self._session.id})
-        await self._desk(page).act({"do": "show"})
+    async def _send(self, page: str, kind: str, message: dict[str, Any]) -> None:
+        await self._session.send_custom_message(kind, {"page": page, **message})
 
-    async def upload(self, uploads: list[dict[str, Any]]) -> None:
-        """A game file with its spreadsheets, or spreadsheets for the game on the page."""
-        key, self._target = self._target, ""
-        page = self._tab.page if self._tab.page in self._games else next(iter(self._games))
-        files = {file_name(upload["name"]): Path(upload["datapath"]) for upload in uploads}
+    async def catch_up(self) -> None:
+        if self._page in self._editors:
+            await self._editors[self._page].catch_up()
+
+    async def act(self, act: Act, files: dict[str, Path] | None = None) -> None:
         try:
-            if key or not any(name.lower().endswith(".toml") for name in files):
-                self._attach(page, files, key)
-            else:
-                page = self._begin(files)
+            await (self._upload(files) if files else self._do(act))
         except InputError as error:
-            self._games[page].refuse(error, key)
+            await self._tell(error.problem)
         except OSError as error:
-            self._games[page].refuse(InputError(f"the upload could not be kept ({error.strerror})."), key)
-        await self._show(page)
+            await self._tell(f"That could not be saved ({error.strerror}).")
 
-    def _attach(self, page: str, files: dict[str, Path], key: str) -> None:
-        if key and len(files) > 1:
-            raise InputError("choose one file for this table.")
-        named = {file_name(text) for text in self._tab.sittings[page].draft.typed.values()}
-        if not key and (strays := files.keys() - named):
-            mend = "Open a .toml game file together with its spreadsheets, or use the Upload button beside a table."
-            raise InputError(f'this game does not name "{min(strays)}". {mend}')
-        self._games[page].attach(files, key)
+    async def _tell(self, notice: str) -> None:
+        if not self._page:
+            await self._show({"name": MY_GAMES})
+        await self._send(self._page, "notice", {"notices": [notice]})
 
-    def _begin(self, files: dict[str, Path]) -> str:
-        name, *others = (name for name in files if name.lower().endswith(".toml"))
-        if others:
-            raise InputError("choose one game file, with its spreadsheets.")
-        path = files.pop(name)
+    async def _do(self, act: Act) -> None:
+        match act["do"]:
+            case "show":
+                await self._show(act if act.get("name") or act.get("key") else self._first)
+            case "choose":
+                self._upload_for = act.get("key", "")
+            case "preset":
+                await self._open(start_draft(self._data, preset_text(act["name"]), act["name"]))
+            case "new":
+                made = my_games.new_game(self._data, act["name"], act["typed"])
+                faults = [asdict(fault) for fault in made] if isinstance(made, list) else []
+                await self._send(MY_GAMES, "panel", {"panel": "new", "faults": faults, "stale": {}, "share": None})
+                if isinstance(made, DraftFolder):
+                    await self._open(made)
+            case _ if act["page"] == MY_GAMES:
+                my_games.change(self._data, act)
+                await self._show({"name": MY_GAMES})
+            case _ if act["page"] == RESULTS:
+                await self._results.act(act)
+            case _:
+                await self._editors[act["page"]].act(act)
+
+    async def _show(self, view: Act) -> None:
+        """A draft by its `key`, a page by its `name`, or else the latest draft."""
+        name = view.get("name")
+        if name == RESULTS:
+            await self._go_to(RESULTS)
+            await self._results.act({"do": "show", "typed": view.get("typed")})
+        elif name == MY_GAMES:
+            await self._send(MY_GAMES, "fill", {"slot": "list", "html": my_games.listing(self._data)})
+            await self._go_to(MY_GAMES)
+        elif key := view.get("key"):
+            await self._open(self._data.folder(key), view.get("tab", ""))
+        else:
+            await self._open_latest(name if name in pages() else None)
+
+    async def _open_latest(self, kind: str | None) -> None:
+        preset = pages()[kind or next(iter(pages()))].preset
+        damaged = [draft for _, draft in self._data.listed()[:1] if isinstance(draft, DamagedDraft)]
+        await self._open(self._data.latest(kind) or start_draft(self._data, preset_text(preset), preset))
+        if damaged:
+            await self._tell(f"Your last game cannot be opened. {damaged[0]}")
+
+    async def _open(self, folder: DraftFolder, tab: str = "") -> None:
+        if not folder.file.exists():
+            raise InputError("That game is no longer among your games.")
         try:
-            draft = Draft.open(path, self._store, Path(name).stem).with_files(files)
-        except InputError as error:
-            raise InputError(f"{name}: {str(error).removeprefix(f'{path}: ')}") from None
-        self._games[draft.kind].begin(draft)
-        return draft.kind
+            kind = folder.read().work.version.kind
+            await self._editors[kind].open(folder, tab)
+        except DamagedDraft as damage:
+            raise InputError(f"That game cannot be opened. {damage}") from None
+        await self._go_to(kind)
+
+    async def _go_to(self, page: str) -> None:
+        self._page = page
+        await self._send(page, "show", {})
+
+    async def _upload(self, files: dict[str, Path]) -> None:
+        """A game starts a new draft. Spreadsheets alone are for the game on the page."""
+        key, self._upload_for = self._upload_for, ""
+        if self._page in self._editors and (key or not has_game(files)):
+            await self._editors[self._page].attach(files, key)
+        else:
+            await self._open(open_uploaded(self._data, files))

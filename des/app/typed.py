@@ -1,8 +1,10 @@
 """Between the text in a field and its value in a game file."""
 
 import csv
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
+from decimal import Decimal
 from typing import Any
 
 from des.files.toml_text import parse_value
@@ -24,6 +26,8 @@ def _text(value: Any, listed: bool = False) -> str:
         return ", ".join(_text(item, listed=True) for item in value)
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, float) and "e" in repr(value):
+        return f"{Decimal(repr(value)):f}"
     if listed and isinstance(value, str) and (set(value) & set(',"') or value != value.strip()):
         return '"' + value.replace('"', '""') + '"'
     return "" if value is None else str(value)
@@ -42,12 +46,32 @@ def as_value(field: Field, text: str, key: str) -> Any:
             return _items(text)
         case "values":
             return [parse_value(item, key) for item in _items(text)]
+        case "groups" if field.names_from:
+            return picked(field, text)
         case "groups":
             return [[parse_value(item, key) for item in _items(part)] for part in text.split(";") if part.strip()]
+        case "heading":
+            return False if text == "false" else text
         case "date":
             with suppress(ValueError):
                 return date.fromisoformat(text)
-    return text
+    return text if field.names_from else tidy(text)
+
+
+def tidy(name: str) -> str:
+    """Without the stray spaces that nobody can see in a field."""
+    return " ".join(name.split())
+
+
+def picked(field: Field, text: str) -> list[list[str]]:
+    """The names in a field that picks them from a list. Only a field of groups has more than one list of them."""
+    if field.kind == "text":
+        return [[text]] if text.strip() else []
+    return list(filter(None, map(_items, text.split("\n"))))
+
+
+def picked_as_text(field: Field, groups: Iterable[list[str]]) -> str:
+    return "\n".join(group[-1] if field.kind == "text" else _text(group) for group in groups if group)
 
 
 def _items(text: str) -> list[str]:

@@ -8,10 +8,10 @@ import signal
 import time
 import traceback
 import warnings
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from des.core.errors import InputError, ModelError, ResultWarning
 from des.core.progress import watching
@@ -32,14 +32,34 @@ class Status:
 
 
 @dataclass(frozen=True)
+class Button:
+    label: str
+    act: dict[str, Any]
+    """What the browser sends when it is pressed."""
+
+
+@dataclass(frozen=True)
 class Fault:
     message: str
     place: str = ""
     """The control to mark."""
+    label: str = ""
+    """That control's."""
+    buttons: Sequence[Button] = ()
+
+    @classmethod
+    def at(cls, place: str, label: str, problem: str, buttons: Sequence[Button] = ()) -> Self:
+        """An error's problem follows its key on the console, and here follows the label of its control."""
+        return cls(f"{label}: {problem}" if label else problem[:1].upper() + problem[1:], place, label, buttons)
 
 
 class Refusal(Exception):
-    """Ends a job with the Fault that it holds."""
+    """Ends a job with the list of Faults that it holds."""
+
+
+def in_plain_words(error: InputError) -> str:
+    """With no key and no flag, for where there is no button to offer."""
+    return " ".join([error.problem, *(f"{mend.words}." for mend in error.mends)])
 
 
 Job = Callable[[Progress], Iterator[object]]
@@ -60,7 +80,7 @@ class _Notes(logging.Handler):
         self._hear = hear
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._hear(record.getMessage())
+        self._hear(in_plain_words(record.msg) if isinstance(record.msg, InputError) else record.getMessage())
 
 
 @contextmanager
@@ -102,8 +122,11 @@ def _carry_out(job: Job, line: Any, progress: Progress) -> None:
     except _Unwanted:
         pass
     except Refusal as refusal:
-        line.send(refusal.args[0])
-    except (InputError, ModelError) as error:
+        for fault in refusal.args[0]:
+            line.send(fault)
+    except InputError as error:
+        line.send(Fault.at("", "", in_plain_words(error)))
+    except ModelError as error:
         line.send(Fault(str(error)))
     except ConnectionError:
         raise

@@ -12,8 +12,8 @@ from des.core.errors import InputError
 
 
 def app(
-    game: Annotated[str | None, Argument(help="A game file, a preset or a saved result to start from.")] = None,
-    port: Annotated[int | None, Option(min=0, max=65_535, help="By default, any that is free.")] = None,
+    game: Annotated[str | None, Argument(help="A game file, a zip, a preset or a saved result to open.")] = None,
+    port: Annotated[int | None, Option(min=0, max=65_535, help="By default the last one, if it is free.")] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Print the link, and open nothing.")] = False,
 ) -> None:
     """Design a promotion or plan a party in the browser."""
@@ -26,8 +26,7 @@ def app(
         say(f"Prizefall is at {link}\nPress Ctrl-C to stop it.")
         sys.stdout.flush()
 
-    for sentence in serve(game, port, announce, browser=not no_browser):
-        say(sentence)
+    serve(game, port, announce, browser=not no_browser)
 
 
 COMMANDS = (app,)

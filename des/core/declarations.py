@@ -37,6 +37,10 @@ class Declaration:
     control: str = ""
     """The kind of control that a form shows, where the type does not tell."""
     in_form: bool = True
+    names_from: str = ""
+    """The key of the list, such as the pieces, from which a form picks its names."""
+    switches_on: bool = False
+    """Whether a form takes it as the switch of its table, so that the whole mechanic is off while it is blank."""
     added: bool = False
     """Whether an earlier release lacked it. At its default it is then not described, so old results still resume."""
 

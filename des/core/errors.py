@@ -91,6 +91,10 @@ class InputError(ValueError):
         return "\n- ".join([f"{source}{len(self._others) + 1:,} things are wrong.", *errors])
 
 
+class BadName(InputError):
+    """What is wrong is the last part of the key itself, such as a total in a forecast, and not its value."""
+
+
 class UnknownKey(InputError):
     nearest = ""
     """The known key of the same table that was most likely meant, if any."""

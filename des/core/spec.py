@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from contextlib import suppress
+from copy import deepcopy
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -106,7 +107,10 @@ class Game(Spec):
     """The keys that may name a file, in a game file."""
 
     def __init__(self, /, **data: Any) -> None:
-        data = self.filled_in(data)
+        try:
+            data = self.filled_in(data)
+        except InputError as error:
+            raise self.with_errors_elsewhere(error, data) from None
         try:
             super().__init__(**data)
         except InputError as error:
@@ -127,6 +131,23 @@ class Game(Spec):
     def checks(self) -> Iterable[Callable[[], object]]:
         """Each sets some keys against each other, and raises InputError. They are made whether or not others fail."""
         return ()
+
+    @classmethod
+    def with_errors_elsewhere(cls, error: InputError, data: Mapping[str, Any]) -> InputError:
+        """For an error that stopped the keys from being validated. A missing key may be one that a table gives."""
+        rest = deepcopy({key: value for key, value in data.items() if key != "files"})
+        files = [key for key in cls.table_keys if isinstance(get_key(rest, key), str | Path)]
+        left_out = [*files, *(each.key for each in error.errors if each.key and get_key(rest, each.key))]
+        for key in left_out:
+            # No such key can be False, so every check that needs it is left out.
+            set_key(rest, key, False if split_key(key)[0] in cls.model_fields else None)
+        try:
+            if left_out or "files" in data:
+                cls(**rest)
+        except InputError as further:
+            others = [each for each in further.errors if each.key and each.key not in left_out]
+            return together([error, *(each for each in others if split_key(each.key)[0] in data)])
+        return error
 
     @classmethod
     def _without_faults(cls, data: Mapping[str, Any], error: InputError) -> Self:
@@ -187,7 +208,7 @@ class Game(Spec):
         """A copy with some dotted keys set, as `--set` does. None removes a key."""
         for key, value in changes.items():  # A game has forgotten the settings under which its files were read.
             if split_key(key)[0] == "files" or (key in self.table_keys and isinstance(value, str | Path)):
-                raise InputError("a game that is loaded reads no more files. Give this to des.load, or to --set.", key)
+                raise InputError("a game that is loaded reads no more files.", key, hint="Give this to des.load, or to --set.")
         data = _as_data(self, given_only=True)
         self.apply(data, _as_data(changes, given_only=True))
         return note_game_file(type(self)(**data), game_file_of(self))

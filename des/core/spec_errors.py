@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from des.core.errors import InputError, together, unknown_key
+from des.core.errors import BadName, InputError, together, unknown_key
 
 # What a value must be, and how a game file writes one.
 _SHAPES = {
@@ -35,7 +35,8 @@ def explained(error: ValidationError, spec: type[BaseModel], data: Any) -> Input
     errors: list[InputError] = [*unknown]
     for fault in faults:
         if not _follows_from_another(fault, faults, meant):
-            errors.append(_explain(fault).inside(_key(fault["loc"], data)))
+            found = BadName(_explain(fault).problem) if "[key]" in fault["loc"] else _explain(fault)
+            errors.append(found.inside(_key(fault["loc"], data)))
     return together(errors)
 
 

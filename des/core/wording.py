@@ -25,7 +25,15 @@ def number(value: float | None) -> str:
         return f"{value:,.0f}"
     rounded = f"{value:.4g}"
     # Few readers can size up 4.032e-05 at a glance, but nobody can count twenty zeros.
-    return f"{Decimal(rounded):f}" if abs(value) >= _SMALLEST_IN_FULL else rounded
+    if "e" not in rounded or abs(value) >= _SMALLEST_IN_FULL:
+        return f"{Decimal(rounded):f}"
+    digits, _, power = rounded.partition("e")
+    return f"{digits} \u00d7 10^{power}"
+
+
+def unrounded(value: float) -> str:
+    """A figure that the user gave, such as a ratio, with no exponent."""
+    return f"{Decimal(f'{value:.10g}'):,f}"
 
 
 def count(value: float | None) -> str:

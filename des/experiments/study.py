@@ -30,6 +30,8 @@ class Study(Answer):
     """The points that were passed over, and why."""
     shortfall: list[str] = field(default_factory=list, repr=False)
     """Sentences that say what the study lacks, if it was cut short."""
+    table_asked: str | None = None
+    """The table that the sweep was run for, if any. Its document shows that, and not the metrics."""
 
     @property
     def warnings(self) -> list[str]:
@@ -41,12 +43,15 @@ class Study(Answer):
         return stacked((point, result.runs) for point, result in self._pairs)
 
     def summary(self) -> pd.DataFrame:
-        """The frame that `des.sweep` or `des.compare` gave."""
+        """The frame that `des.sweep` or `des.compare` gives for the metrics."""
         return self._summary.copy()
 
     def table(self, name: str) -> pd.DataFrame:
         """The frame that they give with `table`."""
         return self._frame(name)
+
+    def as_asked(self) -> pd.DataFrame:
+        return self.table(self.table_asked) if self.table_asked else self.summary()
 
     @cached_property
     def _summary(self) -> pd.DataFrame:
@@ -80,5 +85,5 @@ def showing(study: object, metrics: Sequence[str] | None) -> object:
         return study
     if isinstance(study, Best):
         return replace(study, metrics=list(dict.fromkeys([*study.metrics, *metrics])))
-    frame = study.summary() if isinstance(study, Study) else copy(study)
+    frame = study.as_asked() if isinstance(study, Study) else copy(study)
     return replace(About.of(frame), main_metrics=list(metrics)).attached_to(frame)

@@ -57,7 +57,7 @@ def sweep(
     with model_group(models, study_of("sweep", base, points), runs, seed, options) as study:
         title = title_without(base, next(iter(points.values())))
         rows = SweepRows(title, table, half_widths(options.precision))
-        study.note(title=title)
+        study.note(title=title, table=table)
         steps = dict(study.each(options.progress))
         for name, point in points.items():
             if name in models and (result := attempt(name, study.play, name, steps[name])):

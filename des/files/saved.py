@@ -78,7 +78,7 @@ def _study(folder: Folder, manifest: dict[str, Any], model: Any) -> Study:
         listed = f"{len(missing):,} of its {len(missing) + len(points) + len(failures):,} settings"
         names = shortened("; ".join(missing), 120)
         shortfall = [f"This study was cut short, and has no runs of {listed}: {names}. {_FINISH}"]
-    return Study(study["game"], title, manifest["seed"], points, results, failures, shortfall)
+    return Study(study["game"], title, manifest["seed"], points, results, failures, shortfall, manifest.get("table"))
 
 
 def _as_saved(base: Model, point: Point) -> Model:

@@ -3,14 +3,13 @@
 import os
 import re
 from collections.abc import Mapping
-from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from des.core.errors import REMOVE, InputError, at_key, check_all, together, unknown_key
+from des.core.errors import REMOVE, InputError, at_key, check_all, unknown_key
 from des.core.inputs import home_expanded
-from des.core.keys import get_key, set_key, split_key
+from des.core.keys import split_key
 from des.core.spec import Game
 from des.tables.options import Options
 
@@ -20,22 +19,9 @@ def game_from(kind: type[Game], data: Mapping[str, Any], folder: Path, row_chang
     try:
         data = with_tables_read(kind, data, folder)
     except InputError as unread:
-        raise together([unread, *_errors_elsewhere(kind, data)]) from None
+        raise kind.with_errors_elsewhere(unread, data) from None
     kind.apply(data, row_changes)
     return kind(**data)
-
-
-def _errors_elsewhere(kind: type[Game], data: Mapping[str, Any]) -> list[InputError]:
-    """A key that is missing is not among them, since a table may be what gives it."""
-    rest = deepcopy({key: value for key, value in data.items() if key != "files"})
-    named = [key for key in kind.table_keys if isinstance(get_key(rest, key), str | os.PathLike)]
-    for key in named:
-        set_key(rest, key, False)  # No table can be this, so every check that needs the table is left out.
-    try:
-        kind(**rest)
-    except InputError as error:
-        return [each for each in error.errors if each.key not in named and split_key(each.key or "?")[0] in data]
-    return []
 
 
 def with_tables_read(kind: type[Game], data: Mapping[str, Any], folder: Path) -> dict[str, Any]:

@@ -5,10 +5,22 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Kind = Literal[
-    "number", "value", "text", "date", "names", "values", "groups", "switch", "choice", "several", "way", "file"
+    "number",
+    "value",
+    "text",
+    "heading",
+    "date",
+    "names",
+    "values",
+    "groups",
+    "switch",
+    "choice",
+    "several",
+    "way",
+    "file",
 ]
 When = Mapping[str, tuple[str, ...]]
-"""Other fields' keys, each with the choices under which a control applies."""
+"""Other fields' keys, each with the choices under which a control applies. With none, any text will do."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +39,10 @@ class Field:
     """What holds if nothing is typed."""
     choices: Mapping[str, str] = field(default_factory=dict)
     when: When = field(default_factory=dict)
+    names_from: str = ""
+    """The key of the grid from whose rows its names are picked, if they are."""
+    if_blank: str = ""
+    """What a blank stands for in the form, where that is not the default of a game file."""
 
 
 @dataclass(frozen=True)
@@ -59,3 +75,5 @@ class Group:
     controls: Sequence[Field | Rows]
     rare: bool = False
     """Whether it is folded away until it is wanted."""
+    only_if_used: bool = False
+    """Whether it is shown only for a game file that has some of its keys."""

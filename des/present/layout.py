@@ -28,7 +28,15 @@ class Form:
         choices = dict(declared.choices) or {value: value for value in _literals(field.annotation, kind)}
         if kind == "choice" and not default:
             choices = {"": ""} | choices
-        return Field(key, declared.label, declared.help, kind, default, choices, when or {})
+        conditions = {**(when or {}), **dict.fromkeys(self._switches(key), ())}
+        return Field(key, declared.label, declared.help, kind, default, choices, conditions, declared.names_from)
+
+    def _switches(self, key: str) -> Iterator[str]:
+        """The key, if any, without which the rest of this one's table does not apply."""
+        table, name = owner(self.spec, key)
+        for other in table.model_fields:
+            if other != name and declaration(table, other).switches_on:
+                yield key.removesuffix(name) + other
 
     def fields(self, *keys: str, when: When | None = None) -> list[Field]:
         """A table stands for all the keys inside it, and a tool's `tuple[float, float]` for its two ends."""
@@ -60,7 +68,7 @@ class Form:
         row = row or next(tables_in(held), None)
         shown = [Form(row).field(column) if isinstance(column, str) else column for column in columns]
         others = Form(row).fields(*dict.fromkeys([*first, *row.model_fields])) if row else []
-        more = [field for field in others if field.key not in columns]
+        more = [field for field in others if field.key not in [column.key for column in shown]]
         return Rows(key, declared.label, declared.help, noun, shown, more, keyed=get_origin(held) is dict, **layout)
 
     def with_the_rest(self, groups: Sequence[Group]) -> list[Group]:

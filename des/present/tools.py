@@ -9,6 +9,7 @@ from des.experiments.options import Progress
 from des.experiments.result import Result
 from des.present.blocks import Block, Fact
 from des.present.forms import Field, Group
+from des.tables.headers import Form as TableForm
 
 OVERVIEW = "Overview"
 
@@ -62,6 +63,18 @@ class Tool:
     waits: bool = False
     """Whether it needs something to be typed first. Otherwise opening its tab starts it."""
     download: Download | None = None
+    fields_of: str = ""
+    """Another tool, whose fields this one reads as its own."""
+
+
+@dataclass(frozen=True)
+class Starter:
+    """A few questions that give a small game to refine."""
+
+    title: str
+    fields: Sequence[Field]
+    make: Callable[[Mapping[str, Any]], dict[str, Any]]
+    """From the answers that are not blank to a game file's data."""
 
 
 @dataclass(frozen=True)
@@ -76,8 +89,13 @@ class GameApp:
     """From the game, and the key that a spreadsheet filled."""
     spell_out: Callable[[dict[str, Any]], None]
     """Puts the long form of a key, which the fields name, in place of a short one in a game file's data."""
+    tables: Mapping[str, Sequence[TableForm]]
+    """The forms that each upload may take, by the key of its control. That of a tool's field is `tool@field`."""
     more_headlines: Callable[[Result, Mapping[str, Any]], Sequence[Fact]] | None = None
     """Facts that depend on the page's settings, to follow the first of the document's own."""
     exact_first: bool = False
     engines: Mapping[str, str] = field(default_factory=dict)
     """The engines that are worth a choice."""
+    names_in: Callable[[Mapping[str, Any]], Mapping[str, list[str]]] = lambda data: {}
+    """The names that fields pick from, in a game file's data that may have faults."""
+    starter: Starter | None = None

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator
 
+from des.core.declarations import Key
 from des.core.errors import InputError, Mend, suggest
 from des.core.spec import AnyCase, FrozenMap, Spec
 
@@ -58,7 +59,7 @@ def _role(name: str) -> str:
 
 def _heading(value: Any) -> Any:
     if value is not False and not (isinstance(value := _text(value), str) and value.strip()):
-        raise ValueError("must be a heading in quotes, or false to read no such column.")
+        raise ValueError("must be a heading, or false to read no such column.")
     return value
 
 
@@ -67,18 +68,36 @@ Fault = Annotated[Literal["blank-ids", "negative-quantities"], AnyCase]
 
 
 class Options(Spec):
-    dates: Annotated[Literal["day-first", "month-first", "year-first"], AnyCase] | None = None
-    decimal: Literal[".", ","] | None = None
-    sheet: Annotated[str, BeforeValidator(_sheet)] | None = None
-    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
-    columns: FrozenMap[Annotated[str, AfterValidator(_role)], Annotated[Any, AfterValidator(_heading)]] = {}  # noqa: RUF012
-    skip: Annotated[tuple[Fault, ...], BeforeValidator(_words)] = ()
-    keep: Labels = ()
-    """Rows and columns that are data, whatever they look like."""
-    leave_out: Labels = ()
-    since: Annotated[str, BeforeValidator(_day)] | None = None
-    until: Annotated[str, BeforeValidator(_day)] | None = None
-    """The first and last days of visits to read."""
+    dates: Annotated[Literal["day-first", "month-first", "year-first"], AnyCase] | None = Key(
+        "Order of dates",
+        "Settles a date such as 03/04/2027.",
+        default=None,
+        choices={"day-first": "Day first", "month-first": "Month first", "year-first": "Year first"},
+    )
+    decimal: Literal[".", ","] | None = Key(
+        "Decimal mark", "Settles a number such as 1,250.", default=None, choices={".": "Point", ",": "Comma"}
+    )
+    sheet: Annotated[str, BeforeValidator(_sheet)] | None = Key(
+        "Sheet", "The one to read, in a workbook of several.", default=None
+    )
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = Key(
+        "Encoding", "Such as windows-1251, if names come out garbled.", default=None
+    )
+    columns: FrozenMap[Annotated[str, AfterValidator(_role)], Annotated[Any, AfterValidator(_heading)]] = Key(
+        "Columns", "Name a column whose heading was not recognised.", default={}
+    )
+    skip: Annotated[tuple[Fault, ...], BeforeValidator(_words)] = Key(
+        "Rows to skip",
+        "Otherwise such rows are reported as faults.",
+        default=(),
+        choices={"blank-ids": "With no player's id", "negative-quantities": "With a negative quantity"},
+    )
+    keep: Labels = Key("Keep", "Rows, columns and ids that are data, whatever they look like.", default=())
+    leave_out: Labels = Key("Leave out", "Rows and columns that are not data.", default=())
+    since: Annotated[str, BeforeValidator(_day)] | None = Key(
+        "Visits from", "The first date to read, such as 2026-03-01. It becomes day 1.", default=None
+    )
+    until: Annotated[str, BeforeValidator(_day)] | None = Key("Visits until", "The last date to read.", default=None)
 
     @classmethod
     def of(cls, *values: Any) -> Self:

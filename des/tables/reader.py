@@ -3,7 +3,9 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
+from itertools import product
+from operator import itemgetter
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from des.core.errors import InputError, Mend, suggest
 from des.tables import sources
 from des.tables.columns import Column
 from des.tables.headers import FirstRow, Form, Places
+from des.tables.numbers import is_number
 from des.tables.options import Options, settle
 from des.tables.table import InputTable
 from des.tables.totals import SUMMARY
@@ -29,8 +32,7 @@ def read_plain(source: Source, wanted: str) -> InputTable:
 
 def read_table(source: Source, forms: Sequence[Form], wanted: str, options: Options) -> InputTable:
     """The table in the first of `forms` that fits. `wanted` describes them, for the error if none does."""
-    columns = {role: heading for role, heading in options.columns.items() if any(role in f.roles for f in forms)}
-    forms = [form.told(columns) for form in forms]
+    forms = _told(forms, options)
     seen: list[tuple[int, list[str]]] = []
     for name, raw_tables in _raw_tables(source, options):
         heads = [[[cell.strip() for cell in row] for row in raw.head()] for raw in raw_tables]
@@ -54,6 +56,41 @@ def read_table(source: Source, forms: Sequence[Form], wanted: str, options: Opti
         ]
     lack, mends = _lack(seen, forms, isinstance(source, pd.DataFrame))
     raise InputError(f"{name} needs a header row with {wanted}. {lack}", "", *mends)
+
+
+def _told(forms: Sequence[Form], options: Options) -> list[Form]:
+    columns = {role: heading for role, heading in options.columns.items() if any(role in f.roles for f in forms)}
+    return [form.told(columns) for form in forms]
+
+
+class FirstRows(NamedTuple):
+    headings: list[str]
+    """Empty if the table seems to have none."""
+    rows: list[list[str]]
+    roles: dict[int, str]
+    """What each column would be read as, by its position. A role that several could play is left open."""
+
+
+def first_rows(source: Source, forms: Sequence[Form], options: Options, count: int = 5) -> FirstRows:
+    """The top of a table as `read_table` sees it, or of its likeliest reading if no form fits."""
+    named = {role for role, heading in options.columns.items() if heading and any(role in f.roles for f in forms)}
+    forms = _told([form for form in forms if named <= form.roles.keys()] or forms, options)
+    readings = []
+    for _, raw_tables in _raw_tables(source, options):
+        for form, raw in product(forms, raw_tables):
+            head = [[cell.strip() for cell in row] for row in raw.head()]
+            header = form.header(head)
+            for position, row in enumerate(head):
+                if any(row) and _lines_up(raw, head[position:]):
+                    is_header = header is not None and header[0] == position
+                    places = header[1] if header and is_header else form.places(row)
+                    likeness = is_header, 0 if is_header else len(places), 0 if is_header else sum(map(bool, row))
+                    readings.append((likeness, head[position:], places))
+    (is_header, *_), rows, places = max(readings, key=itemgetter(0), default=((True,), [[]], {}))
+    headings, *below = [row for row in rows if any(row)] or [[]]
+    if not is_header and any(map(is_number, headings)):
+        return FirstRows([], [headings, *below][:count], {})
+    return FirstRows(headings, below[:count], {found[0]: role for role, found in places.items() if len(found) == 1})
 
 
 def _lines_up(raw: RawTable, rows: list[list[str]]) -> bool:

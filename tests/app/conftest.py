@@ -1,35 +1,54 @@
-"""One server and one Chromium for all the browser tests."""
+"""One server and one Chromium for each file of browser tests."""
 
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+from des.app.opening import open_named
+from des.app.storage import DataFolder
+from tests.app.forms import EXAMPLES, Forms
+
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-PATIENCE = 180_000  # milliseconds: a first run compiles
+PATIENCE = 180_000  # This is in milliseconds, and a first run compiles.
+
+
+@pytest.fixture
+def forms(tmp_path):
+    return Forms(tmp_path)
+
+
+class Server:
+    """`des app`, started in `home`, with its data folder there."""
+
+    def __init__(self, home):
+        self.home, self.data = home, DataFolder(home / ".data" / "prizefall")
+        self.start()
+
+    def start(self):
+        line = [sys.executable, "-m", "des", "app", "--no-browser"]
+        own_data = os.environ | {"XDG_DATA_HOME": str(self.data.path.parent)}
+        self.process = subprocess.Popen(
+            line, cwd=self.home, env=own_data, stdout=subprocess.PIPE, text=True, start_new_session=True
+        )
+        self.link = re.search(r"http://127\.0\.0\.1:\d+/\?token=\S+", self.process.stdout.readline())[0]
+
+    def kill(self):
+        """With its workers, as a power cut would."""
+        with self.process:
+            os.killpg(self.process.pid, signal.SIGKILL)
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    """The folder in which the app starts."""
-    return tmp_path_factory.mktemp("home")
-
-
-@pytest.fixture(scope="module")
-def link(home):
-    line = [sys.executable, "-m", "des", "app", str(EXAMPLES / "under-way.toml"), "--no-browser"]
-    own_data = os.environ | {"XDG_DATA_HOME": str(home / ".data")}
-    with subprocess.Popen(line, cwd=home, env=own_data, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/\?token=\S+", server.stdout.readline())[0]
-        finally:
-            server.terminate()
-    assert server.returncode == 0
+def server(tmp_path_factory):
+    yield (server := Server(tmp_path_factory.mktemp("home")))
+    with server.process:
+        server.process.terminate()
+    assert server.process.returncode == 0
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +75,9 @@ class Screen:
         self.page.get_by_role(role, name=words, exact=True).click()
 
     def unfold(self, title):
-        self.main.locator("summary", has_text=title).first.click()
+        summary = self.main.locator("summary", has_text=title).first
+        if not summary.evaluate("summary => summary.parentElement.open"):
+            summary.click()
 
     def set_runs(self, runs):
         self.unfold("Simulation")
@@ -69,6 +90,11 @@ class Screen:
 
         shown = self.main.locator("[data-slot]:not(.stale):visible")
         expect((shown.locator(within) if within else shown).filter(has_text=words).first).to_be_visible()
+
+    def is_saved(self):
+        from playwright.sync_api import expect
+
+        expect(self.main.locator(".saving")).to_have_text("Saved")
 
     def upload(self, button, *files):
         with self.page.expect_file_chooser() as asked:
@@ -87,9 +113,17 @@ class Screen:
 
 
 @pytest.fixture
-def new_tab(browser, link):
-    """Fails the test if a page logs an error, or asks for anything from elsewhere."""
-    context, troubles, ours = browser.new_context(), [], (link.partition("?")[0], "data:")
+def troubles():
+    """The errors that a page logs, and whatever it asks for from elsewhere. Any of them fails the test."""
+    yield (found := [])
+    assert found == []
+
+
+@pytest.fixture
+def new_tab(browser, server, troubles):
+    """Each test has a new draft of the corner shop. It is the latest, so the app opens on it."""
+    open_named(server.data, str(EXAMPLES / "under-way.toml"))
+    context, ours = browser.new_context(), (server.link.partition("?")[0], "data:")
     context.set_default_timeout(PATIENCE)
     context.on("request", lambda request: request.url.startswith(ours) or troubles.append(request.url))
     context.on("console", lambda message: message.type == "error" and troubles.append(message.text))
@@ -98,12 +132,13 @@ def new_tab(browser, link):
     def open_one(width=1280):
         page = context.new_page()
         page.set_viewport_size({"width": width, "height": 800})
-        page.goto(link)
-        return Screen(page)
+        page.goto(server.link)
+        screen = Screen(page)
+        screen.main.locator("h1").wait_for()
+        return screen
 
     yield open_one
     context.close()
-    assert troubles == []
 
 
 @pytest.fixture

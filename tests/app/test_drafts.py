@@ -1,168 +1,136 @@
-"""From what is typed to the game file, with no browser."""
+"""Drafts as stored data: their format, their history, and two tabs on one of them."""
 
+import json
 import shutil
-from contextlib import chdir
-from dataclasses import replace
+import stat
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import des
-from des.app.composing import Composer
-from des.app.draft import Draft
-from des.app.pages import controls, pages
-from des.core.declarations import keys_known
+from des.app import edits
+from des.app.draft import Draft, Kept, Work
+from des.app.open_draft import OpenDraft
+from des.app.storage import DamagedDraft
+from des.app.version import Version
 from des.files.games import preset_text
-from des.games import game_class
-from des.present.forms import Rows
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
-ONLY_FROM_PYTHON = ("game", "processes", "so_far", "prizes.rule", "rules.takeable", "strategies.peeking")
+STORED = Path(__file__).parents[1] / "released" / "drafts"
 
 
-@pytest.fixture
-def draft(tmp_path):
-    return lambda source="street-sets": Draft.open_with_files(str(source), tmp_path)
+@pytest.mark.parametrize("stored", sorted(STORED.glob("*/")), ids=lambda path: path.name)
+def test_a_stored_draft_opens_whole(forms, stored):
+    """Beside each draft is the game that each step of its history gave, or the fields at fault."""
+    shutil.copytree(stored, forms.data.folder(stored.name).path)
+    forms.use(folder := forms.data.folder(stored.name))
+    draft, expected = folder.read(), json.loads((stored / "expected.json").read_text(encoding="utf-8"))
+
+    def outcome(version):
+        return sorted(fault.place for fault in forms.faults(version)) or forms.game(version).describe()
+
+    assert (draft.title, draft.work.kept.name) == (expected["title"], expected["kept name"])
+    assert outcome(draft.work.kept.version) == expected["kept"]
+    assert outcome(draft.redone().work.version) == expected["redone"]
+    for place, text in expected["typed"].items():
+        assert draft.work.version.text_in(place) == text
+        assert place in dict(draft.work.version.places())
+    for step in expected["steps"]:
+        assert outcome(draft.work.version) == step
+        draft = draft.undone()
+    assert not draft.undo
 
 
-def game_of(draft):
-    with chdir(draft.folder):
-        return Composer(draft).game_file().game()
+EDITS = st.one_of(
+    st.tuples(st.sampled_from(["days", "pieces#1#name", "@seed"]), st.text("ab ,", max_size=2)).map(
+        lambda typed: lambda work: work.but(version=edits.typed_in(work.version, dict([typed])))
+    ),
+    st.integers(0, 6).map(lambda row: lambda work: work.but(version=edits.without_row(work.version, "pieces", row))),
+    st.just(lambda work: work.but(version=edits.with_row(work.version, "pieces"))),
+    st.just(lambda work: work.but(kept=Kept(name="Kept", version=work.version))),
+    st.just(lambda work: work.but(kept=None)),
+)
 
 
-def fault_in(draft):
-    composer = Composer(draft)
-    with pytest.raises(des.InputError) as caught, chdir(draft.folder):
-        composer.game_file().game()
-    return composer.place_of(caught.value), str(caught.value)
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.lists(EDITS, max_size=8))
+def test_undo_and_redo_go_through_every_edit_after_the_draft_is_saved_and_read(steps):
+    draft = Draft(source="", work=Work(version=Version(kind="promotion", text=preset_text("casino-month"))))
+    history = [draft.work]
+    for edit in steps:
+        draft = draft.edited(edit(draft.work))
+        if draft.work != history[-1]:
+            history.append(draft.work)
+    draft = Draft.model_validate_json(draft.model_dump_json())
+    for work in reversed(history[:-1]):
+        draft = draft.undone()
+        assert draft.work == work
+    for work in history[1:]:
+        draft = draft.redone()
+        assert draft.work == work
+    assert not draft.redo
 
 
-@pytest.mark.parametrize("kind", list(pages()))
-def test_every_key_of_a_game_has_a_place_in_its_forms(kind):
-    placed = set()
-    for control in controls(pages()[kind]):
-        placed.add(control.key)
-        if isinstance(control, Rows):
-            placed |= {f"{control.key}.{field.key}" for field in control.fields}
-        elif control.kind == "way":
-            placed |= set(control.choices)
-    wanted = [
-        key
-        for key in keys_known(game_class(kind))
-        if not key.endswith(".function") and not any(f"{key}.".startswith(f"{own}.") for own in ONLY_FROM_PYTHON)
-    ]
-    assert [key for key in wanted if not any(f"{place}.".startswith(f"{key}.") for place in placed)] == []
-
-
-@pytest.mark.parametrize("kind", list(pages()))
-def test_every_field_has_a_label_and_a_line_of_help(kind):
-    page = pages()[kind]
-    fields = [field for c in controls(page) for field in ([c, *c.fields] if isinstance(c, Rows) else [c])]
-    fields += [field for tool in page.tools for field in (*tool.fields, *tool.rare)]
-    assert [field.key for field in fields if not (field.label and field.help)] == []
-
-
-@pytest.mark.parametrize("source", [*des.presets(), *sorted(EXAMPLES.glob("*.toml"))], ids=lambda x: Path(x).stem)
-def test_a_game_typed_in_afresh_is_the_same_game(draft, source):
-    opened = draft(source)
-    assert game_of(opened) == des.load(source)
-    retyped = replace(opened, text=f'game = "{opened.kind}"\n')
-    assert game_of(retyped).describe() == des.load(source).describe()
-
-
-def test_an_edit_changes_one_line_and_keeps_the_comments(draft):
-    text = Composer(draft().with_typed({"pieces#2#each": "5", "prizes#1#value": "90"})).game_file().text
-    lines = zip(preset_text("street-sets").splitlines(), text.splitlines(), strict=True)
-    assert [new for old, new in lines if old != new] == ['"Broadway" = 5', "value = 90"]
-
-
-def test_rows_are_added_renamed_and_removed(draft):
-    edited = draft().without_row("prizes", 3).with_row("pieces").with_row("prizes").with_row("prizes")
-    name = 'St. "James", <b>'
-    edited = edited.with_typed(
-        {"pieces#11#name": name, "pieces#11#each": "2.5", "pieces#10#name": "Bourbon", "prizes#4#needs": "Bourbon"}
-        | {"prizes#6#name": "New", "prizes#6#value": "3", "prizes#6#needs": '"St. ""James"", <b>", Broadway'}
-    )
-    game = game_of(edited)
-    assert list(game.pieces.items())[-2:] == [("Bourbon", 3), (name, 2.5)]
-    assert [prize.name for prize in game.prizes][3:] == ["New Orleans", "Three of a kind", "New"]
-    assert game.prizes[-1].needs == (name, "Broadway")
+def test_only_its_user_can_read_a_draft(forms):
+    forms.upload('game = "promotion"\npieces = "p.csv"', {"p.csv": "piece,ratio\nA,1"})
+    files = [path for path in forms.folder.path.rglob("*") if path.is_file()]
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (forms.data.path, *files)] == [0o700, 0o600, 0o600]
 
 
 @pytest.mark.parametrize(
-    ("source", "typed", "changes"),
+    ("damage", "words"),
     [
-        ("street-sets", {"?pool": "pool.unlimited"}, {"pool.unlimited": True}),
-        ("street-sets", {"?pool": "pool.size", "pool.size": "30000"}, {"pool.size": 30000}),
-        ("street-sets", {"?pool": "counts"}, {"pool": None}),
-        ("street-sets", {"?grand_prize": "none"}, {"grand_prize": None}),
-        ("street-sets", {"grand_prize.guaranteed": "false"}, {"grand_prize.guaranteed": False}),
-        ("street-sets", {"start": "2027-03-01", "days": "2027-03-09"}, {"start": "2027-03-01", "days": 9}),
-        ("gacha-banner", {"?pool": "pool.unlimited", "pool.size": "oops"}, {}),
-        ("cheques", {"strategies.default.name": "never"}, {"strategies.default": "never"}),
-        ("yankee-swap", {"strategies.default.scale": "2"}, {"strategies.default.scale": 2}),
-        ("white-elephant", {"households": "1, 2; 5, 6"}, {"households": [[1, 2], [5, 6]]}),
-        ("cheques", {"?tastes": "blend", "tastes.hits": "0.2"}, {"tastes.hits": 0.2}),
+        (lambda text: text[: len(text) // 2], "is damaged"),
+        (lambda text: "[]", "is damaged"),
+        (lambda text: text.replace('"kind": "promotion"', '"kind": "bingo"'), "is damaged"),
+        (lambda text: text.replace("days = 7", "days = = 7"), "is damaged"),
+        (lambda text: text.replace('"format": 1', '"format": 2'), "A later release"),
     ],
 )
-def test_typing_does_what_set_does(draft, source, typed, changes):
-    assert game_of(draft(source).with_typed(typed)).describe() == des.load(source, changes).describe()
+def test_a_damaged_draft_is_reported_and_left_in_place(forms, damage, words):
+    forms.open()
+    forms.folder.file.write_text(damaged := damage(forms.folder.file.read_text()))
+    ((_, found),) = forms.data.listed()
+    assert isinstance(found, DamagedDraft)
+    assert words in str(found)
+    assert (forms.data.latest(), forms.folder.file.read_text()) == (None, damaged)
 
 
-@pytest.mark.parametrize(
-    ("typed", "words"),
-    [
-        ({"days": "0"}, "days: must be at least 1"),
-        ({"pieces#2#each": "many"}, "pieces.Broadway: must be a number"),
-        ({"pieces#2#each": ""}, "pieces.Broadway: is missing"),
-        ({"pieces#2#name": "Wall Street"}, "is listed twice"),
-        ({"prizes#1#needs": "Brodway"}, 'Did you mean "Broadway"?'),
-        ({"prizes#1#value": "50.000"}, "could be 50 or 50000"),
-        ({"prizes#5#moments.count": "0"}, "moments.count: must be at least 1"),
-        ({"players.earning#3#players": "-1"}, "players.earning.4: must be at least 0"),
-        ({"pool.margin": ""}, "pool.margin: is missing"),
-        ({"grand_prize.value": "1e400"}, "finite"),
-    ],
-)
-def test_a_bad_value_is_traced_to_its_field(draft, typed, words):
-    place, message = fault_in(draft().with_typed(typed))
-    assert place == next(iter(typed))
-    assert words in message
+def type_in(tab, typed):
+    with tab.editing():
+        tab.draft = tab.draft.edited(tab.draft.work.but(version=tab.draft.work.version.with_typed(typed)))
 
 
-def test_another_way_sets_its_rivals_aside_and_loses_nothing(draft):
-    segment = {"name": "All", "count": "50", "visit_chance": "0.5"}
-    typed = {"?players": "players.segments"} | {f"players.segments#0#{key}": text for key, text in segment.items()}
-    edited = draft().with_row("players.segments").with_typed(typed)
-    changes = {"players.segments": [{"name": "All", "count": 50, "visit_chance": 0.5}]}
-    assert game_of(edited) == des.load("street-sets", changes)
-    assert game_of(edited.with_typed({"?players": "players.earning"})) == des.load("street-sets")
-
-    typed = {"?strategies": "strategies.mix", "strategies.mix#0#name": "never", "strategies.mix#1#name": "threshold"}
-    mixed = draft("white-elephant").with_row("strategies.mix").with_row("strategies.mix").with_row("strategies.seats")
-    mixed = mixed.with_typed(typed | {"strategies.mix#1#above": "0.7"})
-    mixed = mixed.with_typed({"strategies.seats#0#seat": "2", "strategies.seats#0#name": "always"})
-    changes = {"strategies.mix": ["never", {"name": "threshold", "above": 0.7}], "strategies.seats.2": "always"}
-    assert game_of(mixed) == des.load("white-elephant", changes)
+def test_each_tab_builds_on_what_the_other_saved(forms):
+    forms.open()
+    one, other = (OpenDraft(forms.data, forms.folder, print) for _ in range(2))
+    type_in(one, {"days": "9"})
+    type_in(other, {"name": "Ours"})
+    assert forms.game(forms.folder.read().work.version) == des.load("street-sets", {"days": 9, "name": "Ours"})
 
 
-def test_a_misspelt_key_outlives_an_edit_to_its_row(tmp_path):
-    text = preset_text("street-sets").replace("# claim_rate", "clam_rate")
-    _, message = fault_in(Draft.of(text, "game", tmp_path).with_typed({"prizes#0#value": "60"}))
-    assert 'Did you mean "claim_rate"?' in message
+def test_work_goes_on_in_a_copy_if_its_file_is_damaged_meanwhile(forms):
+    forms.open()
+    told = []
+    tab = OpenDraft(forms.data, forms.folder, told.append)
+    forms.folder.file.write_text("{")
+    type_in(tab, {"days": "9"})
+    assert (forms.folder.file.read_text(), tab.folder.read().work.version.text_in("days")) == ("{", "9")
+    assert "goes on in a copy" in told[0]
 
 
-@pytest.mark.parametrize("path", ["{folder}/earning.csv", "../earning.csv", "~/earning.csv", "earning.csv"])
-def test_an_uploaded_game_reads_only_the_files_that_came_with_it(tmp_path, monkeypatch, path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HOME", str(tmp_path))
-    shutil.copy(EXAMPLES / "earning.csv", tmp_path)
-    text = (EXAMPLES / "from-spreadsheets.toml").read_text(encoding="utf-8")
-    (tmp_path / "game.toml").write_text(text.replace("earning.csv", path.format(folder=tmp_path)), encoding="utf-8")
-    uploaded = Draft.open(tmp_path / "game.toml", tmp_path).with_files({"pieces.csv": EXAMPLES / "pieces.csv"})
-    assert fault_in(uploaded) == (
-        "players.earning",
-        'players.earning: "earning.csv" did not come with this game. Upload it here.',
-    )
-    whole = uploaded.with_files({"earning.csv": EXAMPLES / "earning.csv"})
-    assert game_of(whole) == des.load(EXAMPLES / "from-spreadsheets.toml")
+def test_a_failed_write_is_told_and_leaves_the_last_draft_and_is_tried_again(forms, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    forms.open()
+    told = []
+    tab = OpenDraft(forms.data, forms.folder, told.append)
+    with monkeypatch.context() as disk:
+        disk.setattr("os.fsync", full)
+        type_in(tab, {"days": "9"})
+    assert (tab.is_saved, forms.folder.read().work.version.text_in("days")) == (False, "7")
+    assert "could not be saved (No space left on device)" in told[0]
+    type_in(tab, {})
+    assert (tab.is_saved, forms.folder.read().work.version.text_in("days")) == (True, "9")

@@ -1,83 +1,49 @@
-// Sends what the user does to the server as one input, `act`, and shows the state of each panel's work.
-"use strict";
+// Sends what the user does to the server, and shows what the server says.
 
-const PAUSE = 200; // milliseconds of quiet before what was typed is sent
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const pageOf = (element) => element.closest("[data-page]");
-const pageNamed = (name) => all("[data-page]").find((page) => page.dataset.page === name);
-const send = (act) => Shiny.setInputValue("act", act, { priority: "event" });
+import { moveTip, onPointer, showStep, stepBy } from "./charts.js";
+import { all, make, makeButton, pageNamed, pageOf, send, withData } from "./dom.js";
+import { goTo, markFaults } from "./faults.js";
+import { closePickers, showPickers } from "./pickers.js";
+import { act, flush, forgetSaved, onPaste, onTyping, showUnsaved, unsaved } from "./typing.js";
 
-const panels = new Map(); // the last word on each panel
-const folds = new Map(); // whether each <details> is open, since forms and screens are drawn afresh
-let unsent = new Map(), sinceDrawn = new Map(), timer, refocus;
+const folds = new Map(); // Whether each <details> is open, since forms and screens are drawn afresh.
+const shownPage = () => document.querySelector("[data-page]:not([hidden])");
+let refocus;
 
-function make(tag, text = "", className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
-}
+for (const page of all("[data-page]")) Object.assign(page, { faults: new Map(), previews: new Map() });
 
-// Typing
-
-function textOf(control) {
-  if (control.matches("fieldset")) return all(":checked", control).map((box) => box.value).join(", ");
-  return control.type === "checkbox" ? String(control.checked) : control.value;
-}
-
-function flush() {
-  clearTimeout(timer);
-  for (const [page, typed] of unsent) send({ page, do: "type", typed });
-  unsent = new Map();
-}
-
-function onTyping(event) {
-  const control = event.target.closest("[data-key]");
-  if (!control || ("lazy" in control.dataset) !== (event.type === "change")) return;
-  const page = pageOf(control), name = page.dataset.page;
-  unsent.set(name, { ...unsent.get(name), [control.dataset.key]: textOf(control) });
-  if (control.type === "text") sinceDrawn.set(`${name} ${control.dataset.key}`, control.value);
-  showWhatApplies(page);
-  clearTimeout(timer);
-  timer = setTimeout(flush, event.type === "input" && control.type === "text" ? PAUSE : 0);
-}
-
-function controlOf(page, key) {
-  return page.querySelector(`[data-key="${CSS.escape(key)}"]`);
-}
-
-function showWhatApplies(page) {
-  for (const part of all("[data-when]", page)) {
-    const conditions = Object.entries(JSON.parse(part.dataset.when));
-    part.hidden = !conditions.every(([key, wanted]) => wanted.includes(controlOf(page, key)?.value));
-  }
-  for (const group of all(".group", page)) group.hidden = !group.querySelector(":scope > .fields > :not([hidden])");
-}
-
-function act(element, details) {
-  flush();
-  sinceDrawn = new Map();
-  send({ page: pageOf(element)?.dataset.page, ...details });
-}
+// What the user does
 
 function onClick(event) {
-  const button = event.target.closest("button");
+  if (!event.target.closest(".picker") && event.target.isConnected) closePickers();
+  const button = event.target.closest("button, a[data-do]");
   if (!button) return;
-  const { do: what, name, for: key, row, step, print } = button.dataset;
-  if (print !== undefined) window.print();
+  const page = pageOf(button), { do: what, name, for: key, row, step, changes, ...more } = button.dataset;
+  if ("print" in more) window.print();
+  if ("reconnect" in more) reconnect(button.nextElementSibling);
   if (step) stepBy(button.closest(".steps"), step);
-  if (!what) return;
-  act(button, { do: what, name, key, row });
+  if (!what || (more.confirm && !confirm(more.confirm))) return;
+  event.preventDefault();
+  if (what === "skip") return page.querySelector(".summary").focus();
+  if (what === "goto") return goTo(page, more.placeOf);
+  const starter = more.unfolds && document.getElementById(more.unfolds);
+  if (starter) starter.open = true;
+  // A game's name in the menu leads to the draft that this tab last had open there.
+  const draft = what === "show" && !key ? pageNamed(name).dataset.draft : key;
+  act(page, { do: what, name, key: draft, row, changes, typed: what === "new" ? unsaved(page) : undefined });
   if (what === "choose") document.getElementById("upload").click();
-  if (key && what !== "choose") refocus = { key, last: what === "add" };
+  else if (key) refocus = { key, what };
 }
 
 function onChange(event) {
-  const control = event.target;
-  if (control.matches("[data-preset]") && control.value) {
-    act(control, { do: "preset", name: control.value });
-    control.value = "";
-  } else if (control.id === "upload") {
+  const control = event.target, { sends, column, before, for: key } = control.dataset;
+  if (control.id === "upload") {
     flush();
-    sinceDrawn = new Map();
     refuseLargeFiles(event);
+  } else if (sends) {
+    act(pageOf(control), { do: sends, key, text: control.value });
+  } else if (column !== undefined) {
+    act(pageOf(control), { do: "column", key, heading: column, role: control.value, before });
   } else {
     onTyping(event);
   }
@@ -89,50 +55,103 @@ function refuseLargeFiles(event) {
   if (!large) return;
   event.stopPropagation();
   event.target.value = "";
-  const message = `${large.name}: a file may be at most ${most.toLocaleString("en")} bytes.`;
-  const page = document.querySelector("[data-page]:not([hidden])").dataset.page;
-  showPanel({ page, panel: "change", stale: {}, share: null, fault: { message, place: "" } });
+  showNotices({ notices: [`${large.name}: a file may be at most ${most.toLocaleString("en")} bytes.`] });
 }
 
 function onKey(event) {
-  const target = event.target, move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (move && target.matches("[role=tab]")) {
+  const target = event.target, move = { ArrowLeft: -1, ArrowRight: 1 }[event.key], letter = event.key?.toLowerCase();
+  if ((event.ctrlKey || event.metaKey) && ["z", "y"].includes(letter) && shownPage()?.dataset.draft) {
+    if (target.matches("[data-sends], .choices input")) return;
+    event.preventDefault();
+    act(shownPage(), { do: letter === "y" || event.shiftKey ? "redo" : "undo" });
+  } else if (move && target.matches("[role=tab]")) {
     const tabs = all("[role=tab]", target.parentElement), next = tabs.at((tabs.indexOf(target) + move) % tabs.length);
     next.focus();
     next.click();
   } else if (move && target.matches(".chart")) {
-    const count = hoverOf(target).points.length;
-    if (count) tip(target, ((target.shown ?? -1) + move + count) % count);
+    moveTip(target, move);
   } else if (event.key === "Enter" && target.matches("input[data-key]")) {
-    target.closest(".tool")?.querySelector(".primary[data-do=run]")?.click();
+    target.closest("[data-tool]")?.querySelector(".primary:is([data-do=run], [data-do=new])")?.click();
   }
 }
 
 // What the server says
 
-function showPage({ page, tab }) {
-  sessionStorage.setItem("tab", tab);
-  for (const main of all("[data-page]")) main.hidden = main.dataset.page !== page;
-  for (const button of all("nav button")) button.ariaCurrent = button.dataset.name === page ? "page" : null;
+function showPage({ page: name }) {
+  const before = shownPage(), page = pageNamed(name), isNew = before !== page;
+  for (const main of all("[data-page]")) main.hidden = main !== page;
+  for (const button of all("nav button")) button.ariaCurrent = button.dataset.name === name ? "page" : null;
+  if (isNew) document.querySelector(".notices").replaceChildren(...all(".notices .fresh"));
+  if (isNew && before && !document.activeElement.closest("nav")) withData("name", name, document.querySelector("nav")).focus();
+  if (name === "games") showUnsaved(page);
+  showAddress(page);
 }
 
-function showDesk({ page, name, tab, kept, undo }) {
-  const main = pageNamed(page), button = (what) => main.querySelector(`[data-do=${what}]`);
-  main.querySelector("h1").textContent = name;
-  for (const panel of all("[role=tabpanel]", main)) panel.hidden = panel.dataset.tab !== tab;
-  for (const each of all("[role=tab]", main)) {
-    each.ariaSelected = each.dataset.name === tab;
-    each.tabIndex = each.dataset.name === tab ? 0 : -1;
+// The address names what is shown, so that a reload comes back to it. The link's token is no longer needed there.
+function showAddress(page) {
+  const { page: name, draft, tab } = page.dataset, view = draft ? { key: draft, tab } : { name };
+  if (!page.hidden) history.replaceState(null, "", `/#${new URLSearchParams(view)}`);
+}
+
+function showNotices({ notices }) {
+  const box = document.querySelector(".notices");
+  for (const text of notices) {
+    const note = make("p", text, "fresh");
+    for (const old of all("p", box)) if (old.firstChild.textContent === text) old.remove();
+    note.append(makeButton("OK", "small", () => note.remove()));
+    box.append(note);
+    setTimeout(() => note.classList.remove("fresh"), 1000);
   }
-  button("undo").disabled = !undo;
-  button("restore").hidden = button("forget").hidden = !kept;
-  button("keep").textContent = kept ? "Keep this one instead" : "Keep this version";
+}
+
+function showEditor(state) {
+  const page = pageNamed(state.page), button = (what) => page.querySelector(`[data-do=${what}]`);
+  const isAnother = page.dataset.draft !== state.draft;
+  Object.assign(page.dataset, { draft: state.draft, tab: state.tab });
+  if (state.saved) forgetSaved(page, state.saved);
+  for (const [slot, html] of Object.entries(state.forms)) fill({ page: state.page, slot, html });
+  const hidden = new Set(state.hidden), left = unsaved(page), isSettled = !Object.keys(left).length;
+  for (const part of all("[data-place]", page)) part.hidden = hidden.has(part.dataset.place);
+  for (const group of all(".group", page)) group.hidden = !group.querySelector(":scope > .fields > :not([hidden])");
+  showPickers(page, state.picked, state.names);
+  all("details.more", page).forEach(sumUp);
+  if (Object.keys(state.forms).length) afterDrawingForms(page);
+  if (isAnother && !isSettled) send(page, { do: "type", typed: left });
+
+  page.querySelector("h1").textContent = state.name;
+  for (const panel of all("[role=tabpanel]", page)) panel.hidden = panel.dataset.tab !== state.tab;
+  for (const tab of all("[role=tab]", page)) {
+    tab.ariaSelected = tab.dataset.name === state.tab;
+    tab.tabIndex = tab.dataset.name === state.tab ? 0 : -1;
+  }
+  const saving = page.querySelector(".saving"), keptName = page.querySelector(".kept-name");
+  saving.textContent = !state.isSaved ? "Not saved" : isSettled ? "Saved" : "Saving…";
+  saving.classList.toggle("failed", !state.isSaved);
+  button("undo").ariaDisabled = !state.undo;
+  button("redo").ariaDisabled = !state.redo;
+  button("restore").hidden = button("forget").hidden = keptName.hidden = !state.kept;
+  button("keep").textContent = state.kept ? "Keep this one instead" : "Keep this version";
+  if (document.activeElement !== keptName) keptName.value = state.kept ?? "";
+  showNotices(state);
+  showAddress(page);
+}
+
+// A row's folded fields are listed beneath it, so that none of them acts unseen.
+function sumUp(fold) {
+  const given = all(".field:not([hidden])", fold).flatMap((field) => {
+    const input = field.querySelector("[data-key]"), label = field.querySelector("label, .label").textContent.trim();
+    if (input?.type === "checkbox") return input.checked ? [label] : [];
+    const text = input ? input.value : all(".name", field).map((name) => name.textContent).join(", ");
+    return text ? [`${label}: ${text}`] : [];
+  });
+  fold.nextElementSibling.textContent = given.join(". ");
+  fold.classList.toggle("used", given.length > 0);
 }
 
 function showPanel(state) {
-  const page = pageNamed(state.page), status = page.querySelector(`[data-panel="${state.panel}"]`);
-  const before = panels.get(`${state.page} ${state.panel}`), stale = Object.values(state.stale).includes(true);
-  panels.set(`${state.page} ${state.panel}`, state);
+  const page = pageNamed(state.page), status = withData("panel", state.panel, page);
+  if (!status) return;
+  const stale = Object.values(state.stale).includes(true);
   for (const [name, on] of Object.entries({ busy: state.busy, halted: state.stopped, stale })) {
     status.classList.toggle(name, Boolean(on));
   }
@@ -141,121 +160,85 @@ function showPanel(state) {
   if (state.share === null) bar.removeAttribute("value");
   else bar.value = state.share;
   for (const [name, isStale] of Object.entries(state.stale)) {
-    const slot = page.querySelector(`[data-slot="${name}"]`);
+    const slot = withData("slot", name, page);
     slot.classList.toggle("stale", isStale);
     for (const offer of all(".offer", slot)) offer.disabled = isStale;
-    if (name === "headline") page.querySelector("[data-do=keep]").disabled = Boolean(state.fault);
   }
-  if (JSON.stringify(state.fault) !== JSON.stringify(before?.fault ?? null)) markFaults(page);
+  if (state.panel === "new" && !state.faults.length) {
+    forgetSaved(page, unsaved(page));
+    for (const control of all("[data-key]", page)) control.value = control.querySelector("[selected]")?.value ?? "";
+  }
+  if (JSON.stringify(state.faults) === JSON.stringify(page.faults.get(state.panel) ?? [])) return;
+  page.faults.set(state.panel, state.faults);
+  markFaults(page, page.faults);
 }
 
-function markFaults(page) {
-  for (const note of all(".beside", page)) note.remove();
-  for (const control of all("[aria-invalid]", page)) control.ariaInvalid = null;
-  const marked = new Set();
-  for (const { page: name, panel, fault } of panels.values()) {
-    if (name !== page.dataset.page) continue;
-    const status = page.querySelector(`[data-panel="${panel}"]`), control = fault && controlOf(page, fault.place);
-    const place = control?.closest("[data-place], [data-row-place]")
-      ?? (fault && page.querySelector(`[data-place="${CSS.escape(fault.place)}"]`));
-    const isNear = place && status.closest("[data-tool]")?.contains(place) && !place.hidden;
-    status.querySelector(".fault").textContent = fault && !isNear ? fault.message : "";
-    if (!place || marked.has(place)) continue;
-    marked.add(place);
-    place.append(Object.assign(make("p", fault.message, "beside"), { role: "alert" }));
-    if (control) control.ariaInvalid = "true";
-    for (let fold = place; (fold = fold.parentElement.closest("details")); ) fold.open = true;
-  }
-}
+// Drawing a slot afresh, with its folds, its focus and its caret as they were
 
-// A slot has been drawn afresh
+const FOCUS_MARKS = ["key", "column", "picker", "for", "do", "row", "sends"];
 
-function beforeDrawing(slot) {
+function fill({ page: name, slot: slotName, html }) {
+  const page = pageNamed(name), slot = withData("slot", slotName, page);
+  if (slotName.startsWith("preview:")) page.previews.set(slotName, html); // Its slot lies in a form that is redrawn.
+  if (!slot) return;
+  const active = document.activeElement, hadFocus = slot.contains(active), isNarrow = matchMedia("(max-width: 900px)").matches;
+  const marked = hadFocus && active.closest(FOCUS_MARKS.map((mark) => `[data-${mark}]`).join());
   for (const fold of all("details[id]", slot)) folds.set(fold.id, fold.open);
-  const active = document.activeElement;
-  slot.focused = slot.contains(active) && (active.dataset.key ?? null);
-  slot.scrolls = all(".body", slot).map((body) => body.scrollTop);
-}
-
-function afterDrawing(slot) {
-  const page = pageOf(slot), narrow = matchMedia("(max-width: 900px)").matches;
+  const scrolled = all(".table", slot).map((table) => table.scrollLeft);
+  slot.innerHTML = html;
+  for (const inner of all("[data-slot]", slot)) inner.innerHTML = page.previews.get(inner.dataset.slot) ?? "";
   for (const fold of all("details[id]", slot)) {
-    const isLong = narrow && fold.matches(".group:has(.rows), .rare");
-    fold.open = folds.get(fold.id) ?? (fold.open && !isLong);
+    fold.open = folds.get(fold.id) ?? (fold.open && !(isNarrow && fold.matches(".group:has(.rows), .rare")));
   }
-  if (slot.closest(".downloads")) slot.querySelector("a[download]")?.click();
+  all(".table", slot).forEach((table, position) => {
+    table.scrollLeft = scrolled[position] ?? 0;
+    widths.observe(table);
+  });
   all(".steps", slot).forEach(showStep);
-  if (slot.matches(".form")) {
-    for (const control of all("input[type=text]", slot)) {
-      control.value = sinceDrawn.get(`${page.dataset.page} ${control.dataset.key}`) ?? control.value;
-    }
-    showWhatApplies(page);
-    all(".body", slot).forEach((body, place) => (body.scrollTop = slot.scrolls?.[place] ?? 0));
+  if (slot.closest(".downloads")) slot.querySelector("a[download]")?.click();
+  if (slot.matches(".form")) showUnsaved(page);
+  if (marked) {
+    const same = FOCUS_MARKS.filter((mark) => mark in marked.dataset).map((mark) => `[data-${mark}="${CSS.escape(marked.dataset[mark])}"]`);
+    const twin = slot.querySelector(same.join("")) ?? (name === "games" && withData("for", marked.dataset.for, slot));
+    if (twin) twin.focus({ preventScroll: true });
+    if (twin && twin.type === "text") twin.setSelectionRange(active.selectionStart, active.selectionEnd);
   }
-  if (slot.focused) controlOf(page, slot.focused)?.focus();
-  const grid = refocus && slot.querySelector(`[data-place="${CSS.escape(refocus.key)}"]`);
-  if (grid) {
-    if (!slot.focused) grid.querySelector(refocus.last ? ".row:last-child > [data-key]" : ".line button")?.focus();
-    refocus = null;
+  if (name === "results") markFaults(page, page.faults);
+}
+
+function afterDrawingForms(page) {
+  const grid = refocus && withData("place", refocus.key, page);
+  if (grid && refocus.what === "add") all(".row", grid).at(-1)?.querySelector("input, select").focus();
+  else if (grid && !grid.contains(document.activeElement)) grid.querySelector(":scope > .line button")?.focus();
+  refocus = null;
+  markFaults(page, page.faults);
+}
+
+const widths = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    if (!target.isConnected) widths.unobserve(target);
+    const scrolls = target.scrollWidth > target.clientWidth + 1;
+    requestAnimationFrame(() => target.classList.toggle("scrolls", scrolls));
   }
-  if (slot.querySelector("[data-place]")) markFaults(page);
+});
+
+// When the app cannot be reached
+
+function onDisconnected() {
+  for (const part of all("main, header")) part.inert = true;
+  document.querySelector(".gone").hidden = false;
+  document.querySelector("[data-reconnect]").focus();
 }
 
-// Charts, and stepping through a run
-
-function hoverOf(chart) {
-  return (chart.hover ??= JSON.parse(chart.dataset.hover));
+async function reconnect(answer) {
+  const reply = await fetch("/").catch(() => null);
+  if (reply?.ok) return location.reload();
+  answer.textContent = reply ? "Open the link that it printed as it started." : "It is not running at this address. If you have started it again, open the link that it printed.";
 }
 
-function tip(chart, index) {
-  for (const old of all(".tip, .dot")) old.remove();
-  if (index === undefined) return;
-  const [x, y, text] = hoverOf(chart).points[(chart.shown = index)];
-  const dot = make("span", "", "dot"), note = Object.assign(make("span", text, "tip"), { role: "status" });
-  for (const part of [dot, note]) Object.assign(part.style, { left: `${100 * x}%`, top: `${100 * y}%` });
-  note.style.translate = `${-100 * x}% ${y < 0.3 ? "12px" : "calc(-100% - 12px)"}`;
-  chart.append(dot, note);
-}
-
-function onPointer(event) {
-  const chart = event.target.closest?.(".chart");
-  if (!chart) return tip();
-  const box = chart.getBoundingClientRect();
-  const away = hoverOf(chart).points.map(([x, y]) =>
-    Math.hypot(2 * (box.left + x * box.width - event.clientX), box.top + y * box.height - event.clientY));
-  tip(chart, away.length ? away.indexOf(away.reduce((a, b) => Math.min(a, b))) : undefined);
-}
-
-function showStep(player) {
-  const steps = (player.steps ??= JSON.parse(player.dataset.steps)), slider = player.querySelector("[type=range]");
-  const at = Number(slider.value), [time, title, lines, changes] = steps[at], changed = new Map(changes);
-  const board = new Map(steps.slice(0, at + 1).flatMap((step) => step[3]));
-  slider.ariaValueText = title;
-  player.querySelector(".told").replaceChildren(make("h3", title), ...lines.map((line) => make("p", line)));
-  player.querySelector(".board").replaceChildren(...[...board].map(([label, text]) => {
-    const place = make("div", "", at && changed.has(label) && changed.size < board.size ? "changed" : "");
-    place.append(make("dt", label), make("dd", text || "–"));
-    return place;
-  }));
-  for (const chart of all(".chart", player)) {
-    const { x: [first, last], box: [left, bottom, right, top] } = hoverOf(chart);
-    const veil = chart.querySelector(".veil") ?? chart.appendChild(make("span", "", "veil"));
-    const from = left + ((right - left) * (time - first)) / (last - first);
-    veil.style.inset = [1 - top, 1 - right, bottom, from].map((share) => `${100 * share}%`).join(" ");
-  }
-}
-
-function stepBy(player, step) {
-  const slider = player.querySelector("[type=range]"), play = player.querySelector("[data-step=play]");
-  const move = (by) => { slider.stepUp(by); showStep(player); };
-  const wasPlaying = player.timer;
-  player.timer = clearInterval(player.timer);
-  play.textContent = "Play";
-  if (step !== "play") return move(Number(step));
-  if (wasPlaying) return;
-  if (slider.value === slider.max) move(-slider.max);
-  play.textContent = "Pause";
-  player.timer = setInterval(() => (slider.value === slider.max ? stepBy(player, 0) : move(1)), 900);
+function start() {
+  const view = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  send(null, { do: "show", ...view, typed: view.name === "results" ? JSON.parse(sessionStorage.getItem("results")) : null });
 }
 
 document.addEventListener("input", (event) =>
@@ -263,15 +246,12 @@ document.addEventListener("input", (event) =>
 document.addEventListener("change", onChange, true);
 document.addEventListener("click", onClick);
 document.addEventListener("keydown", onKey);
+document.addEventListener("paste", onPaste);
 document.addEventListener("pointermove", onPointer);
 document.addEventListener("pointerdown", onPointer);
 window.addEventListener("beforeunload", flush);
-for (const slot of all("[data-slot]")) {
-  $(slot).on("shiny:value", () => beforeDrawing(slot));
-  new MutationObserver(() => afterDrawing(slot)).observe(slot, { childList: true });
-}
-Shiny.addCustomMessageHandler("show", showPage);
-Shiny.addCustomMessageHandler("desk", showDesk);
-Shiny.addCustomMessageHandler("panel", showPanel);
-$(document).on("shiny:sessioninitialized", () => send({ do: "show", tab: sessionStorage.getItem("tab") }));
-$(document).on("shiny:disconnected", () => (document.querySelector(".gone").hidden = false));
+const handlers = { show: showPage, editor: showEditor, panel: showPanel, notice: showNotices, fill };
+for (const [kind, handler] of Object.entries(handlers)) Shiny.addCustomMessageHandler(kind, (message) => handler(message));
+Shiny.addCustomMessageHandler("browsing", ({ typed }) => sessionStorage.setItem("results", JSON.stringify(typed)));
+$(document).on("shiny:disconnected", onDisconnected);
+Shiny.initializedPromise.then(start);

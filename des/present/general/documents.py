@@ -26,7 +26,7 @@ def document_of(answer: object) -> Document:
         case Best():
             return best_document(answer)
         case Study():
-            return study_document(answer.summary())
+            return study_document(answer.as_asked())
         case pd.DataFrame():
             return study_document(answer)
     raise InputError(

@@ -6,7 +6,7 @@ import pandas as pd
 
 from des.core.model import Exact
 from des.core.units import Metric
-from des.core.wording import Quantity, Style
+from des.core.wording import Quantity, Style, unrounded
 from des.experiments.result import Result
 from des.experiments.study_frames import figure_columns, label_columns
 from des.measure.clock import clock_of, period_names
@@ -118,7 +118,7 @@ def table_section(result: Result, name: str) -> Section:
 
 def _in_full_if_fraction(labels: pd.Series) -> Style | None:
     """Rounding could make two rows' labels the same."""
-    return "{:,.10g}".format if pd.api.types.is_float_dtype(labels) else None
+    return unrounded if pd.api.types.is_float_dtype(labels) else None
 
 
 def exact_document(exact: Exact) -> Document:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from des.core.units import NUMBER, Unit
+from des.core.wording import unrounded
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes as Axes
@@ -40,9 +41,9 @@ def figure(width: float = 7, height: float = 4) -> "Figure":
 def ticks_in(axis: Any, unit: Unit = NUMBER) -> None:
     """Write an axis' ticks as percentages, or else as numbers with commas."""
     if unit.format == "percent":
-        axis.set_major_formatter(lambda share, _: f"{round(100 * share, 10) + 0:.10g}%")
+        axis.set_major_formatter(lambda share, _: f"{unrounded(round(100 * share, 10) + 0)}%")
     else:
-        axis.set_major_formatter(lambda value, _: f"{round(value, 12) + 0:,.10g}")
+        axis.set_major_formatter(lambda value, _: unrounded(round(value, 12) + 0))
 
 
 def plain(text: Any) -> str:

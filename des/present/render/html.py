@@ -36,7 +36,7 @@ def for_notebook(document: Document) -> str:
 
 
 def _render(front: str, document: Document, **names: Any) -> str:
-    return templates().get_template(f"{front}.html").render(names, document=document, front=front, advice=str)
+    return templates().get_template(f"{front}.html").render(names, document=document, front=front)
 
 
 def _has_text(section: Section) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from des.core.answers import Answer
-from des.core.errors import InputError
+from des.core.errors import InputError, Mend
 from des.core.mechanics import check_handled
 from des.core.progress import counted, stage
 from des.core.records import json_rows, pick
@@ -74,7 +74,9 @@ def fill_in_for_collector(data: MutableMapping[str, Any]) -> None:
     players, pool = data.get("players"), data.get("pool")
     if players is None or not ("days" in data or (isinstance(players, Mapping) and "history" in players)):
         if isinstance(pool, Mapping) and pool.get("margin") is not None:
-            raise InputError("needs days and [players] to forecast from. Add them, or give pool.size.", "pool.margin")
+            raise InputError(
+                "needs the days and the players to forecast from.", "pool.margin", Mend("Or give a size", "pool.size")
+            )
         data |= {"days": data.get("days", MAX_DAYS), "players": {"daily_limit": 1, "earning": {1: 1}}}  # type: ignore[operator]
 
     def valued(prize: Any) -> Any:
@@ -117,7 +119,9 @@ class _CollectorFigures:
         self.metrics = {name: dict.fromkeys(["mean", *LEVELS], np.nan) for name in ("tickets", "spend")}
         self.table, self.approximate, self.notes = pd.DataFrame(), list[str](), list[str]()
         if game.tickets.price is None:
-            self.notes.append(f"Give tickets.price to {'count the tickets in' if self.is_priced else 'see'} the spend.")
+            self.notes.append(
+                f"Give a ticket price to {'count the tickets in' if self.is_priced else 'see'} the spend."
+            )
 
     def work_out(self, finish: Finish) -> bool:
         """Returns whether nothing is left to simulate."""

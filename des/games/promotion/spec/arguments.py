@@ -38,15 +38,19 @@ class DesignArguments(Spec):
     )
     later_finishers: tuple[float, float] | None = Key("Later finishers", "Their mean number.", default=None)
     runs: Whole | None = Key("Runs to check a design", "5,000 unless the game is very large.", default=None)
-    pin: tuple[str, ...] = Key("Pieces to leave alone", "They keep their odds.", default=())
-    tie: tuple[tuple[str, ...], ...] = Key("Pieces to keep equal", "Such as: Ace, King; Ten, Jack", default=())
-    hold_back: tuple[str, ...] = Key("Pieces that may be held back", "Until a day that the solver finds.", default=())
+    pin: tuple[str, ...] = Key("Pieces to leave alone", "They keep their odds.", default=(), names_from="pieces")
+    tie: tuple[tuple[str, ...], ...] = Key(
+        "Pieces to keep equal", "Those of a group keep equal odds.", default=(), names_from="pieces"
+    )
+    hold_back: tuple[str, ...] = Key(
+        "Pieces that may be held back", "Until a day that the solver finds.", default=(), names_from="pieces"
+    )
     tune_values: bool = Key("Change prize values too", "Otherwise only the odds change.", default=False)
     keep_releases: bool = Key("Keep the release days", "Otherwise they may move, or one be added.", default=False)
 
 
 class CollectorArguments(Spec):
-    prize: str | None = Key("Prize to collect", "Its name. By default, the grand prize.", default=None)
+    prize: str | None = Key("Prize to collect", "By default, the grand prize.", default=None, names_from="prizes")
 
 
 class ReforecastArguments(Spec):

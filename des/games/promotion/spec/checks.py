@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from des.core.errors import InputError, Mend, at_key, check_all, suggest
+from des.core.errors import BadName, InputError, Mend, UnknownKey, at_key, check_all, suggest
 from des.core.spec import refuse_dotted
 from des.games.promotion.spec import limits
 from des.games.promotion.spec.days import as_date, days_meant
@@ -27,7 +27,7 @@ def _check_slips(data: Mapping[str, Any]) -> None:
         if isinstance(data.get(key), Mapping):
             raise InputError("must be a list of tables.", key, hint=f"Head each with double brackets: [[{key}]].")
     if ending := data.keys() & {"end", "end_date"}:
-        raise InputError("unknown key.", min(ending), hint="Give the last date as days, like days = 2027-03-28.")
+        raise UnknownKey("unknown key.", min(ending), hint="Give the last date as days, like days = 2027-03-28.")
     if data.get("pool") is None and isinstance(data.get("pieces"), Mapping):  # The ratios are then printed counts.
         for name, copies in data["pieces"].items():
             with at_key(f"pieces.{name}"):
@@ -80,7 +80,7 @@ class CheckedSpec(PromotionSpec):
     def _check_prize(self, position: int) -> None:
         prize = self.prizes[position]
         if prize.name in (GRAND_PRIZE, LATER_FINISHERS, *(earlier.name for earlier in self.prizes[:position])):
-            raise InputError(f'two prizes are named "{prize.name}". Rename one.', f"prizes.{position + 1}.name")
+            raise InputError(f'two prizes are named "{prize.name}". Rename one.', f"prizes.{prize.name}.name")
         with at_key(f"prizes.{prize.name}.of"):
             if len(set(of := self.positions(prize.of or ()))) < len(of):
                 raise InputError("lists a piece twice. List each once.")
@@ -146,7 +146,7 @@ class CheckedSpec(PromotionSpec):
 
     def _check_total(self, total: int) -> None:
         if total > self.slots:
-            raise InputError(
+            raise BadName(
                 f"{total:,} {'tickets' if self.tickets.pieces > 1 else 'pieces'} cannot fit in {self.days} days "
                 f"at {self.players.daily_limit} a day. Lengthen the game, or remove the row.",
                 f"players.earning.{total}",

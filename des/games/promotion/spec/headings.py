@@ -1,6 +1,6 @@
 """The headings that people give to a promotion's columns."""
 
-from des.tables.headers import ID, WHO, Names
+from des.tables.headers import ID, WHO, Form, Names
 
 TOKEN = "(game)?(piece|ticket|stamp|sticker|token|entrie|draw|pack)"
 _PEOPLE = "(clients|buyers|players|members|customers|users|patrons|guests|people|participants|shoppers)"
@@ -29,3 +29,9 @@ RATIO: Names = (
     "weight|share|proportion|frequency|printed|print(run|order)|(print(ed)?)?(count|quantity|qty|copies)",
     "number|n",
 )
+
+EARNING_BY_TOTAL = Form({"pieces": PIECES, "players": PLAYERS})
+EARNING_BY_PLAYER = Form({"pieces": PIECES_OF_VISIT, "player": PLAYER})
+RATIOS = Form({"piece": (*PIECE, "pieces|rowlabels"), "ratio": RATIO})
+VISITS = Form({"player": PLAYER, "date": DATE}, {"pieces": PIECES_OF_VISIT})
+ACTUALS = Form({"player": PLAYER[:-1], "date": DATE, "piece": PIECE[:-1]}, {"time": TIME, "count": COUNT})

@@ -28,7 +28,7 @@ from des.games.promotion.spec.limits import (
 def _in_cents(value: float) -> float:
     # The slack forgives binary noise such as 0.1 + 0.2.
     if abs(value * 100 - round(value * 100)) > max(1e-9, 1e-13 * value):
-        raise ValueError(f"{value} has a fraction of a cent. Round it to two decimals.")
+        raise InputError(f"{value} has a fraction of a cent. Round it to two decimals.")
     return round(value, 2)
 
 
@@ -54,7 +54,7 @@ Pieces = Annotated[tuple[str, ...], Field(min_length=1, max_length=10 * MAX_KIND
 Price = Annotated[Amount, Field(ge=0, le=MAX_MONEY)]
 """Of one ticket, which may be a fraction of a cent."""
 Days = Annotated[tuple[Day, ...], Field(min_length=1, max_length=2 * MAX_DAYS), BeforeValidator(_listed_days)]
-PIECES_HELP = 'Names with commas between, or a range such as "Sticker 1..20".'
+PIECES_HELP = 'A range such as "Sticker 1..20" stands for each piece in it.'
 DAYS_HELP = "Day numbers, dates such as 2027-03-01, or weekdays such as Sat, with commas between."
 
 
@@ -93,7 +93,7 @@ class Boost(Spec):
 
 
 class Release(Spec):
-    piece: str = Key("Piece", "Its name.", m.RELEASES)
+    piece: str = Key("Piece", "The one that is held back.", m.RELEASES, names_from="pieces")
     copies: int | Literal["all"] = Key(
         "Copies", 'For each day. Or "all", to split every printed copy between them.', m.RELEASES, default=1
     )
@@ -119,13 +119,21 @@ class Release(Spec):
 
 
 class Pity(Spec):
-    pieces: Pieces = Key("Pieces with rising odds", f"It needs an unlimited pool. {PIECES_HELP}", m.PITY)
+    pieces: Pieces = Key(
+        "Pieces with rising odds",
+        f"It needs an unlimited pool. {PIECES_HELP}",
+        m.PITY,
+        switches_on=True,
+        names_from="pieces",
+    )
     """On each draw, one of these comes with their share of the ratios. Which one goes by ratio."""
     soft_from: Earned | None = Key("Rising from draw", "Counted since the player last drew one.", m.PITY, default=None)
     step: Chance | None = Key("Rise with each draw", "0.06 adds six points.", m.PITY, default=None)
     """Draw `n` has `step x (n - soft_from + 1)` added to its chance, from draw `soft_from` on."""
     hard: Earned | None = Key("Certain by draw", "Nobody waits longer.", m.PITY, default=None)
-    guarantee: str | None = Key("Guaranteed piece", "It comes next, after any other of these.", m.PITY, default=None)
+    guarantee: str | None = Key(
+        "Guaranteed piece", "It comes next, after any other of these.", m.PITY, default=None, names_from="pieces"
+    )
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -142,6 +150,7 @@ class Moments(Spec):
         m.MOMENTS,
         ge=1,
         le=MAX_MOMENTS,
+        switches_on=True,
     )
     between: tuple[Day, ...] | None = Key(
         "Moments fall between", "The first day and the last, such as 1, 28.", m.MOMENTS, default=None
@@ -159,11 +168,18 @@ class Moments(Spec):
 class BuyMissing(Spec):
     """A buyer's first set is complete once at most `up_to` of its pieces are missing, all among `of`."""
 
-    # Nobody buys until one of these is given, so a form must not show that one piece is bought by default.
+    # Nobody buys until this is given, so a form must not show that one piece is bought by default.
     up_to: Earned = Key(
-        "Buy up to", "A player may buy the last so many missing pieces.", m.BUYING, default=1, implied=""
+        "Buy up to",
+        "A player may buy the last so many missing pieces.",
+        m.BUYING,
+        default=1,
+        implied="",
+        switches_on=True,
     )
-    of: Pieces | None = Key("Pieces for sale", "Those that can be bought. By default, any.", m.BUYING, default=None)
+    of: Pieces | None = Key(
+        "Pieces for sale", "Those that can be bought. By default, any.", m.BUYING, default=None, names_from="pieces"
+    )
     chance: Chance = Key("Share who buy", "From 0 to 1.", m.BUYING, default=1)
     price: Money = Key("Price of a missing piece", "What the player pays for each.", m.BUYING, default=0)
 
@@ -178,12 +194,12 @@ class Prize(Spec):
 
     name: Name = Key("Prize", "A name of its own.", m.BASICS)
     value: Money = Key("Value", "As advertised, in whole cents.", m.BASICS)
-    needs: Pieces | None = Key("Needs", PIECES_HELP, m.BASICS, default=None)
+    needs: Pieces | None = Key("Needs", PIECES_HELP, m.BASICS, default=None, names_from="pieces")
     """It pays once for each complete set held. One piece makes an instant win. Repeat a name to need it twice."""
     copies: Earned | None = Key(
         "Duplicates", "In place of a set: every so many copies of one piece win.", m.BASICS, default=None
     )
-    of: Pieces | None = Key("Of any of", PIECES_HELP, m.BASICS, default=None)
+    of: Pieces | None = Key("Of any of", PIECES_HELP, m.BASICS, default=None, names_from="pieces")
     """With `copies`, in place of `needs`: the prize is paid for every so many copies of any one of these."""
     rule: Callable[..., int] | None = Key("Your own rule", "In place of a set.", m.OWN_RULES, default=None)
     """It is called with a `des.Draw` after every draw, and returns how many times that draw wins."""
@@ -230,7 +246,9 @@ class GrandPrize(Spec):
     later_value: Money = Key("For later finishers", "Paid once to each one after that.", m.BASICS, default=0)
     guaranteed: bool = Key("Guaranteed", "A drawing at the close pays any that is not won.", m.BASICS, default=True)
     """That is a cost, but not a win."""
-    needs: Pieces | None = Key("The board", f"By default, one of every piece. {PIECES_HELP}", m.BASICS, default=None)
+    needs: Pieces | None = Key(
+        "The board", f"By default, one of every piece. {PIECES_HELP}", m.BASICS, default=None, names_from="pieces"
+    )
     limit: Whole = Key(
         "Winners", "How many finishers get it.", m.SEVERAL_GRAND_PRIZES, default=1, ge=1, le=MAX_PLAYERS, added=True
     )

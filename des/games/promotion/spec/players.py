@@ -1,5 +1,6 @@
 """The tables of a promotion's game file that say who plays, and how."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate
@@ -21,6 +22,15 @@ from des.games.promotion.spec.limits import (
 from des.games.promotion.spec.parts import Earned, Scale, listed
 from des.games.promotion.spec.pieces import decimal
 
+
+def _plain_total(total: Any) -> Any:
+    """A total is a key, and so is text. Pydantic would read "1.000" as 1."""
+    if isinstance(total, str) and not re.fullmatch(r"\s*[+-]?\d+(_\d+)*(\.00?)?\s*", total):
+        raise InputError(f'must be a whole number, not "{total}". Write digits alone, such as 1500.')
+    return total
+
+
+Total = Annotated[int, Field(ge=0, le=MAX_EARNED), BeforeValidator(_plain_total)]
 Count = Annotated[Whole, Field(ge=0, le=MAX_PLAYERS)]
 
 
@@ -47,7 +57,7 @@ class Segment(Spec):
 class Players(Spec):
     """Who earns what: an earning table, segments, or a history."""
 
-    earning: FrozenMap[Annotated[int, Field(ge=0, le=MAX_EARNED)], Count] | None = Key(
+    earning: FrozenMap[Total, Count] | None = Key(
         "Forecast",
         "How many players earn each total. A spreadsheet may have a row for each total, or for each player.",
         m.BASICS,
@@ -191,7 +201,7 @@ class Forecast(Spec):
 
 
 class Trading(Spec):
-    share: Chance = Key("Share who trade", "From 0 to 1.", m.TRADING)
+    share: Chance = Key("Share who trade", "From 0 to 1.", m.TRADING, switches_on=True)
     """So many players (a half rounds to even) form random groups. Those left over play alone."""
     group_size: Whole = Key(
         "Size of a group", "Players who trade together.", m.TRADING, default=2, ge=1, le=MAX_PLAYERS

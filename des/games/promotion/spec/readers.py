@@ -19,7 +19,6 @@ from des.games.promotion.spec.limits import MAX_DAYS, MAX_EARNED, MAX_PLAYERS, M
 from des.games.promotion.spec.visit_rows import question_stand_in, visits_in, without_faults
 from des.tables.columns import Column
 from des.tables.dates import times_of_day
-from des.tables.headers import Form
 from des.tables.names import name_key, names_in
 from des.tables.options import Day, Headings, Options
 from des.tables.reader import Source, read_table
@@ -40,10 +39,7 @@ def read_earning(
     leave_out: Sequence[str] = (),
 ) -> dict[int, int]:
     """The players who earn each total of pieces, from a row per total or a row per player."""
-    forms = [
-        Form({"pieces": headings.PIECES, "players": headings.PLAYERS}),
-        Form({"pieces": headings.PIECES_OF_VISIT, "player": headings.PLAYER}),
-    ]
+    forms = [headings.EARNING_BY_TOTAL, headings.EARNING_BY_PLAYER]
     wanted = '"pieces" and "players" (a row per total), or "player" and "pieces" (a row per player)'
     options = Options.of(dates, decimal, sheet, encoding, columns, skip, keep, leave_out)
     table = read_table(source, forms[1:] if options.columns.get("player") else forms, wanted, options)
@@ -80,9 +76,10 @@ def read_pieces(
     leave_out: Sequence[str] = (),
 ) -> dict[str, float]:
     """Each piece's ratio, or printed count, in the order of the file."""
-    form = Form({"piece": (*headings.PIECE, "pieces|rowlabels"), "ratio": headings.RATIO})
     options = Options.of(dates, decimal, sheet, encoding, columns, skip, keep, leave_out)
-    table = read_table(source, [form], '"piece" and "ratio" (larger for a commoner piece: not odds)', options)
+    table = read_table(
+        source, [headings.RATIOS], '"piece" and "ratio" (larger for a commoner piece: not odds)', options
+    )
     question_the_ratio(table)
     labels = table.labels("piece")
     table = table.without_totals(labels, table.figures(labels, [table["ratio"]]))
@@ -111,9 +108,8 @@ def read_history(
 
     Day 1 is the first date, or `since`. The order of rows is immaterial.
     """
-    form = Form({"player": headings.PLAYER, "date": headings.DATE}, {"pieces": headings.PIECES_OF_VISIT})
     options = Options.of(dates, decimal, sheet, encoding, columns, skip, keep, leave_out, since, until)
-    visits = visits_in(read_table(source, [form], '"player" and "date"', options), "pieces")
+    visits = visits_in(read_table(source, [headings.VISITS], '"player" and "date"', options), "pieces")
     ids, player = _ids(visits.table["player"])
     # One sort of a packed number orders the rows by player and day, and brings their pieces along.
     packed = np.sort((player * (MAX_DAYS + 1) + visits.day) * (MAX_EARNED + 1) + visits.counts)
@@ -145,12 +141,8 @@ def read_actuals(
 
     `pieces` are the game's, in its order. Day 1 is `start`, or else `since`, or else the first date.
     """
-    form = Form(
-        {"player": headings.PLAYER[:-1], "date": headings.DATE, "piece": headings.PIECE[:-1]},
-        {"time": headings.TIME, "count": headings.COUNT},
-    )
     options = Options.of(dates, decimal, sheet, encoding, columns, skip, keep, leave_out, since, until)
-    table = read_table(source, [form], '"player", "date" and "piece"', options)
+    table = read_table(source, [headings.ACTUALS], '"player", "date" and "piece"', options)
     visits = visits_in(table, "count", start)
     table, count = visits.table, visits.counts
     order = np.lexsort((times_of_day(table["time"]) if "time" in table else visits.seconds, visits.day))

@@ -129,7 +129,7 @@ def _window(table: InputTable, days: np.ndarray, numbered: bool) -> tuple[np.nda
     inside = (first <= days) & (days <= last)
     if not inside.any():
         held = f"{table['date'].quote(int(days.argmin()))} to {table['date'].quote(int(days.argmax()))}"
-        raise InputError(f"{table.name} has no rows between since and until. It runs from {held}.")
+        raise InputError(f"{table.name} has no rows between the first and the last day to read. It runs from {held}.")
     return inside, first
 
 

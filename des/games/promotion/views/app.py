@@ -9,7 +9,7 @@ import pandas as pd
 from des.core.errors import InputError, at_key, together
 from des.core.model import Replay, chosen_engine
 from des.core.units import COUNT
-from des.core.wording import Quantity
+from des.core.wording import Quantity, unrounded
 from des.experiments.precision import MAX_RUNS, whole_number
 from des.experiments.result import replay_on
 from des.games.promotion.game import Promotion
@@ -19,20 +19,21 @@ from des.games.promotion.planning.design import design
 from des.games.promotion.planning.designs import Designs
 from des.games.promotion.planning.odds import Odds, odds
 from des.games.promotion.planning.reforecast import Reforecast, reforecast
+from des.games.promotion.planning.starter import NewPromotion, new_promotion
 from des.games.promotion.planning.stress import stress
-from des.games.promotion.spec import arguments
+from des.games.promotion.spec import arguments, headings
 from des.games.promotion.spec.readers import read_actuals
 from des.games.promotion.views import forms
 from des.games.promotion.views.units import Units
 from des.present.blocks import Block, Column, Facts, Grid, Section
 from des.present.layout import Form
-from des.present.tools import Download, GameApp, Request, Tool
+from des.present.tools import Download, GameApp, Request, Starter, Tool
 from des.tables.export import write_tables
 
 
 def _odds(request: Request) -> Odds:
     given = request.given
-    return odds(request.game, budget=given.get("budget"), tickets=given.get("tickets"), **request.options)
+    return odds(request.game, budget=given["budget"], tickets=given["tickets"], **request.options)
 
 
 def _between(given: Mapping[str, Any], aim: str, most: float) -> tuple[float, float] | None:
@@ -51,7 +52,7 @@ def _design(request: Request) -> Designs:
         keep_releases=bool(given["keep_releases"]),
         pin=given["pin"] or (),
         hold_back=given["hold_back"] or (),
-        tie=[list(map(str, names)) for names in given["tie"] or ()],
+        tie=given["tie"] or (),
         **request.options,
     )
 
@@ -81,7 +82,13 @@ def _one_run(request: Request) -> Replay:
 
 _solver, _replay = Form(arguments.DesignArguments), Form(arguments.ReplayArguments)
 _TOOLS = [
-    Tool("workbook", "Odds workbook", _odds, download=Download("Odds workbook", "-odds.xlsx", Odds.save)),
+    Tool(
+        "workbook",
+        "Odds workbook",
+        _odds,
+        download=Download("Odds workbook", "-odds.xlsx", Odds.save),
+        fields_of="odds",
+    ),
     Tool(
         "odds",
         "Odds",
@@ -145,7 +152,7 @@ def _what_was_read(game: Promotion, key: str) -> list[Block]:
     players, units = game.players, Units(game)
     if key == "pieces":
         counts = {"Kinds of piece": len(game.pieces)}
-        rows = Grid(["Piece", Column("Ratio", "{:,.10g}".format)], game.pieces.items())
+        rows = Grid(["Piece", Column("Ratio", unrounded)], game.pieces.items())
     elif history := players.history:
         counts = {"Players": players.count, "Visits": len(history.day), "Pieces": history.pieces.sum()}
         counts |= {"First day": history.day.min(), "Last day": history.day.max()}
@@ -166,6 +173,14 @@ APP = GameApp(
     _TOOLS,
     _what_was_read,
     forms.spell_out,
+    {
+        "pieces": [headings.RATIOS],
+        "players.earning": [headings.EARNING_BY_TOTAL, headings.EARNING_BY_PLAYER],
+        "players.history": [headings.VISITS],
+        "reforecast@actuals": [headings.ACTUALS],
+    },
+    names_in=forms.names_in,
+    starter=Starter("New promotion", Form(NewPromotion).fields(*NewPromotion.model_fields), new_promotion),
     exact_first=True,
     engines={"auto": "Automatic", "bulk": "Bulk, for millions of players"},
 )

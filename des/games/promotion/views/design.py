@@ -6,7 +6,7 @@ from itertools import groupby
 
 from des.core.errors import Mend
 from des.core.units import PERCENT, TENTHS
-from des.core.wording import Quantity, Style
+from des.core.wording import Quantity, Style, unrounded
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.aims import COST, DAY, LEEWAY, MEAN_COST, STOCK_OUT, WINLESS, WINNER, Aim
 from des.games.promotion.planning.designs import Design, Designs
@@ -102,13 +102,9 @@ def _pieces(games: list[Promotion]) -> list[list[str]]:
     """A row a piece. Of many pieces, neighbours that are alike share a row."""
     names, columns = list(games[0].pieces), []
     for game in games:
-        ratios, printed = [f"{ratio:.10g}" for ratio in game.pieces.values()], (game.print_order or {}).values()
+        ratios, printed = [unrounded(ratio) for ratio in game.pieces.values()], (game.print_order or {}).values()
         counts = [f"{count:,}" for count in printed]
-        both = [
-            f"{ratio} ({count})"
-            for ratio, count in zip(ratios, counts, strict=False)
-            if ratio != count.replace(",", "")
-        ]
+        both = [f"{ratio} ({count})" for ratio, count in zip(ratios, counts, strict=False) if ratio != count]
         columns.append(ratios if not counts else both if len(both) == len(counts) else counts)
     rows = [[name, *cells] for name, *cells in zip(names, *columns, strict=True)]
     if len(rows) <= _MOST_PIECES:

@@ -1,8 +1,13 @@
 """The layout of a promotion's form in the app."""
 
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from des.games.promotion.spec.pieces import Series
+from des.core.errors import InputError
+from des.games.promotion.spec.parts import Release
+from des.games.promotion.spec.pieces import Series, spelt_out
 from des.games.promotion.spec.promotion import PromotionSpec
 from des.present.forms import Field, Group, Rows
 from des.present.layout import Form
@@ -43,14 +48,16 @@ _PLAYERS: list[Field | Rows] = [
     _form.way("players", _SOURCES, default="players.earning"),
     _form.field("players.daily_limit", when={"?players": ("players.earning", "players.segments")}),
     _form.field("players.pacing", when=_EARNING),
-    _form.rows("players.earning", "total", *_TOTALS, short="players", file=True, when=_EARNING),
+    _form.rows("players.earning", "row", *_TOTALS, short="players", file=True, when=_EARNING),
     _form.rows(
         "players.segments", "segment", "name", "count", "visit_chance", when={"?players": ("players.segments",)}
     ),
     _form.field("players.history", when={"?players": ("players.history",)}),
 ]
 
-_TIMED = [_form.rows("boosts", "boost", "on", "times"), _form.rows("releases", "release", "piece", "copies", "on")]
+# Whoever holds a piece back nearly always means every copy, though a game file's default is one.
+_COPIES = replace(Form(Release).field("copies"), default="all", if_blank="all")
+_TIMED = [_form.rows("boosts", "boost", "on", "times"), _form.rows("releases", "release", "piece", _COPIES, "on")]
 
 GROUPS = _form.with_the_rest(
     [
@@ -69,7 +76,30 @@ GROUPS = _form.with_the_rest(
 
 
 def spell_out(data: dict[str, Any]) -> None:
-    """Put a turnout's three keys, which the form names, in place of one number."""
+    """Give a turnout its three keys, and write out the defaults that a blank in the form does not stand for."""
     forecast = data.get("forecast")
     if isinstance(forecast, dict) and isinstance(forecast.get("turnout"), int | float):
         forecast["turnout"] = dict.fromkeys(("low", "likely", "high"), forecast["turnout"])
+    for release in _tables(data.get("releases")):
+        release.setdefault("copies", 1)
+    for prize in _tables(data.get("prizes")) + _tables([data.get("grand_prize")]):
+        for buying in _tables([prize.get("buy_missing")]):
+            buying.setdefault("up_to", 1)
+
+
+def _tables(listed: Any) -> list[dict[str, Any]]:
+    """A file may have anything in the place of a list of tables."""
+    return [table for table in listed if isinstance(table, dict)] if isinstance(listed, list) else []
+
+
+def names_in(data: Mapping[str, Any]) -> dict[str, list[str]]:
+    """A numbered series comes as its whole range, and then one by one. Pieces in a spreadsheet are left out."""
+    names = {"prizes": [str(prize["name"]) for prize in _tables(data.get("prizes")) if "name" in prize]}
+    if isinstance(pieces := data.get("pieces", {}), dict):
+        names["pieces"] = []
+        for name, ratio in pieces.items():
+            with suppress(InputError):
+                first, *rest = spelt_out({name: ratio})
+                whole_range = [f"{first}..{rest[-1].rpartition(' ')[2]}"] if rest else []
+                names["pieces"] += [*whole_range, first, *rest]
+    return names

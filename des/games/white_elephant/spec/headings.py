@@ -27,3 +27,7 @@ class GuestsByGifts(Form):
                 is_data = row[corner] and any(map(is_number, gifts))
                 return None if is_data or is_number(below[corner]) else (position, {"guest": [corner]})
         return None
+
+
+RATING_BY_ROW = Form({"guest": GUEST, "gift": GIFT, "rating": RATING})
+GUEST_BY_ROW = GuestsByGifts({"guest": GUEST})

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field, PlainValidator, field_validator, model_validator
 
 from des.core.declarations import Key, declaration
-from des.core.errors import REMOVE, InputError, suggest
+from des.core.errors import REMOVE, BadName, InputError, suggest
 from des.core.spec import AnyCase, Chance, FrozenDict, FrozenMap, Number, Spec, Whole, refuse_dotted
 from des.games.white_elephant.spec import mechanics as m
 
@@ -28,7 +28,7 @@ def _limit(value: Any) -> Any:
     if isinstance(value, str) and value.strip().casefold() == "unlimited":
         return "unlimited"
     if isinstance(value, bool) or not isinstance(value, int | float | np.number) or value not in range(MAX_LIMIT + 1):
-        raise ValueError(f'must be a whole number from 0 to {MAX_LIMIT:,}, or "unlimited", not {value!r}.')
+        raise InputError(f'must be a whole number from 0 to {MAX_LIMIT:,}, or "unlimited", not {value!r}.')
     return int(value)
 
 
@@ -324,7 +324,7 @@ class Strategies(Spec):
             return seats
         for seat in seats:
             if not str(seat).removeprefix("-").isdecimal():
-                raise InputError(f'"{seat}" is not a seat. Use its number, from 1.')
+                raise BadName(f'"{seat}" is not a seat. Use its number, from 1.', str(seat))
         numbered = {int(seat): strategy for seat, strategy in seats.items()}
         if len(numbered) < len(seats):
             raise InputError("a seat is listed twice. Remove one.")

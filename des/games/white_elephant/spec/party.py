@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from des.core.declarations import Key
-from des.core.errors import InputError, Mend, check_all
+from des.core.errors import BadName, InputError, Mend, check_all
 from des.core.keys import get_key, split_key
 from des.core.spec import AnyCase, Game, Name, Whole
 from des.games.white_elephant.spec import mechanics as m
@@ -132,7 +132,7 @@ class PartySpec(Game):
 
     def _check_seat(self, key: str, seat: int) -> None:
         if not 1 <= seat <= self.players:
-            raise InputError(f"there is no seat {seat}. Use a seat from 1 to {self.players}.", key)
+            raise BadName(f"there is no seat {seat}. Use a seat from 1 to {self.players}.", key)
 
     def _check_households(self) -> None:
         for seat, times in Counter(seat for household in self.households for seat in household).items():

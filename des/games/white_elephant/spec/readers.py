@@ -8,9 +8,9 @@ import numpy as np
 
 from des.core.errors import InputError
 from des.core.wording import how_many
-from des.games.white_elephant.spec.headings import GIFT, GUEST, RATING, GuestsByGifts
+from des.games.white_elephant.spec.headings import GIFT, GUEST_BY_ROW, RATING_BY_ROW
 from des.tables.columns import Column
-from des.tables.headers import ID, WHO, Form, columns_named, is_named
+from des.tables.headers import ID, WHO, columns_named, is_named
 from des.tables.names import distinct_names, is_among, name_key, names_in, tidy
 from des.tables.numbers import is_number
 from des.tables.options import Headings, Options, keep_or_leave_out, settle
@@ -56,9 +56,8 @@ def read_ratings(
 
     The keys of [files] are keyword arguments.
     """
-    long = Form({"guest": GUEST, "gift": GIFT, "rating": RATING})
     options = Options.of(dates, decimal, sheet, encoding, columns, skip, keep, leave_out)
-    forms = [long] if {"gift", "rating"} & set(options.columns) else [long, GuestsByGifts({"guest": GUEST})]
+    forms = [RATING_BY_ROW] if {"gift", "rating"} & set(options.columns) else [RATING_BY_ROW, GUEST_BY_ROW]
     table = read_table(source, forms, '"guest" and a column for each gift, or "guest", "gift" and "rating"', options)
     table, found = _long_ratings(table) if "gift" in table else _wide_ratings(table)
     lowest, highest = np.min(found.ratings), np.max(found.ratings)

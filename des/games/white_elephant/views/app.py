@@ -16,6 +16,7 @@ from des.games.white_elephant.planning.advice import HABITS, Advice, advice_for
 from des.games.white_elephant.planning.house_rules import HOUSE_RULES
 from des.games.white_elephant.planning.sizes import SeatsBySize, seats_at_each_size
 from des.games.white_elephant.spec.arguments import MAX_SIZE, AdviceArguments, SizesArguments, WatchArguments
+from des.games.white_elephant.spec.headings import GUEST_BY_ROW, RATING_BY_ROW
 from des.games.white_elephant.views import forms
 from des.games.white_elephant.views.words import gift_name, guest_name, rules_card
 from des.metrics.intervals import mean_interval
@@ -89,4 +90,7 @@ _TOOLS = [
     Tool("card", "Rules card", _card, tab="Rules card", about="Your house rules, to read out or pin up."),
 ]
 
-APP = GameApp("White Elephant", "white-elephant", forms.GROUPS, _TOOLS, _what_was_read, forms.spell_out, _ends_in_time)
+_TABLES = {"tastes.ratings": [RATING_BY_ROW, GUEST_BY_ROW]}
+APP = GameApp(
+    "White Elephant", "white-elephant", forms.GROUPS, _TOOLS, _what_was_read, forms.spell_out, _TABLES, _ends_in_time
+)

@@ -53,7 +53,7 @@ def caveats(game: PromotionSpec) -> tuple[list[str], list[str]]:
         f"It gives no sd or percentiles for {means}.",
     ]
     if game.measures:
-        notes.append("top_tenth_share is not given, because it needs every player's winnings.")
+        notes.append("The money won by the top tenth is not given, because it needs every player's winnings.")
     if game.segment_names and not by_total.is_affordable(Earners(game)):
         notes.append("The players table gives no prizes or finishers: with boosts, these hands are too large to sum.")
     return approximate, notes

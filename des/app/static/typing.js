@@ -1,0 +1,71 @@
+// What is typed stays in the browser's own storage until the server says that it is saved in the draft.
+// So it outlives a tab that is closed at once, and an app that is killed.
+
+import { all, pageOf, send, withData } from "./dom.js";
+
+const PAUSE = 200; // So many milliseconds of quiet pass before what was typed is sent.
+const unsent = new Map(); // By page, and then by field.
+let timer;
+
+const storageKey = (page) => `unsaved ${page.dataset.draft ?? page.dataset.page}`;
+export const unsaved = (page) => JSON.parse(localStorage.getItem(storageKey(page)) ?? "{}");
+
+function setUnsaved(page, typed) {
+  if (Object.keys(typed).length) localStorage.setItem(storageKey(page), JSON.stringify(typed));
+  else localStorage.removeItem(storageKey(page));
+}
+
+function textOf(control) {
+  if (control.matches("fieldset")) return all(":checked", control).map((box) => box.value).join(", ");
+  return control.type === "checkbox" ? String(control.checked) : control.value;
+}
+
+function setText(control, text) {
+  if (control.matches("fieldset")) for (const box of all("input", control)) box.checked = text.split(", ").includes(box.value);
+  else if (control.type === "checkbox") control.checked = text === "true";
+  else control.value = text;
+}
+
+export function onTyping(event) {
+  const control = event.target.closest("[data-key]");
+  if (!control || ("lazy" in control.dataset) !== (event.type === "change")) return;
+  const page = pageOf(control), typed = { [control.dataset.key]: textOf(control) };
+  if (page.dataset.page !== "results") setUnsaved(page, { ...unsaved(page), ...typed });
+  if (page.dataset.page === "games") return; // The answers for a new game are sent with its button.
+  if (!(control.dataset.key in (unsent.get(page) ?? typed))) flush(); // Each field is its own step for Undo.
+  unsent.set(page, typed);
+  page.querySelector(".saving")?.replaceChildren("Saving…");
+  clearTimeout(timer);
+  timer = setTimeout(flush, event.type === "input" && control.matches("input[type=text], input[type=date]") ? PAUSE : 0);
+}
+
+export function flush() {
+  clearTimeout(timer);
+  for (const [page, typed] of unsent) send(page, { do: "type", typed });
+  unsent.clear();
+}
+
+export function act(page, details) {
+  flush();
+  send(page, details);
+}
+
+export function forgetSaved(page, saved) {
+  const left = Object.entries(unsaved(page)).filter(([place, text]) => saved[place] !== text);
+  setUnsaved(page, Object.fromEntries(left));
+}
+
+// A form that is drawn afresh lacks whatever is still on its way to the server.
+export function showUnsaved(page) {
+  for (const [place, text] of Object.entries(unsaved(page))) {
+    const control = withData("key", place, page);
+    if (control) setText(control, text);
+  }
+}
+
+export function onPaste(event) {
+  const cell = event.target.closest(".row > input[data-key]"), text = event.clipboardData.getData("text/plain");
+  if (!cell || !/[\t\n]/.test(text.trim())) return;
+  event.preventDefault();
+  act(pageOf(cell), { do: "paste", key: cell.dataset.key, text });
+}

@@ -1,0 +1,143 @@
+"""Game files with a fault of each kind that a game's checks know, and questions that its tools refuse."""
+
+import tomllib
+
+PROMOTION = """game = "promotion"
+days = 7
+pieces = { A = 50, B = 30, C = 20 }
+players = { daily_limit = 2, earning = { 2 = 10 } }
+grand_prize = { value = 10 }
+"""
+PARTY = 'game = "white-elephant"\nplayers = 4\n'
+FILES = {"visits.csv": "player,day,pieces\nA,1,1\nB,9,1\n"}
+
+
+def _changed(game, lines):
+    """The lines replace the game's own for the same keys, and `false` removes one."""
+    replaced = tomllib.loads(lines)
+    kept = [line for line in game.splitlines() if line.partition(" ")[0] not in replaced]
+    return "\n".join(kept + [line for line in lines.splitlines() if not line.endswith("= false")])
+
+
+def _prize(keys):
+    return f'prizes = [{{ name = "P", value = 1, {keys} }}]'
+
+
+_UNLIMITED, _DATED = "\npool.unlimited = true", "\nstart = 2027-03-01"
+_PROMOTIONS = [
+    "end = 2027-03-01",
+    "curency = 1",
+    'prizes = { name = "P" }',
+    "tickets = 5",
+    "pieces = { A = 1.500 }",
+    'prizes = [{ name = "P", value = 1, needs = "A" }, { name = "P", value = 1, needs = "B" }]',
+    "tickets = { pieces = 4, distinct = true }",
+    'pity = { pieces = "A" }',
+    'pity = { pieces = "A" }\ntickets = { pieces = 2, distinct = true }' + _UNLIMITED,
+    'pity = { pieces = "A", guarantee = "B" }' + _UNLIMITED,
+    'pity = { pieces = "A", step = 0.1 }',
+    'trading = { share = 1, mode = "pass-spares" }\ngrand_prize = false',
+    'trading = { share = 1, mode = "pass-spares" }\n' + _prize('needs = "A", surrender = true'),
+    'trading = { mode = "pool" }',
+    'players.history = "visits.csv"',
+    'players = { history = "visits.csv", daily_limit = 1 }',
+    'players.history = "absent.csv"',
+    "players = { daily_limit = 1, earning = { 9 = 1 } }",
+    'players = { daily_limit = 1, earning = { "1.000" = 1 } }',
+    'players = { daily_limit = 1, earning = { 1 = 1, "01" = 1 } }',
+    "players = { daily_limit = 1, earning = { 1 = 0 } }",
+    "players = { earning = { 1 = 1 } }",
+    "players = { daily_limit = 1, earning = { 1 = 1 }, hours = [1] }",
+    "players = { daily_limit = 1, earning = { 1 = 1 }, segments = [{ count = 1, visit_chance = 1 }] }",
+    'players = { pacing = "late", segments = [{ count = 1, visit_chance = 1 }] }',
+    "players.segments = [{ count = 1, visit_chance = [1, 1] }]",
+    "players = { daily_limit = 1, segments = [{ count = 1, visit_chance = 1, pieces_per_visit = 2 }] }",
+    "forecast.turnout = { low = 2, likely = 1, high = 1 }",
+    "forecast.turnout = -1",
+    'forecast.turnout = "high"',
+    "boosts = [" + "{ on = 1, times = 100 }, " * 4 + "]",
+    'boosts = [{ on = "Sat, Sun", times = 2 }]',
+    'boosts = [{ on = "Sat", times = 2 }]',
+    "boosts = [{ on = 9, times = 2 }]",
+    "start = 2027-03-01T10:00:00",
+    "start = 5",
+    'start = "2027-02-30"',
+    "days = 2026-03-01" + _DATED,
+    'prizes = [{ name = "P", value = 1, moments.count = 9000000 }, { name = "Q", value = 1, moments.count = 9000000 }]',
+    "pieces = false\n" + _prize("moments.count = 1"),
+    'releases = [{ piece = "A", copies = "all", on = "Sun" }]\ndays = 2' + _DATED,
+    'releases = [{ piece = "A", on = 2 }]' + _UNLIMITED,
+    'releases = [{ piece = "A", copies = "all", on = 2 }, { piece = "A", on = 3 }]',
+    'releases = [{ piece = "A", copies = 99, on = 2 }]',
+    'releases = [{ piece = "A", copies = 0, on = 2 }]',
+    "pieces = { A = 1e-30, B = 1 }" + _UNLIMITED,
+    "pieces = { A = 9e11, B = 9e11 }",
+    "pieces = { A = 0.5, B = 1 }",
+    "pool.size = 1",
+    "pool = { size = 100, margin = 1 }",
+    'pieces = { A = { kinds = 2 }, "A 1" = 1 }',
+    "pieces = { A = { kinds = 9000 }, B = { kinds = 9000 } }",
+    'prizes = [{ name = "P", value = 0.001, needs = "A" }]',
+    _prize('needs = "Z"'),
+    _prize('needs = "A", moments = 5'),
+    _prize('needs = "A", moments.count = 5'),
+    _prize("copies = 2"),
+    _prize('copies = 2, of = ["A", "A"]'),
+    "pieces = { A = { kinds = 2 } }\n" + _prize('copies = 2, of = ["A 1", "A 1..2"]'),
+    _prize("moments.count = 1, surrender = true"),
+    _prize("moments = { count = 1, between = [3, 2] }"),
+    _prize('moments = { count = 1, between = ["Sat", "Sun"] }'),
+    _prize('copies = 2, of = "A", buy_missing.up_to = 1'),
+    _prize('needs = "A", buy_missing.up_to = 1'),
+    _prize('needs = ["A", "B"], buy_missing.of = "C"'),
+    "files = 3",
+    "files.history = 3",
+    "files.earning.since = 3",
+    'files.shet = "x"',
+]
+_PARTIES = [
+    "gifts = 2",
+    'guests = ["A"]',
+    "households = [[1, 9]]",
+    "households = [[1, 2], [2, 3]]",
+    "rules.steals_per_gift = -1",
+    'rules = { resteal = "any", steals_per_gift = "unlimited" }',
+    "tastes = { common = 1, values = [1, 2, 3, 4] }",
+    "strategies.seats.1 = { above = 1 }",
+    'strategies.default = "clever"',
+    'strategies.default = { name = "threshold", above = 1, by_wrapped = [1] }',
+    'strategies.default = { name = "never", above = 1 }',
+    'strategies = { default = "never", mix = ["always"] }',
+    'strategies.mix = [{ name = "never", share = 0 }]',
+    'strategies.seats = { 1 = "never", "01" = "always" }',
+    'strategies.seats.first = "never"',
+    'players = 90\nstrategies.default = "look-ahead"',
+]
+BAD_GAMES = [*(_changed(PROMOTION, lines) for lines in _PROMOTIONS), *(_changed(PARTY, lines) for lines in _PARTIES)]
+
+# The tool, what is typed in its fields, and any changes to the game.
+BAD_QUESTIONS = [
+    ("design", {}, {}),
+    ("design", {"budget": "-1", "runs": "x"}, {}),
+    ("design", {"win_chance": "0.5"}, {"grand_prize": None}),
+    ("design", {"win_chance": "0.5", "win_chance_most": "7"}, {}),
+    ("design", {"win_chance": "0.5", "win_chance_most": "0.2"}, {}),
+    ("design", {"early_risk": "0.1"}, {}),
+    ("design", {"not_before": "Sat"}, {}),
+    ("design", {"budget": "5", "hold_back": "A"}, {}),
+    ("design", {"not_before": "3", "hold_back": "A"}, {"pool.unlimited": True}),
+    ("design", {"budget": "5", "pin": "A, B", "tie": "A, B"}, {}),
+    ("design", {"budget": "5", "pin": "Z"}, {}),
+    ("odds", {"tickets": "999"}, {}),
+    ("stress", {"risk": "3"}, {}),
+    ("collector", {"prize": "Z"}, {}),
+    ("collector", {"prize": "P"}, {"prizes": [{"name": "P", "value": 1, "moments": {"count": 1}}]}),
+    ("collector", {"prize": "P"}, {"prizes": [{"name": "P", "value": 1, "needs": "A", "limit": 0}]}),
+    ("collector", {"prize": "P"}, {"prizes": [{"name": "P", "value": 1, "copies": 99, "of": "A"}]}),
+    ("reforecast", {}, {}),
+    ("reforecast", {"day": "1"}, {}),
+    ("reforecast", {"day": "5"}, {}),
+    ("reforecast", {"day": "2", "start": "2027-01-01"}, {"start": "2027-03-01"}),
+    ("reforecast", {"day": "2"}, {"prizes": [{"name": "P", "value": 1, "moments": {"count": 1, "window": 5}}]}),
+    ("timeline", {"run": "-1"}, {}),
+]
