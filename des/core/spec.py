@@ -208,7 +208,9 @@ class Game(Spec):
         """A copy with some dotted keys set, as `--set` does. None removes a key."""
         for key, value in changes.items():  # A game has forgotten the settings under which its files were read.
             if split_key(key)[0] == "files" or (key in self.table_keys and isinstance(value, str | Path)):
-                raise InputError("a game that is loaded reads no more files.", key, hint="Give this to des.load, or to --set.")
+                raise InputError(
+                    "a game that is loaded reads no more files.", key, hint="Give this to des.load, or to --set."
+                )
         data = _as_data(self, given_only=True)
         self.apply(data, _as_data(changes, given_only=True))
         return note_game_file(type(self)(**data), game_file_of(self))

@@ -12,8 +12,9 @@ def test_without_the_extra_it_says_how_to_install_it(command, monkeypatch):
 
 
 @pytest.fixture
-def alone(monkeypatch):
+def alone(monkeypatch, tmp_path):
     """No workers are started, and the test's own signals are left as they are."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     monkeypatch.setattr("des.app.serving.warm_up", lambda modules: None)
     monkeypatch.setattr("des.app.serving.signal.signal", lambda number, handler: None)
 

@@ -183,7 +183,7 @@ def test_a_mend_of_one_change_is_a_button(forms):
     version = forms.open().with_typed({"pity.pieces": "Broadway", "pity.hard": "9"})
     pity = {"pity": {"pieces": ["Broadway"], "hard": 9}, "pool.unlimited": True}
     assert forms.game(press(forms, version, "Use one")) == des.load("street-sets", pity)
-    assert forms.game(press(forms, version, "Remove it")) == des.load("street-sets")
+    assert forms.game(press(forms, version, "Or remove it")) == des.load("street-sets")
 
 
 def test_an_opened_files_unknown_keys_are_mended_or_dropped_after_their_rows_have_changed(forms):

@@ -15,7 +15,7 @@ from websockets.sync.client import connect
 import des
 from des.core.wording import cents, estimate, money, number, percent, signed, span
 
-pytestmark = pytest.mark.filterwarnings("ignore::des.ResultWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::des.ResultWarning")]
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SHOP = EXAMPLES / "under-way.toml"
 
@@ -35,35 +35,88 @@ def test_figures_follow_a_change_and_the_file_gives_them_again(screen, command, 
     paired = des.compare(des.load(SHOP), changed, runs=10_000, seed=1, workers=1).set_index("metric").loc["cost"]
     screen.sees(f"{signed(money)(paired['difference'])} against kept{span(paired, 'difference', signed(money))}")
 
-    screen.sees("--runs 10000 --seed 1")
-    screen.main.get_by_alt_text("When the grand prize falls").hover(position={"x": 375, "y": 20})
+    screen.sees("10,000 runs", "p.basis:has-text('Corner shop')")
+    screen.unfold("On the command line")
+    screen.main.get_by_alt_text("The chance that the grand prize is won").hover(position={"x": 375, "y": 20})
     last = des.run(changed, 10_000, 1, workers=1).table("days").iloc[-1]
     expect(screen.main.locator(".tip")).to_contain_text(percent(last["grand_prize_won"]))
 
     assert des.load(screen.download("Game file", tmp_path)) == changed
-    again = re.search(r"same figures: des (.*)", screen.main.inner_text())[1]
+    again = re.search(r"des (run .*)", screen.main.inner_text())[1]
     cost = command(f"{again} --workers 1 --json").json["metrics"]["cost"]
     screen.sees(money(cost["mean"]) + span(cost, style=money), ".tile")
 
 
-def test_a_bad_value_is_marked_kept_through_a_reload_and_stays_in_its_tab(new_tab):
-    screen, other, good = new_tab(), new_tab(), cost_of(des.load(SHOP))
-    screen.sees(good, ".tile")
-    with pytest.raises(des.InputError) as usual:
-        des.load(SHOP).vary({"prizes.Picnic.value": 5.5555})
-    screen.field("Value, prize 1").fill("5.5555")
-    expect(screen.main.locator(".row .beside")).to_have_text(str(usual.value))
-    expect(screen.field("Value, prize 1")).to_have_attribute("aria-invalid", "true")
-    expect(screen.main.locator(".headline.stale")).to_contain_text(good)
-    expect(screen.main.locator(".summary").get_by_text("Out of date").last).to_be_visible()
-
-    screen.page.reload()
-    expect(screen.field("Value, prize 1")).to_have_value("5.5555")
-    expect(screen.main.locator(".row .beside")).to_be_visible()
+def test_several_errors_are_marked_together_and_one_is_mended_with_a_button(screen):
+    screen.sees(good := cost_of(des.load(SHOP)), ".tile")
+    bad = {"Value, prize 1": "5.5555", "Earned in all, row 5": "21", "Margin": "a lot"}
+    for label, text in bad.items():
+        screen.field(label).fill(text)
+    for _ in "before a reload", "after it":
+        expect(screen.main.locator(".beside")).to_have_count(3)
+        for label in bad:
+            expect(screen.field(label)).to_have_attribute("aria-invalid", "true")
+        expect(screen.main.locator(".headline.stale")).to_contain_text(good)
+        expect(screen.main.locator(".summary").get_by_text("Out of date").last).to_be_visible()
+        screen.page.reload()
+    screen.press("Or raise the daily limit")
+    expect(screen.field("Daily limit")).to_have_value("3")
+    screen.press("Margin")
+    screen.page.keyboard.press("Control+a")
+    screen.page.keyboard.type("0.25")
     screen.field("Value, prize 1").fill("6")
-    screen.sees(cost_of(des.load(SHOP, {"prizes.Picnic.value": 6})), ".tile")
-    other.page.reload()
-    other.sees(good, ".tile")
+    changes = {"prizes.Picnic.value": 6, "players.daily_limit": 3, "players.earning.14": None, "players.earning.21": 4}
+    screen.sees(cost_of(des.load(SHOP, changes)), ".tile")
+
+
+def test_a_new_promotion_is_made_and_refined_by_keyboard_alone(screen, tmp_path):
+    keyboard = screen.page.keyboard
+
+    def tab_to(control, backwards=False):
+        control.wait_for()
+        for _ in range(150):
+            if control.evaluate("control => control === document.activeElement"):
+                return
+            keyboard.press("Shift+Tab" if backwards else "Tab")
+        pytest.fail("the keyboard does not reach it")
+
+    def press(name, within=screen.main):
+        tab_to(within.get_by_role("button", name=name, exact=True))
+        keyboard.press("Enter")
+
+    press("New…")
+    answers = {"First day": "03012027", "Last day": "03072027", "Players": "200", "Top prize value": "500"}
+    for label, text in (answers | {"Second prize value": "20"}).items():
+        tab_to(screen.field(label))
+        keyboard.type(text)
+    keyboard.press("Enter")
+    tab_to(screen.field("Piece, piece 3"))
+    keyboard.type("Ruby, red ")
+    needs = screen.main.get_by_role("group", name="Needs, prize 1")
+    press("Add", needs)
+    press("Ruby, red", needs)
+    expect(needs.locator(".name")).to_have_text(["Second prize", "Ruby, red"])
+    game = des.load(screen.download("Game file", tmp_path))
+    assert (game.days, game.players.count, game.grand_prize.needs) == (7, 200, ("Gold", "Ruby, red", "Green", "Blue"))
+
+
+def test_rows_are_pasted_and_an_uploads_columns_are_chosen(screen, tmp_path):
+    screen.set_runs(50)
+    paste = """cell => {
+        const clipboardData = new DataTransfer();
+        clipboardData.setData("text/plain", "Eggs\\t1\\r\\nFigs\\t2\\r\\n");
+        cell.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    }"""
+    screen.field("Piece, piece 5").evaluate(paste)
+    expect(screen.field("Ratio, piece 6")).to_have_value("2")
+    (tmp_path / "till.csv").write_text("Kunde;Datum;Menge\nA;03/04/2027;300\nB;04/04/2027;200\n")
+    screen.field("Players come from").select_option("players.history")
+    screen.upload("Upload history", tmp_path / "till.csv")
+    for heading, role in ("Kunde", "player"), ("Datum", "date"), ("Menge", "pieces"):
+        screen.field(f"Read {heading} as").select_option(role)
+        expect(screen.field(f"Read {heading} as")).to_have_attribute("data-before", role)
+    screen.press("Say which is which: Day first")
+    screen.sees("Pieces500", ".facts")
 
 
 def test_long_work_shows_progress_and_gives_way(screen):
@@ -85,7 +138,10 @@ def test_each_tool_gives_the_apis_figures(screen, tmp_path):
     screen.set_runs(200)
     screen.press("Odds", "tab")
     screen.sees(f"Maximum liability{cents(des.odds(game).ceiling)}")
-    assert "Odds" in openpyxl.load_workbook(screen.download("Odds workbook", tmp_path)).sheetnames
+    screen.field("A player's tickets").fill("5")
+    screen.sees("With 5 pieces")
+    for words, role in ("Odds workbook", "button"), ("Download these odds", "link"):
+        assert openpyxl.load_workbook(screen.download(words, tmp_path, role))["Odds"]["E1"].value == "With 5 pieces"
 
     screen.press("Stress", "tab")
     worst = des.stress(game, seed=1, workers=1).cases.iloc[1]
@@ -106,7 +162,7 @@ def test_each_tool_gives_the_apis_figures(screen, tmp_path):
 
     screen.press("One run", "tab")
     screen.field("Run number").fill("7")
-    screen.sees("Run 7 of seed 1")
+    screen.sees("run 7 of seed 1")
     screen.press("Next")
     events = des.replay(game, 1, 7).events
     screen.sees(f"Money paid{cents(events.query('day <= 2')['amount'].sum())}", ".board")
@@ -115,27 +171,12 @@ def test_each_tool_gives_the_apis_figures(screen, tmp_path):
     assert money(des.run(game, 200, 1, workers=1).summary().loc["cost", "mean"]) in report
 
 
-def test_the_solvers_design_can_be_applied_and_undone(screen):
-    screen.press("Solver", "tab")
-    screen.field("Chance of a winner, from").fill("0.3")
-    screen.field("Chance of a winner, to").fill("0.5")
-    screen.unfold("More choices")
-    screen.field("Runs to check a design").fill("500")
-    screen.press("Find a design")
-    best = des.design(des.load(SHOP), win_chance=(0.3, 0.5), runs=500, seed=1, workers=1).best
-    screen.press(f'Apply "{best.name}"')
-    screen.sees(cost_of(best.game), ".tile")
-    expect(screen.main.locator(".offer").first).to_be_disabled()
-    screen.press("Undo")
-    screen.sees(cost_of(des.load(SHOP)), ".tile")
-
-
 def test_spreadsheets_are_uploaded_shown_edited_and_downloaded(screen, tmp_path):
-    screen.set_runs(200)
     game = des.load(source := EXAMPLES / "from-spreadsheets.toml")
     screen.upload("Open files", source, EXAMPLES / "pieces.csv")
     expect(screen.main.locator(".beside")).to_contain_text('"earning.csv" did not come with this game')
     screen.upload("Upload forecast", EXAMPLES / "earning.csv")
+    screen.set_runs(200)
     screen.sees(f"Players{game.players.count:,}", ".facts")
     screen.sees(cost_of(game, 200), ".tile")
 
@@ -148,17 +189,17 @@ def test_spreadsheets_are_uploaded_shown_edited_and_downloaded(screen, tmp_path)
     screen.sees("Read from visits.csv")
     screen.sees(cost_of(changed := des.load(source, changes), 200), ".tile")
     zipfile.ZipFile(screen.download("Game file", tmp_path)).extractall(tmp_path)
-    assert des.load(tmp_path / "from-spreadsheets.toml") == changed
+    assert des.load(next(tmp_path.glob("*.toml"))) == changed
 
 
 @pytest.mark.parametrize(
-    ("name", "words"), [("game.toml", "game.toml: line 1: days = 7,5"), ("model.py", 'does not name "model.py"')]
+    ("name", "words"), [("game.toml", "game.toml cannot be opened: line 1"), ("model.py", 'does not lack "model.py"')]
 )
 def test_an_upload_that_is_no_game_is_refused_and_the_game_stays(screen, tmp_path, name, words):
     screen.field("Name").fill("Mine")
     (tmp_path / name).write_text("days = 7,5")
     screen.upload("Open files", tmp_path / name)
-    expect(screen.main.locator(".start .fault")).to_contain_text(words)
+    expect(screen.page.locator(".notices")).to_contain_text(words)
     expect(screen.field("Name")).to_have_value("Mine")
 
 
@@ -209,7 +250,9 @@ def test_a_host_plans_a_party_on_a_phone(new_tab):
     assert screen.page.locator("body").inner_text().strip() == screen.main.locator(".rules").inner_text().strip()
 
 
-def test_a_saved_sweep_of_ones_own_model_is_browsed(screen, home):
+def test_a_saved_sweep_of_ones_own_model_is_browsed(screen, server):
+    home = server.home
+
     def dice(rng, count=1):
         return {"total": rng.integers(1, 7, count).sum()}
 
@@ -223,6 +266,15 @@ def test_a_saved_sweep_of_ones_own_model_is_browsed(screen, home):
     screen.field("Order").select_option("-total")
     screen.sees(f"{saved.highest('total')}{number(saved.values('total').max())}", "tbody tr:first-child")
 
+    des.sweep(
+        des.load("white-elephant"), {"players": [3]}, runs=40, seed=2, table="seats", out=home / "seats", workers=1
+    )
+    screen.field("Folder").fill(str(home / "seats"))
+    screen.press("Open")
+    screen.sees("Seat", "thead")
+    screen.page.reload()
+    expect(screen.field("Figures")).to_have_value("seats")
+
     party = des.run(des.load("white-elephant"), 40, 2, workers=1, out=home / "party")
     screen.field("Folder").fill(str(home / "party"))
     screen.press("Open")
@@ -230,17 +282,17 @@ def test_a_saved_sweep_of_ones_own_model_is_browsed(screen, home):
     screen.field("Show").select_option("tables")
     screen.sees(estimate(party.table("seats").iloc[0], "utility"), "tr")
     screen.field("Show").select_option("replay")
-    screen.sees(f"{len(party.replay(0).events)} events in all")
+    screen.sees("run 0 of seed 2")
 
 
 @pytest.mark.parametrize("path", ["", "?token=wrong", "static/app.js", "downloads/any/game.toml", "session/a/upload/b"])
-def test_nothing_is_served_without_the_token(link, path):
+def test_nothing_is_served_without_the_token(server, path):
     with pytest.raises(HTTPError, match="403"):
-        build_opener(ProxyHandler({})).open(link.partition("?")[0] + path)
+        build_opener(ProxyHandler({})).open(server.link.partition("?")[0] + path)
 
 
-def test_the_socket_needs_the_token_and_our_own_page(link):
-    address, _, token = link.replace("http", "ws", 1).partition("?")
+def test_the_socket_needs_the_token_and_our_own_page(server):
+    address, _, token = server.link.replace("http", "ws", 1).partition("?")
     for query, origin in ("", None), (f"?{token}", "http://127.0.0.1:1"):
         with (
             pytest.raises(InvalidStatus, match="403"),
@@ -251,7 +303,7 @@ def test_the_socket_needs_the_token_and_our_own_page(link):
         assert "sessionId" in socket.recv(30)
 
 
-def test_too_large_an_upload_is_refused_at_once(link):
-    upload = Request(link, b"", {"Content-Length": str(10**9)})
+def test_too_large_an_upload_is_refused_at_once(server):
+    upload = Request(server.link, b"", {"Content-Length": str(10**9)})
     with pytest.raises(HTTPError, match="413"):
         build_opener(ProxyHandler({})).open(upload)

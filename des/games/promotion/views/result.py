@@ -36,11 +36,11 @@ def result_document(
     """What it costs and when it is won come first, and the long tables last. A review adds to each part."""
     game = game_of(result)
     summary = Summary([*_cost_answer(result), *_timing_answer(result), *_stock_answer(result), *answers])
-    blocks: list[Block] = [in_full(summary), key_figures(result), *shortfalls(result, game)]
-    blocks.append(Section("Cost", [plots.cost_tail_chart(result), plots.cost_by_prize_chart(result)]))
     timing = [plots.chance_by_day_chart(result)] if game.grand_prize else []
-    charts = [*timing, plots.depletion_chart(result), plots.prize_by_pieces_chart(result)]
-    blocks += [Section("Days and players", charts), *sections]
+    charts = [plots.cost_tail_chart(result), *timing, plots.cost_by_prize_chart(result), plots.depletion_chart(result)]
+    charts.append(plots.prize_by_pieces_chart(result))
+    blocks: list[Block] = [in_full(summary), *charts[:2], key_figures(result), *shortfalls(result, game)]
+    blocks += [Section("Prizes, pieces and players", charts[2:]), *sections]
     assumptions = Section("Assumptions", [Bullets(promotion_assumptions(game))], brief=False, folded=True)
     return about_result(result, blocks, [*table_sections(result), *appendix, assumptions])
 
