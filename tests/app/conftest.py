@@ -85,10 +85,11 @@ class Screen:
         self.sees(f"{runs:,} runs,", ".basis:not(:has-text(' of '))")
 
     def sees(self, words, within=None):
-        """Waits for these words, in something that is not out of date."""
+        """Waits for these words, in something that is not out of date. Spaces between cells do not count."""
         from playwright.sync_api import expect
 
         shown = self.main.locator("[data-slot]:not(.stale):visible")
+        words = re.compile(r"\s*".join(re.escape(letter) for letter in "".join(words.split())))
         expect((shown.locator(within) if within else shown).filter(has_text=words).first).to_be_visible()
 
     def is_saved(self):

@@ -106,7 +106,7 @@ def test_two_pieces_can_swap_names(forms):
 
 
 def test_a_numbered_series_is_renamed_in_its_ranges(forms):
-    text = 'game = "promotion"\ndays = 1\npieces.Card = { kinds = 5 }\nplayers = { daily_limit = 1, earning = { 1 = 2 } }\n'
+    text = 'game = "promotion"\ndays = 1\npieces.Card.kinds = 5\nplayers = { daily_limit = 1, earning.1 = 2 }\n'
     version = forms.upload(text + '[[prizes]]\nname = "P"\nvalue = 1\nneeds = ["Card 1..3", "Card 5"]\n')
     renamed = type_slowly(version, "pieces#0#name", "Stamp")
     assert forms.game(renamed).prizes[0].needs == ("Stamp 1..3", "Stamp 5")
