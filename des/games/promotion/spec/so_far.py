@@ -67,12 +67,14 @@ class SoFar(Spec):
             return
         cells = (actuals.day - 1) * len(pieces) + actuals.piece
         drawn = np.bincount(cells, minlength=available.size).reshape(available.shape).cumsum(axis=0)
-        for piece in np.flatnonzero(drawn[-1] > available[-1]):
+        if len(overdrawn := np.flatnonzero(drawn[-1] > available[-1])):
+            piece = overdrawn[0]
             raise InputError(
                 f'{drawn[-1, piece]:,} copies of "{pieces[piece]}" were handed out, '
                 f"but only {available[-1, piece]:,} were printed."
             )
-        for when, piece in np.argwhere(drawn > available):
+        if len(too_early := np.argwhere(drawn > available)):
+            when, piece = too_early[0]
             raise InputError(
                 f'{drawn[when, piece]:,} copies of "{pieces[piece]}" were handed out by day {when + 1}, but only '
                 f"{available[when, piece]:,} had been released. Correct the actuals, or the release.",
