@@ -31,6 +31,9 @@ Act = Mapping[str, Any]
 
 
 class Editor:
+    _open: OpenDraft
+    """It is set once the page is first shown."""
+
     def __init__(self, send: Send, kind: str, data: DataFolder, scratch: Path, edition: str) -> None:
         """`edition` tells this release's answers from those that another saved."""
         self._send, self._kind, self._data, self._scratch, self._edition = send, kind, data, scratch, edition
@@ -47,6 +50,8 @@ class Editor:
         self._tab, self._is_drawn, self._is_open = OVERVIEW, False, False
         self._names_read: Mapping[str, list[str]] = {}
         self._last_typing: tuple[set[str], float, object] = set(), 0, None
+        self._unconfirmed: dict[str, str] = {}
+        """What was typed, and which the browser keeps until it hears that it is saved."""
         self.notices: list[str] = []
 
     @property
@@ -54,9 +59,14 @@ class Editor:
         return self._open.draft.work.version
 
     async def open(self, folder: DraftFolder, tab: str = "") -> None:
+        if self._is_open and folder == self._open.folder:  # Any work that is under way goes on.
+            folder.mark_as_latest()
+            return await self.follow()
         self._open, self._is_open = OpenDraft(self._data, folder, self.notices.append), True
         self._tab = tab if any(tool.tab == tab for tool in self._tools.values()) and tab else OVERVIEW
-        self._is_drawn, self._names_read = False, {}
+        self._is_drawn, self._names_read, self._unconfirmed = False, {}, {}
+        if self._open.draft.is_deleted:
+            self.notices.append("This game was deleted. Any change here brings it back.")
         for name, panel in self._panels.items():
             is_shown = name == FIGURES or (name in self._tools and self._tools[name].tab)
             await panel.begin(folder if is_shown else None)
@@ -95,9 +105,10 @@ class Editor:
                     self._do(act)
             except InputError as error:
                 self.notices.append(error.problem)
-        await self.follow(act.get("typed"), rerun=act.get("panel", "") if act["do"] == "mend" else "")
+        await self.follow(rerun=act.get("panel", "") if act["do"] == "mend" else "")
 
     def _type(self, typed: Mapping[str, str], seen: Version) -> None:
+        self._unconfirmed |= typed
         if lost := [text for place in typed if (text := self.version.text_in(place)) != seen.text_in(place)]:
             self.notices.append(f'What you typed replaces "{lost[0]}", from another tab. Undo brings that back.')
         elif self.version != seen:
@@ -129,7 +140,7 @@ class Editor:
             case "mend":
                 self._edit(edits.with_keys_set(version.with_typed(act.get("typed", {})), act.get("changes", {})))
             case "mend-file":
-                self._edit(edits.with_file_mended(version, key, act.get("name", "")))
+                self._edit(edits.with_file_mended(version, key, act.get("name", ""), act.get("value")))
             case "undo" | "redo":
                 self._open.draft, self._is_drawn = draft.undone() if act["do"] == "undo" else draft.redone(), False
             case "keep":
@@ -183,12 +194,13 @@ class Editor:
             self._names_read = message.names
         else:
             with self._open.editing() as is_changed:
-                if is_changed:
-                    self._is_drawn = False
-                elif isinstance(message, Version):
-                    self._edit(message)
-                elif isinstance(message, Kept):
+                self._is_drawn &= not is_changed
+                if isinstance(message, Kept):
                     self._keep(message)
+                elif isinstance(message, Version) and self._panels[CHANGE].asked == self._question(CHANGE):
+                    self._edit(message)
+                else:
+                    self.notices.append("The game changed meanwhile, so that was not done. Try again.")
         await self.follow()
 
     @property
@@ -231,8 +243,8 @@ class Editor:
             return False
         return panel.asked is None and not panel.has_answer if tool.button else panel.asked != panel.question
 
-    async def follow(self, typed: object = None, rerun: str = "") -> None:
-        """Bring the page up to date with the draft. `typed` is what the browser may now forget, once it is saved."""
+    async def follow(self, rerun: str = "") -> None:
+        """Bring the page up to date with the draft. `rerun` names a tool whose question was just mended."""
         draft, version, is_saved = self._open.draft, self.version, self._open.is_saved
         if not self._is_drawn:
             self._is_drawn = True
@@ -250,13 +262,15 @@ class Editor:
             "undo": bool(draft.undo),
             "redo": bool(draft.redo),
             "isSaved": is_saved,
-            "saved": typed if is_saved else None,
+            "saved": self._unconfirmed if is_saved else {},
             "notices": list(dict.fromkeys(self.notices)),
             "hidden": [place for place, control in places.items() if not version.applies(place, control)],
             "picked": {at: picked(field, version.text_in(at)) for at, field in version.places() if field.names_from},
             "names": {**self._names_read, **version.page.names_in(Composer(version).data)},
         }
         self.notices.clear()
+        if is_saved:
+            self._unconfirmed = {}
         for name, panel in self._panels.items():
             panel.question = self._question(name)
             if self._is_due(panel) or (name == rerun and name in self._tools):

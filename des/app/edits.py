@@ -194,11 +194,11 @@ def key_in_file(composer: Composer, key: str) -> str:
     return key
 
 
-def with_file_mended(version: Version, key: str, new_name: str = "") -> Version:
-    """Rename or drop a key of the opened file, for which the forms have no field."""
+def with_file_mended(version: Version, key: str, new_name: str = "", new_value: Any = None) -> Version:
+    """Rename, set or else drop a key of the opened file, where no typing could mend it."""
     data = data_in(version.kind, version.text)
     value = get_key(data, key)
-    set_key(data, key, None)
+    set_key(data, key, new_value)
     if new_name:
         set_key(data, ".".join([*map(quoted, split_key(key)[:-1]), new_name]), value)
     return version.but(text=as_toml(data, version.text, read=partial(data_in, version.kind)))

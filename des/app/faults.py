@@ -6,12 +6,13 @@ from typing import Any
 from des.app.composing import Composer
 from des.app.edits import key_in_file
 from des.app.pages import controls, reading_key
-from des.app.typed import as_text
+from des.app.typed import as_text, as_value
 from des.app.version import cell, data_in
 from des.app.worker import Button, Fault
 from des.core.errors import BadName, InputError, Mend, UnknownKey
+from des.core.fingerprint import as_json
 from des.core.keys import get_key
-from des.present.forms import Field
+from des.present.forms import Field, Rows
 from des.present.tools import Tool
 
 
@@ -49,8 +50,8 @@ class _Form:
         argument = self._argument(error.key.partition(".")[0])
         place, label = (argument, self._controls[argument].label) if argument else self._find(error)
         buttons = [button for mend in error.mends for button in self._buttons(mend, error, place)]
-        if not argument and not self._tool and error.key not in self._places and self._holds_no_table(error.key):
-            buttons.append(self._drop(error.key))
+        if not argument and not self._tool and error.key:
+            buttons += self._mends_of_the_file(error.key, place)
         # The words of a mend that has no button are still worth reading.
         unoffered = [f"{mend.words}." for mend in error.mends if not list(self._buttons(mend, error, place))]
         problem = " ".join([error.problem, *unoffered])
@@ -81,19 +82,32 @@ class _Form:
     def _in_file(self, key: str) -> Any:
         return get_key(data_in(self._version.kind, self._version.text), key_in_file(self._composer, key))
 
-    def _holds_no_table(self, key: str) -> bool:
-        """Whether the opened file has, where a table belongs, something that no field can show."""
-        is_table = any(known.startswith(f"{key}.") for known in self._places)
-        return is_table and not isinstance(self._in_file(key), dict | None)
+    def _mends_of_the_file(self, key: str, place: str) -> Iterator[Button]:
+        """For a value of the opened file that has the wrong shape, so that no field shows what is wrong with it."""
+        if (value := self._in_file(key)) is None or place in self._version.edits:
+            return
+        grid, field = self._controls.get(key), dict(self._version.places()).get(place)
+        if isinstance(grid, Rows) and not grid.keyed:
+            if isinstance(value, dict):
+                yield self._mend_file(f"Read it as one {grid.noun}", key, value=as_json([value]))
+            if not isinstance(value, list):
+                yield self._mend_file("Drop it", key)
+        elif key not in self._composer.rows and any(known.startswith(f"{key}.") for known in self._places):
+            if not isinstance(value, dict) and key not in self._version.page.tables:
+                yield self._mend_file("Drop it", key)
+        elif field and field.kind != "file" and not isinstance(value, dict):
+            shown = as_value(field, self._version.text_in(place), key)
+            if repr(shown) not in (repr(value), repr([value])):
+                yield self._mend_file("Read it as it is shown", key, value=as_json(shown))
 
-    def _drop(self, key: str) -> Button:
-        return Button("Drop it", {"do": "mend-file", "key": key_in_file(self._composer, key)})
+    def _mend_file(self, words: str, key: str, **details: Any) -> Button:
+        return Button(words, {"do": "mend-file", "key": key_in_file(self._composer, key), **details})
 
     def _unknown(self, error: UnknownKey) -> Fault:
         table, _, name = error.key.rpartition(".")
-        buttons, meant = [self._drop(error.key)], ".".join(filter(None, [table, error.nearest]))
+        buttons, meant = [self._mend_file("Drop it", error.key)], ".".join(filter(None, [table, error.nearest]))
         if error.nearest and self._in_file(meant) is None and (label := self._nearest(meant)[1]):
-            buttons.insert(0, Button(f"Read it as {label}", buttons[0].act | {"name": error.nearest}))
+            buttons.insert(0, self._mend_file(f"Read it as {label}", error.key, name=error.nearest))
         row = self._composer.rows.get(table)
         where = f", for {row.label}," if row else ""
         return Fault(f'The opened file has a setting{where} that Prizefall does not know: "{name}".', buttons=buttons)

@@ -26,7 +26,7 @@ class Panel:
         self.question = ""
         self.asked: str | None = None
         self.on_other: Callable[[object], Awaitable[None]] | None = None
-        """Hears whatever else a job yields, for as long as its question is the one on the page."""
+        """Hears whatever else a job yields."""
 
     @property
     def is_fresh(self) -> bool:
@@ -68,7 +68,7 @@ class Panel:
                 if self._folder:
                     self._folder.save_answer(message.slot, {"question": self.asked, "html": message.html})
             await self._send("fill", asdict(message))
-        elif message is not None and self.on_other and self.asked == self.question:
+        elif message is not None and self.on_other:
             await self.on_other(message)
         if not isinstance(message, Fault):  # A job's end follows its faults, which are then told together.
             await self.tell()

@@ -138,10 +138,16 @@ class BrowserSession:
         elif name == MY_GAMES:
             await self._send(MY_GAMES, "fill", {"slot": "list", "html": my_games.listing(self._data)})
             await self._go_to(MY_GAMES)
-        elif key := view.get("key"):
+        elif (key := view.get("key")) and not (name and self._is_gone(key)):
             await self._open(self._data.folder(key), view.get("tab", ""))
         else:
             await self._open_latest(name if name in pages() else None)
+
+    def _is_gone(self, key: str) -> bool:
+        try:
+            return self._data.folder(key).read().is_deleted
+        except DamagedDraft:
+            return True
 
     async def _open_latest(self, kind: str | None) -> None:
         preset = pages()[kind or next(iter(pages()))].preset

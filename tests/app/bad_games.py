@@ -76,7 +76,7 @@ _PROMOTIONS = [
     "pool.size = 1",
     "pool = { size = 100, margin = 1 }",
     'pieces = { A = { kinds = 2 }, "A 1" = 1 }',
-    "pieces = { A = { kinds = 9000 }, B = { kinds = 9000 } }",
+    "pieces = { A = { kinds = 1_000 }, B = { kinds = 1_000 } }",
     'prizes = [{ name = "P", value = 0.001, needs = "A" }]',
     _prize('needs = "Z"'),
     _prize('needs = "A", moments = 5'),

@@ -175,7 +175,7 @@ def test_a_last_date_with_no_first_does_not_hide_other_faults(forms):
 def press(forms, version, words):
     (act,) = (button.act for fault in forms.faults(version) for button in fault.buttons if button.label == words)
     if act["do"] == "mend-file":
-        return edits.with_file_mended(version, act["key"], act.get("name", ""))
+        return edits.with_file_mended(version, act["key"], act.get("name", ""), act.get("value"))
     return edits.with_keys_set(version, act["changes"])
 
 
@@ -192,6 +192,21 @@ def test_an_opened_files_unknown_keys_are_mended_or_dropped_after_their_rows_hav
     version = press(forms, version, "Read it as Share claimed, prize 1")
     game = forms.game(press(forms, version, "Drop it"))
     assert (game.prizes[0].name, game.prizes[0].claim_rate, len(game.prizes)) == ("Vegas", 0.5, 5)
+
+
+@pytest.mark.parametrize(
+    ("lines", "words", "changes"),
+    [
+        ('pool.size = "100"', "Read it as it is shown", {"pool.size": 100}),
+        ('boosts = [{ on = "1, 2", times = 2 }]', "Read it as it is shown", {"boosts": [{"on": [1, 2], "times": 2}]}),
+        ("[boosts]\non = 1\ntimes = 2", "Read it as one boost", {"boosts": [{"on": 1, "times": 2}]}),
+        ("tickets = 5", "Drop it", {}),
+        ("pool = 5", "Drop it", {}),
+    ],
+)
+def test_a_value_of_the_wrong_shape_is_mended_with_a_button(forms, lines, words, changes):
+    wanted = forms.game(forms.upload(PROMOTION)).vary(changes)
+    assert forms.game(press(forms, forms.upload(PROMOTION + lines), words)) == wanted
 
 
 def test_a_readers_question_is_answered_with_a_click_for_that_table_alone(forms):

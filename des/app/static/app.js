@@ -8,7 +8,7 @@ import { act, flush, forgetSaved, onPaste, onTyping, showUnsaved, unsaved } from
 
 const folds = new Map(); // Whether each <details> is open, since forms and screens are drawn afresh.
 const shownPage = () => document.querySelector("[data-page]:not([hidden])");
-let refocus;
+let refocus, pressing = Promise.resolve();
 
 for (const page of all("[data-page]")) Object.assign(page, { faults: new Map(), previews: new Map() });
 
@@ -33,6 +33,15 @@ function onClick(event) {
   act(page, { do: what, name, key: draft, row, changes, typed: what === "new" ? unsaved(page) : undefined });
   if (what === "choose") document.getElementById("upload").click();
   else if (key) refocus = { key, what };
+}
+
+// A button that is drawn afresh, or moved, in the middle of a press would miss its click.
+function holdStill(event) {
+  if (!event.target.closest("button")) return;
+  pressing = new Promise((released) => {
+    document.addEventListener("click", () => setTimeout(released), { once: true });
+    setTimeout(released, 1000);
+  });
 }
 
 function onChange(event) {
@@ -108,7 +117,7 @@ function showEditor(state) {
   const page = pageNamed(state.page), button = (what) => page.querySelector(`[data-do=${what}]`);
   const isAnother = page.dataset.draft !== state.draft;
   Object.assign(page.dataset, { draft: state.draft, tab: state.tab });
-  if (state.saved) forgetSaved(page, state.saved);
+  forgetSaved(page, state.saved);
   for (const [slot, html] of Object.entries(state.forms)) fill({ page: state.page, slot, html });
   const hidden = new Set(state.hidden), left = unsaved(page), isSettled = !Object.keys(left).length;
   for (const part of all("[data-place]", page)) part.hidden = hidden.has(part.dataset.place);
@@ -249,9 +258,13 @@ document.addEventListener("keydown", onKey);
 document.addEventListener("paste", onPaste);
 document.addEventListener("pointermove", onPointer);
 document.addEventListener("pointerdown", onPointer);
+document.addEventListener("pointerdown", holdStill);
 window.addEventListener("beforeunload", flush);
+window.addEventListener("hashchange", start);
 const handlers = { show: showPage, editor: showEditor, panel: showPanel, notice: showNotices, fill };
-for (const [kind, handler] of Object.entries(handlers)) Shiny.addCustomMessageHandler(kind, (message) => handler(message));
+for (const [kind, handler] of Object.entries(handlers)) {
+  Shiny.addCustomMessageHandler(kind, (message) => pressing.then(() => handler(message)));
+}
 Shiny.addCustomMessageHandler("browsing", ({ typed }) => sessionStorage.setItem("results", JSON.stringify(typed)));
 $(document).on("shiny:disconnected", onDisconnected);
 Shiny.initializedPromise.then(start);
