@@ -83,6 +83,7 @@ des.plots.chance_by_day(game)  # wrong
 """
 
 
+@pytest.mark.slow
 def test_mypy_finds_the_slips_in_a_users_script(tmp_path):
     (tmp_path / "script.py").write_text(SCRIPT)
     check = [sys.executable, "-m", "mypy", "--follow-imports=silent", str(tmp_path / "script.py")]

@@ -16,7 +16,8 @@ from tests.present.fronts import console_text, notebook_text, page_text, without
 
 # This name would be a formula in a workbook, a tag in a page, and markup in the console.
 NAME = "=<b>[red]A&B"
-PROMOTION = small(name=NAME, prizes=[{"name": NAME, "needs": ["Red", "Blue"], "value": 12.5, "limit": 12}])
+PRIZE = {"name": NAME, "needs": ["Red", "Blue"], "value": 12.5, "limit": 12}
+PROMOTION = small(name=NAME, prizes=[PRIZE], days=7)
 PARTY = des.WhiteElephant(name=NAME, players=3, guests=[NAME, "Bo", "Cy"], tastes={"values": [1, 20, 300]})
 ACTUALS = pd.DataFrame({"player": ["ann", "bo", "bo"], "day": [1, 1, 2], "piece": ["Red", "Green", "Red"]})
 
@@ -68,14 +69,16 @@ ANSWERS = {
     "party report": lambda: reviewed(answer_of("party result")),
     "party exact": lambda: des.exact(PARTY),
     "party replay": lambda: des.replay(PARTY, seed=1),
-    "party advice": lambda: des.advise(PARTY, runs=50, **SEEDED),
+    "party advice": lambda: des.advise(PARTY, runs=50, seed=1),
     "party host": lambda: host_page(answer_of("party advice")),
     "party equilibrium": lambda: des.equilibrium(PARTY, 200, 1),
     "own result": lambda: des.run(des.model(takings).with_document(takings_document), 20, **SEEDED),
     "own replay": lambda: answer_of("own result").replay(0),
     "measured result": lambda: des.run(desk, 5, **SEEDED),
     "sweep": lambda: des.sweep(takings, PRICES, 20, **SEEDED),
-    "comparison": lambda: des.compare({NAME: des.model(takings), "Dear": des.model(takings, price=3.0)}, 20, **SEEDED),
+    "comparison": lambda: des.compare(
+        {NAME: des.model(takings), "Dear": des.model(takings, price=3.0)}, runs=20, **SEEDED
+    ),
     "best": lambda: des.best(takings, PRICES, 20, maximise="takings", **SEEDED),
 }
 UNNAMED = {"own replay", "sweep", "best"}

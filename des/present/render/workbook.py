@@ -27,7 +27,7 @@ def write_workbook(document: Document, path: str | os.PathLike[str], *, overwrit
         if not isinstance(block, Grid):
             notes += _notes(block, title or "Note")
         elif len(block.frame):
-            name = _NOT_IN_A_NAME.sub(" ", title or block.headings[0])[:_LONGEST_NAME]
+            name = _NOT_IN_A_NAME.sub(" ", title or block.headings[0] or "Figures")[:_LONGEST_NAME]
             sheets[f"{name} {len(sheets) + 1}" if name in sheets else name] = _sheet(block, formats)
     notes += [("Note", note) for note in document.notes]
     sheets["Notes"] = pd.DataFrame(notes, columns=["Note", "Detail"])

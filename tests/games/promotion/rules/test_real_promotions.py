@@ -233,5 +233,5 @@ def test_bad_input_names_its_key_and_the_mend(keys, message):
 
 
 def test_a_game_with_no_pieces_has_no_board():
-    with pytest.raises(des.InputError, match="grand_prize: .*Add pieces"):
+    with pytest.raises(des.InputError, match=r"grand_prize: .*Add pieces"):
         des.load("instant-win", {"grand_prize.value": 1000})
