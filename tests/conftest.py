@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 from dataclasses import dataclass
 
@@ -9,6 +10,9 @@ from hypothesis import HealthCheck, settings
 from des.cli.app import main
 
 matplotlib.use("Agg")
+# The tests already share the cores, so a job starts workers only where its test asks for them. Otherwise what a test
+# does would depend on how busy the machine is.
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -17,9 +21,9 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A test that drives a browser is slow, and need not say so."""
+    """A test that starts a cluster is slow, and need not say so."""
     for item in items:
-        if "browser" in item.fixturenames:
+        if "cluster" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
 
 

@@ -18,7 +18,7 @@ QUOTED = {
     "deciding.md": ["Choose stock=13. With 95% confidence, it has the highest mean profit of the settings with"],
 }
 # The other pages take many seconds each.
-QUICK_PAGES = {"collect.md", "exact.md", "odds.md"}
+QUICK_PAGES = {"collect.md", "exact.md"}
 
 
 def case_of(page):

@@ -43,6 +43,12 @@ def first_seat_without_a_closing_turn():
     return des.run(game, 50_000, seed=2, workers=1).table("seats")["utility"][0]
 
 
+def national_cost():
+    """Nearly all of it is in proportion to the turnout, whose range is a triangle from 0.8 to 1.25 about 1."""
+    game = des.load("national", {"forecast.turnout": (0.8 + 1 + 1.25) / 3})
+    return des.run(game, 20, seed=2, workers=1).values("cost").mean()
+
+
 # For each scenario: its runs, a pattern that leads up to a mean and its interval, and what that mean should be.
 ESTIMATES = {
     "alphabet": (200, r"\n +19 ", lambda: exact_days("alphabet")[19]),
@@ -56,7 +62,7 @@ ESTIMATES = {
     "grocery_board": (40, r"held back.*?2027-04-06 ", lambda: exact_days("grocery-board")[35]),
     "instant_win": (100, r"\n +600 ", exact_gift_cards),
     "inventory": (4, r"\n +4 +18 ", lambda: 12.687771),
-    "national": (100, r"\ncost ", lambda: exact_cost("national")),
+    "national": (100, r"\ncost ", national_cost),
     "office_party": (200, r"\n +1 +1 ", lambda: long_run("office-party", ONE_STEAL, "minutes")),
     "pacings": (200, r"\nearly ", lambda: 100 * exact_days("street-sets", {"players.pacing": "early"})[5]),
     "pi": (4_000, r"\npi ", lambda: math.pi),

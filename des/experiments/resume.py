@@ -68,7 +68,10 @@ def is_made_by(folder: Folder, manifest: dict[str, Any], model: Model) -> bool:
         return match is Match.SAME
     simulator, deadline = model.simulator(manifest["engine"]), time.monotonic() + _SECONDS_TO_KNOW_A_MODEL
     for saved in folder.chunks():
-        if not play_quietly(simulator, model.title, manifest["seed"], saved.span).sums.repeats(saved.sums):
+        again = play_quietly(simulator, model.title, manifest["seed"], saved.span).sums
+        if again.measurements and not saved.sums.measurements:
+            return True  # An earlier release measured it in another way, so only its name and parameters can tell.
+        if not again.repeats(saved.sums):
             return False
         if time.monotonic() > deadline:
             break

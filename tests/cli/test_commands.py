@@ -157,6 +157,7 @@ def test_design_writes_a_game_that_runs_from_its_new_folder(command, game):
     assert 0.5 <= output["metrics"]["grand_prize_won"]["mean"] <= 0.7
 
 
+@pytest.mark.slow
 def test_design_writes_back_a_moved_release_and_a_series(command, game):
     line = "design casino-month --not-before 2027-03-20 --early-risk 0.05 --runs 100 --seed 1 --out tuned.toml"
     assert max(len(row) for row in command(line).out.splitlines() if "  " in row) <= 80

@@ -204,6 +204,7 @@ def test_so_is_the_standard_output_when_it_leads_to_a_file():
     assert (text := Path("log").read_text()).startswith("# Above") and tomllib.loads(text)["players"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "status"),
     [("new cheques mine.toml", 0), ("sweep model.py --vary size=1,2 --runs 4 --json --export x.csv", 0), ("-h", 141)],

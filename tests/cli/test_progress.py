@@ -35,6 +35,7 @@ def read_until(terminal, wanted):
     return seen
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flag", [[], ["--json"]])
 def test_a_terminal_sees_each_stage_and_the_output_none(tmp_path, flag):
     (tmp_path / "model.py").write_text(WAITING)

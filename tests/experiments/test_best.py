@@ -31,6 +31,7 @@ def statuses(found):
     return found.summary().drop_duplicates(found.summary().columns[0])["status"].tolist()
 
 
+@pytest.mark.slow
 def test_a_close_contest_is_won_as_often_as_claimed_for_fewer_runs_than_an_even_sweep():
     found = [best(Contest(tuple(BEHIND)), {"setting": range(8)}, minimise="cost", seed=seed) for seed in range(20)]
     assert sum(each.choice == {"setting": 1} and each.verdict == "clear" for each in found) >= 19
@@ -39,6 +40,7 @@ def test_a_close_contest_is_won_as_often_as_claimed_for_fewer_runs_than_an_even_
     assert played[7] < played[1]
 
 
+@pytest.mark.slow
 def test_equals_are_seldom_told_apart():
     found = [best(Contest((0, 0), True), {"setting": [0, 1]}, minimise="cost", runs=1_000, seed=s) for s in range(30)]
     close = [each for each in found if each.verdict == "close"]
@@ -121,6 +123,7 @@ def test_runs_that_all_agree_so_far_do_not_hide_a_prize():
         assert best(Draws(), {"chance": [0.998]}, minimise="chance", where="prize <= 0.01", seed=seed).choice is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_a_rare_loss_is_waited_for(seed):
     # Insuring costs 2, and saves a loss of 500 in one run of 50. Half of all seeds meet none in 32 runs.
@@ -208,6 +211,7 @@ def test_a_jackpot_that_no_run_has_won_is_allowed_for():
         assert found.choice is None
 
 
+@pytest.mark.slow
 def test_the_call_centre_needs_twelve_agents():
     def call_centre(env, rng, agents=10):
         env.measure(warmup=100, until=1_100)

@@ -25,6 +25,7 @@ def faulty(draw):
     return draw.time % 1 < 2 ** -int(is_rare)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("pieces", "words"), [("ABCD", "IndexError"), ("ABCDE", r"Write 2\.0 \*\* -k")])
 def test_a_fault_that_a_compiled_rule_meets_once_in_10_000_runs_stops_the_job(pieces, words):
     game = promotion().vary({"pieces": dict.fromkeys(pieces, 1), "prizes": [{"name": "A", "value": 1, "rule": faulty}]})
@@ -261,6 +262,7 @@ def test_print_in_a_model_leaves_json_alone(command, tmp_path, line):
     assert outcome.json and "loading" in outcome.err and "playing" in outcome.err
 
 
+@pytest.mark.slow
 def test_so_does_print_in_a_worker(tmp_path):
     (tmp_path / "m.py").write_text(NOISY)
     line = [sys.executable, "-m", "des", "run", tmp_path / "m.py", "--runs", "20", "--workers", "2", "--json"]

@@ -214,6 +214,7 @@ def test_generators_in_nested_objects_keep_their_released_seeds():
     )
 
 
+@pytest.mark.slow
 def test_a_process_that_was_cut_off_cannot_reach_a_later_run():
     def visit(env, rng, shop):
         gc.collect()
@@ -233,6 +234,7 @@ def test_a_process_that_was_cut_off_cannot_reach_a_later_run():
     assert set(run(visit, 3, shop=shop).values("value")) == {5} == {shop.stock}
 
 
+@pytest.mark.slow
 def test_a_chain_of_objects_too_long_to_copy_is_refused():
     shop = None
     for _ in range(30_000):

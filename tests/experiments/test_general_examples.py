@@ -56,6 +56,7 @@ def exact_climb():
     return games @ chances, math.sqrt(games**2 @ chances - (games @ chances) ** 2)
 
 
+@pytest.mark.slow
 def test_the_elo_climb():
     mean, sd = exact_climb()
     assert (mean, sd) == pytest.approx((371.1, 82.8), abs=0.05)
@@ -81,6 +82,7 @@ def champions(seeds, best_of):
     }
 
 
+@pytest.mark.slow
 def test_the_playoffs():
     rows = playoffs.main(1_500).query("metric == 'top_seed_wins'").set_index(["teams", "best_of"])
     for best_of, truth in {5: 0.66204, 7: 0.68712, 9: 0.70837}.items():
@@ -92,6 +94,7 @@ def test_the_playoffs():
     assert_drawn("playoffs")
 
 
+@pytest.mark.slow
 def test_the_debt_portfolio():
     debts, chances = debt_portfolio.portfolio().values()
     alone, shared = (result.summary().loc["recovered"] for result in debt_portfolio.main(2_000).values())
@@ -103,6 +106,7 @@ def test_the_debt_portfolio():
     assert_drawn("debt-portfolio")
 
 
+@pytest.mark.slow
 def test_the_naga_board():
     best = [ranked.iloc[0] for ranked in naga_board.main().values()]
     assert [row["score"] for row in best] == pytest.approx([104.64, 46.8, 124.8])

@@ -19,12 +19,14 @@ def covers(result, metric, truth):
     return figures["low"] <= truth <= figures["high"]
 
 
+@pytest.mark.slow
 def test_fixed_runs_cover():
     results = [des.run(Draws(), 1_000, seed, workers=1) for seed in SEEDS]
     for metric, truth in TRUTH.items():
         assert_about_95_percent([covers(result, metric, truth) for result in results])
 
 
+@pytest.mark.slow
 def test_a_games_intervals_cover_its_exact_answer(monkeypatch):
     game = promotion()
     known = game.extremes()
@@ -34,6 +36,7 @@ def test_a_games_intervals_cover_its_exact_answer(monkeypatch):
         assert_about_95_percent([covers(result, metric, exact[metric]) for result in results])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("metric", "width"), [("wait", 0.07), ("yes", 0.015), ("prize", 0.75)])
 def test_runs_that_stop_at_a_precision_cover(metric, width):
     results = [des.run(Draws(), seed=seed, precision={metric: width}, workers=1) for seed in SEEDS]
@@ -41,6 +44,7 @@ def test_runs_that_stop_at_a_precision_cover(metric, width):
     assert_about_95_percent([covers(result, metric, TRUTH[metric]) for result in results])
 
 
+@pytest.mark.slow
 def test_a_rare_prize_does_not_stop_the_jobs_that_have_met_least_of_it():
     """Stopping on the plain half-width here covers about four times in five."""
     results = [des.run(Draws(0.99), seed=seed, precision={"prize": 0.3}, workers=1) for seed in SEEDS]

@@ -20,6 +20,7 @@ def assert_holds(frame, column, truth, widest):
     assert (width < widest).all() and (abs(frame[column] - truth) <= width + 1e-9).all()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::des.ResultWarning")
 def test_ishigami():
     def ishigami(rng, a, b, c):

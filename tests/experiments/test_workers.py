@@ -64,6 +64,7 @@ def test_a_run_does_not_depend_on_how_many_there_are(name):
     assert not des.run(model, runs, seed=4, workers=1).runs.equals(long.runs)
 
 
+@pytest.mark.slow
 def test_a_killed_job_resumes_to_the_same_figures(tmp_path):
     script = """
 import os, signal, des
@@ -82,6 +83,7 @@ des.run(promotion(), 12_000, seed=3, workers=2, out="saved", progress=die)
     assert_same(resumed, des.run(promotion(), 12_000, seed=3, workers=1))
 
 
+@pytest.mark.slow
 def test_ctrl_c_while_workers_start_stops_quietly(tmp_path):
     script = """
 import multiprocessing, os, signal, sys, threading, time, des
@@ -139,6 +141,7 @@ def play(rng):
 """
 
 
+@pytest.mark.slow
 def test_workers_get_what_the_program_has_set_in_its_modules(tmp_path):
     (tmp_path / "settings.py").write_text(SETTINGS)
     (tmp_path / "late.py").write_text("EXTRA = 0")
@@ -197,6 +200,7 @@ def test_losing_a_cluster_worker_changes_nothing(cluster, tmp_path):
     assert (tmp_path / "died").exists()
 
 
+@pytest.mark.slow
 def test_losing_a_local_worker_is_explained(tmp_path):
     with pytest.raises(des.ModelError, match="a worker died"):
         des.run(des.model(fragile, marker=str(tmp_path / "died"), parent=os.getpid()), 400, seed=1, workers=2)
@@ -231,6 +235,7 @@ def process(rng):
     return os.getpid()
 
 
+@pytest.mark.slow
 def test_workers_start_by_themselves_only_for_a_long_job(monkeypatch):
     monkeypatch.setattr(workers.joblib, "cpu_count", lambda: 2)
     monkeypatch.setattr(workers, "_LONG_ENOUGH_TO_TIME", 0)
@@ -246,6 +251,7 @@ def test_workers_start_by_themselves_only_for_a_long_job(monkeypatch):
         des.run(unsendable, 50, workers=2)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 def test_a_pool_that_is_closed_with_work_in_hand_stops_quietly_and_leaves_no_worker():
     before = set(multiprocessing.active_children())

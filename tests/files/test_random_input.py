@@ -68,6 +68,7 @@ def use(game):
     assert game.engines and game.chunk_runs >= 1
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(st.data(), presets)
 def test_game_files(tmp_path, data, name):
@@ -84,6 +85,7 @@ def test_game_files(tmp_path, data, name):
         use(des.load(path))
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.data(), presets)
 def test_set_keys(data, name):

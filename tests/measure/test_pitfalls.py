@@ -19,6 +19,7 @@ def test_time_off_is_no_work():
     assert result.values("doctor.away") == pytest.approx(0.5, abs=0.003)
 
 
+@pytest.mark.slow
 def test_whoever_is_moved_up_has_not_left():
     # The order of service does not change the mean wait of M/M/1, which is 0.8 / (1 - 0.8).
     result = run(pitfalls.moved_up, 25)

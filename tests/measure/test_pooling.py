@@ -48,6 +48,7 @@ def test_pooled_figures_are_those_of_all_the_values(result):
     assert result.table("time")["doctors.wait"].dropna().tolist() == pytest.approx(by_period.tolist())
 
 
+@pytest.mark.slow
 def test_runs_may_differ_in_who_came_and_when_they_ended(result, tmp_path):
     counts, table, rows = result.values("ambulance.count"), result.table("time"), result.rows("time")
     assert counts[0] == 0 < counts.sum()
@@ -88,6 +89,7 @@ def test_a_precision_can_aim_at_a_percentile():
         des.run(day, seed=1, workers=1, precision={"pooled.doctor.p95": 1}, min_runs=5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("goal", "choice"),
     [

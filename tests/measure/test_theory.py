@@ -24,6 +24,7 @@ def test_erlang_c(centre):
     assert centre.warnings == [] == centre.chances
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("agents", "wait"), [(11, 0.32661), (12, 0.13984)])
 def test_erlang_c_with_more_agents(agents, wait):
     assert_agrees(run(call_centre, 15, agents=agents), {"agents.wait": wait})
@@ -60,18 +61,21 @@ def test_the_periods_add_up_to_the_metrics(centre):
         assert (table[f"{column}_low"] < table[column]).all()
 
 
+@pytest.mark.slow
 def test_erlang_a():
     assert_agrees(run(impatient.call_centre, 40, agents=8), impatient.erlang_a(8))
     # With patience as long as a call, the callers present are Poisson, as if each had an agent.
     assert impatient.erlang_a(1, patience=4)["agents.queue"] == pytest.approx(8 - 1 + np.exp(-8))
 
 
+@pytest.mark.slow
 def test_priorities_follow_cobham():
     result = run(walk_in.clinic, 30, rates=(9,))
     assert_agrees(result, {"doctors.queue": walk_in.mean_queue([9] * 12)})
     assert_pooled(result, {f"doctors.{kind}.mean": wait for kind, wait in walk_in.cobham(9).items()})
 
 
+@pytest.mark.slow
 def test_a_daily_rush_follows_kolmogorov():
     result = run(walk_in.clinic, 40)
     assert_agrees(result, {"doctors.queue": walk_in.mean_queue(walk_in.RUSH), "doctors.utilisation": 0.5})

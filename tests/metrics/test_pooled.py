@@ -13,6 +13,7 @@ def pooled(runs, first=0):
     return Pooled.of({run: {("x", "all"): Sample.of(np.array(x, float))} for run, x in enumerate(runs, first)})
 
 
+@pytest.mark.slow
 @given(st.lists(st.lists(st.floats(0, 1e12), max_size=20), min_size=2, max_size=5), st.sampled_from([1, -1]))
 def test_a_percentile_is_within_1_percent_however_the_runs_are_put_together(runs, sign):
     runs = [np.multiply(sign, run) for run in runs]

@@ -19,6 +19,7 @@ SHAPES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("size", [7, 1_000, 40_001])
 def test_passes_over_parts_give_the_quantiles_of_pandas(shape, size, monkeypatch):

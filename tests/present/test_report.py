@@ -61,6 +61,7 @@ def test_a_browser_shows_it_offline_and_on_a_phone(report):
     assert (errors, set(overflow), heading) == ([], {0}, NAMES[2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "game",
     [

@@ -94,8 +94,8 @@ def _fitted(grid: Grid, width: int, full: bool) -> list[Rows]:
     names = [shortened(row[0], room) for row in narrow[1:]]
     if not full and room >= max(_SHORTEST_NAME, len(narrow[0][0])) and len(set(names)) == len(names):
         return [[narrow[0], *([name, *row[1:]] for name, row in zip(names, narrow[1:], strict=True))]]
-    parts = _split(rows, grid.labels, width)
-    return parts if max(map(_width, parts)) <= width else _split(narrow, grid.labels, width)
+    parts, narrow_parts = _split(rows, grid.labels, width), _split(narrow, grid.labels, width)
+    return parts if max(map(_width, parts)) <= width and len(parts) <= len(narrow_parts) else narrow_parts
 
 
 def _with_margin(cell: Quantity | str) -> str:

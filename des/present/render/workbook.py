@@ -66,7 +66,9 @@ def _sheet(grid: Grid, formats: dict[str, str]) -> pd.DataFrame:
         if not all(is_missing(quantity.low) for quantity in quantities):
             values |= {f"{column.heading}, {end}": [getattr(x, end, None) for x in cells] for end in ("low", "high")}
         if quantities and isinstance(unit := quantities[0].unit, Unit):
-            formats |= dict.fromkeys(values, unit.spreadsheet_format)
+            is_whole = unit.format == "cents" and all(quantity.value % 1 == 0 for quantity in quantities)
+            pattern = unit.spreadsheet_format
+            formats |= dict.fromkeys(values, pattern.replace(".00", "") if is_whole else pattern)
         sheet |= values
     return pd.DataFrame(sheet, dtype=object)
 

@@ -62,7 +62,7 @@ def _most_wins(row: dict[Any, Any]) -> object:
 
 def _prizes(odds: Odds) -> Grid:
     game, units, rows = odds.game, Units(odds.game), odds.prizes.to_dict("records")
-    hands = {"ticket": f"Odds, one {units.earned[:-1]}"}
+    hands = {"ticket": f"One {units.earned[:-1]}"}
     if "full_pool_chance" in odds.prizes:
         hands["full_pool"] = "From the full pool"
     if odds.tickets > 1 and game.has_pieces:
@@ -92,7 +92,7 @@ def _periods(odds: Odds) -> Grid:
         for row in periods.to_dict("records")
     ]
     ends = ["From", "To"] if game.start else ["From day", "To day"]
-    return Grid(["Chance of", *ends, f"Odds, one {Units(game).earned[:-1]}"], rows, brief_rows=changing[:_BRIEF_ROWS])
+    return Grid(["Chance of", *ends, f"One {Units(game).earned[:-1]}"], rows, brief_rows=changing[:_BRIEF_ROWS])
 
 
 def _in_period(odds: Odds, row: dict[Any, Any]) -> str:

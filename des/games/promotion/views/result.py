@@ -31,11 +31,15 @@ _MOST_HEADLINES = 4  # The 95th percentile of cost comes on top of these.
 
 
 def result_document(
-    result: Result, answers: Sequence[str] = (), sections: Sequence[Block] = (), appendix: Sequence[Block] = ()
+    result: Result,
+    liability: Sequence[str] = (),
+    risks: Sequence[str] = (),
+    sections: Sequence[Block] = (),
+    appendix: Sequence[Block] = (),
 ) -> Document:
     """What it costs and when it is won come first, and the long tables last. A review adds to each part."""
     game = game_of(result)
-    summary = Summary([*_cost_answer(result), *_timing_answer(result), *_stock_answer(result), *answers])
+    summary = Summary([*_cost_answer(result), *liability, *_timing_answer(result), *_stock_answer(result), *risks])
     timing = [plots.chance_by_day_chart(result)] if game.grand_prize else []
     charts = [plots.cost_tail_chart(result), *timing, plots.cost_by_prize_chart(result), plots.depletion_chart(result)]
     charts.append(plots.prize_by_pieces_chart(result))

@@ -12,7 +12,8 @@ from des.present.blocks import Block, Document, Section
 
 
 def review_document(review: Review) -> Document:
-    answers, stress, odds = [_liability(review)], review.stress, review.odds
+    stress, odds = review.stress, review.odds
+    answers: list[str] = []
     risks: list[Block]
     if isinstance(stress, InputError):
         risks = [_sentence(stress)]
@@ -26,7 +27,7 @@ def review_document(review: Review) -> Document:
     else:
         shown = odds_document(odds)
         appendix = Section("Odds and print order", [*shown.warnings, *shown.blocks, *shown.notes])
-    return result_document(review.result, answers, sections, [appendix])
+    return result_document(review.result, [_liability(review)], answers, sections, [appendix])
 
 
 def _sentence(refusal: InputError) -> str:

@@ -21,6 +21,7 @@ def red_pair(draw):
     return draw.piece == 0 and is_second(draw.held[0])
 
 
+@pytest.mark.slow
 def test_a_rule_in_the_built_in_style_compiles_and_matches_the_built_in_prize():
     own = small(prizes=[des.Prize(name="Pair", value=3, rule=red_pair, limit=25, per_player=2)])
     built_in = small(prizes=[des.Prize(name="Pair", value=3, needs=["Red", "Red"], limit=25, per_player=2)])

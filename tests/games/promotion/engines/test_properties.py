@@ -21,6 +21,7 @@ def test_the_engines_give_the_same_runs(game, seed):
     assert simpy.to_json()["tables"] == compiled.to_json()["tables"]
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(promotions(), seeds)
 def test_the_log_and_the_ledger_add_up_within_every_limit(game, seed):
@@ -107,6 +108,7 @@ def test_simulation_agrees_with_whatever_the_exact_engine_gives(game):
                     check(f"{name}.{column}", row, column, expected)
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(promotions())
 def test_tables_add_up_to_the_metrics(game):

@@ -33,6 +33,7 @@ def test_street_sets_with_an_unlimited_pool():
     assert exact.approximate == ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pacing", "by_day"), [("late", [0.19367, 0.73032]), ("spread", [0.24957, 0.78795]), ("early", [0.69557, 0.95588])]
 )
@@ -123,6 +124,7 @@ def test_the_sums_match_a_count_of_every_hand():
     assert odds.any_win([{0: 4}, {0: 1, 3: 1}, {1: 3, 2: 1}])[7] == exactly(np.mean(won))
 
 
+@pytest.mark.slow
 def test_the_approximate_board_keeps_its_promise_at_the_edge_of_its_rule():
     grand = {"value": 1, "needs": ["A", "B"], "guaranteed": False}
     game = collecting({"A": 70, "B": 1500, "Blank": 38_430}, {2: 1000}, grand_prize=grand)

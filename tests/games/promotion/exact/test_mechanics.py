@@ -41,6 +41,7 @@ def test_the_mean_finishers_settle_the_cost(terms):
     assert exact.metrics["grand_prize_won"] is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("copies", "limit"), [(2, 1), (5, 2)])
 def test_a_few_rare_copies_keep_the_promise_for_an_approximate_board(copies, limit):
     grand = {"value": 10, "later_value": 3, "needs": ["Rare", "Partner"], "guaranteed": False, "limit": limit}

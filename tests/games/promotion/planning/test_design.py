@@ -60,6 +60,7 @@ def test_values_move_only_on_request():
     assert des.run(tuned, 4000, seed=99).summary().loc["cost", "p95"] <= 400
 
 
+@pytest.mark.slow
 def test_it_works_where_the_exact_engine_does_not():
     game = medium(trading={"share": 0.5}, forecast={"turnout": {"low": 0.8, "likely": 1, "high": 1.1}})
     tuned = des.design(game, win_chance=(0.5, 0.7), alternatives=0, seed=1).best.game
@@ -150,6 +151,7 @@ def test_a_release_comes_sooner_for_a_likelier_winner_and_never_moves_to_save_mo
     assert {day for each in cheaper.designs for day, _, _ in each.game.release_schedule} == {1, 2, 5}
 
 
+@pytest.mark.slow
 def test_a_new_release_comes_first_where_ratios_cannot_stop_an_early_win():
     aims = {"win_chance": (0.6, 1), "not_before": 4, "early_risk": 0.01, "runs": 1000, "seed": 1, "alternatives": 0}
     found = des.design(medium(), **aims)
@@ -166,6 +168,7 @@ def test_a_new_release_comes_first_where_ratios_cannot_stop_an_early_win():
 BUYERS = {"value": 500, "cost": 300, "limit": 2, "buy_missing": {"up_to": 1, "of": ["Red", "Gold"], "chance": 0.5}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "keys",
     [

@@ -153,7 +153,7 @@ def test_the_workbook_is_ready_for_official_rules(tmp_path):
     game = tickets(1, 112_462_888_600, days=9, currency="USD", start="2027-03-01", releases=[{"piece": "Win", "on": 8}])
     book = openpyxl.load_workbook(des.odds(game).save(tmp_path / "odds.xlsx")[0])
     headings, first, _ = book["Odds"].iter_rows()
-    assert [cell.value for cell in headings] == ["Prize", "Value", "Most wins", "Odds, one piece"]
+    assert [cell.value for cell in headings] == ["Prize", "Value", "Most wins", "One piece"]
     assert [cell.value for cell in first] == ["Win", 10, 1, "1 in 112,462,888,600"]
     assert (first[1].number_format, book["Odds by period"]["C2"].value.day) == ('"$"#,##0', 7)
 

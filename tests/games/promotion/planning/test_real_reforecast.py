@@ -128,6 +128,7 @@ def test_a_file_of_tickets_and_not_pieces_is_questioned():
         des.reforecast(small().vary(CALENDAR), rows(*((str(player), "Red") for player in range(20))), 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rule",
     [{"tickets": {"pieces": 3, "distinct": True}}, {"releases": [{"piece": "Blue", "copies": 120, "on": 4}]}, PITY],

@@ -8,6 +8,7 @@ from tests.games.promotion.games import close_to, small
 from tests.present.fronts import console_text
 
 
+@pytest.mark.slow
 def test_street_sets_is_ranked_by_effect_and_matches_the_known_costs():
     cases = des.stress(des.load("street-sets"), runs=100, seed=1, workers=1).cases.set_index("case")
     assert cases["runs_out"][1:].is_monotonic_decreasing
@@ -87,6 +88,7 @@ def test_moments_cost_the_same_whoever_comes():
     assert not cases["case"].str.contains("trade|Resale").any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "keys",
     [

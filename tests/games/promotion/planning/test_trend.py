@@ -114,7 +114,7 @@ def test_a_pool_that_runs_out_is_said_to_cap_the_cost_with_the_pieces_wanted_and
     assert outlook.to_json()["runs_out_on"] == [early, middle, late]
     shown, wanted = console_text(outlook), outlook.result.summary().loc["pieces_wanted"]
     assert wanted["mean"] == pytest.approx(12_600, abs=3.5 * wanted["sd"])
-    assert "'2,100, capped by an empty pool'" in shown
+    assert "9 times in 10 2,100, capped by an empty pool" in " ".join(shown.split())
     assert all(f"{wanted[figure] - 10_500:,.0f} too few printed" in shown for figure in ("mean", "p95"))
     assert f"day {middle}" in shown
 

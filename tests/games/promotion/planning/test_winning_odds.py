@@ -172,6 +172,7 @@ def test_at_best_is_a_bound_when_fewer_play(forecast):
     assert share <= row(des.odds(game), "Car")["ticket_chance_at_best"] < 2 * share
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_odds_of_each_preset_agree_with_a_simulation(preset):
     game = in_miniature(des.load(preset)) if preset == "national" else des.load(preset)

@@ -28,7 +28,8 @@ def test_a_summary_fits_a_screen(command, preset):
 
 def test_the_flag_shows_the_rest(command):
     brief, whole = (command(f"run sticker-album --runs 5 --seed 1 {flag}").out for flag in ("", "--all"))
-    assert "--all adds every day and the pieces." in brief and "Sticker 682" not in brief
+    assert '--all adds all 60 rows of "Day by day", "Piece by piece"' in brief
+    assert "Sticker 682" not in brief
     assert "Sticker 682" in whole and "59, Wed 30 Jun" in whole and "--all" not in whole
 
 
@@ -36,7 +37,13 @@ def test_the_report_leads_with_cost_liability_timing_and_risks(tmp_path):
     page = html.unescape(des.write_report(des.run(DATED, 100, seed=1), tmp_path / "a.html").read_text(encoding="utf-8"))
     leads = ["Expect prizes to cost $", "maximum liability is $", "Mar 2027)", 'stock of 20 for "Mug" runs out', "<h2>"]
     assert (places := [page.index(words) for words in leads]) == sorted(places)
-    assert re.findall("<h2>(.*)</h2>", page)[-3:] == ["Prize by prize", "Day by day", "Odds and print order"]
+    assert re.findall("<h2>(.*)</h2>", page)[-5:] == [
+        "Prize by prize",
+        "Day by day",
+        "Piece by piece",
+        "Odds and print order",
+        "Assumptions",
+    ]
 
 
 def test_the_pool_is_drawn_running_down():
@@ -61,7 +68,7 @@ def test_a_replay_shows_dates_and_currency_in_80_columns(command):
     replay = des.replay(des.load("casino-month"), seed=1, run=3)
     assert max(map(len, lines)) <= 80 and f"${replay.metrics['cost']:,.0f}" in lines[2]
     minutes = int(replay.metrics["grand_prize_time"] % 1 * 1440)
-    won = next(line for line in lines if "Grand prize" in line)
+    won = next(line for line in lines if "Grand prize" in line and "Grand prize won" not in line)
     assert f"Mar {minutes // 60:02}:{minutes % 60:02}" in won and "$10,000" in won
 
 

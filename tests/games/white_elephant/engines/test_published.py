@@ -24,6 +24,7 @@ def article(request):
     return request.param, pd.concat(frames, ignore_index=True)
 
 
+@pytest.mark.slow
 def test_both_regressions(article):
     stale_lock, rows = article
     as_written = [(0.516, 5e-4), (-0.00245, 5e-6), (0.0143, 5e-5), (0.095, 5e-4), (0.197, 5e-4)]
@@ -62,6 +63,7 @@ def test_play_out_counts(rules, counts):
     assert [PlayOuts(des.WhiteElephant(players=size, rules=rules)).solve() for size in range(1, 7)] == counts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "chance"), [(3, 1 / 4), (4, 5 / 36), (5, 19 / 144)])
 def test_the_last_seat_is_left_with_their_own_gift(players, chance):
     rules = {"own_gift": "avoided", "steals_per_gift": 0}
@@ -108,6 +110,7 @@ def test_house_rules_against_an_independent_simulator(keys, steals, gini, first,
     assert agrees(*seats.iloc[-1], last, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "published"), [(quigley.INDEPENDENT, 70.8), (quigley.CORRELATED, 104.2)])
 def test_quigleys_steals(game, published):
     """arXiv 2604.05219."""

@@ -151,6 +151,7 @@ class Referee:
         assert not self.starters and self.next_up is None
 
 
+@pytest.mark.slow
 @examples(400)
 @given(games(), SEEDS)
 def test_every_game_ends_by_the_rules_with_one_gift_each(game, seed):
@@ -169,6 +170,7 @@ def test_every_game_ends_by_the_rules_with_one_gift_each(game, seed):
     assert replay.metrics["gini"] == pytest.approx(des.fairness.gini(seats["utility"]), abs=1e-9)
 
 
+@pytest.mark.slow
 @examples(200)
 @given(games(), SEEDS, st.integers(0, 10**9))
 def test_the_engines_agree_to_the_bit(game, seed, first):

@@ -31,6 +31,7 @@ def test_seats_from_rows_are_the_results_table():
     pd.testing.assert_frame_equal(des.fairness.seats(result.rows("seats"))[table.columns], table)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("means", [[1] * 12, [1, 1, 1.5]], ids=["equal seats", "one better seat"])
 def test_intervals_between_seats_cover_the_truth(means):
     rng, trials = np.random.default_rng(0), 150

@@ -45,6 +45,7 @@ def rows(game, engine="auto", runs=30):
     return batch.tables["seats"].columns
 
 
+@pytest.mark.slow
 def test_marked_functions_compile_and_agree_with_simpy():
     np.testing.assert_equal(rows(all_own(6), "compiled"), rows(all_own(6), "simpy"))
 

@@ -84,6 +84,7 @@ def test_the_contract_of_every_strategy(strategy):
         assert blind[["player", "event", "gift"]].equals(played[["player", "event", "gift"]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["learner", "look-ahead"])
 @pytest.mark.parametrize("seat", [3, 4, 5, 6])
 def test_thinking_beats_proportional_in_the_same_seat(strategy, seat):

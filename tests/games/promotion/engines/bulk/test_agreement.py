@@ -73,6 +73,7 @@ def test_random_games_keep_the_bounds(number):
     agree(random_game(number, players=5_000))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HARD)
 def test_hard_games_keep_the_bounds(name):
     agree(des.Promotion(days=8, players={"segments": SEGMENTS}, **HARD[name]))

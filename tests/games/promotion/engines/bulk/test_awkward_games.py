@@ -23,6 +23,7 @@ def chance_of_all(kinds, draws):
     return sum((-1) ** lacks * math.comb(kinds, lacks) * (1 - lacks / kinds) ** draws for lacks in range(kinds + 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("casual", [5_000, 20_000_000])
 def test_two_heavy_players_finish_early(casual):
     """Timing each finish apart from who finishes gives 0.75. Nobody else has twelve pieces by day 2."""
@@ -57,6 +58,7 @@ def test_releases_refill_a_dry_pool():
     assert (result.values("pieces_issued") == 22_028).all()
 
 
+@pytest.mark.slow
 def test_a_few_chance_visits_make_the_tail():
     """The compiled engine's 99th percentile is about 10,000. A curve with the right mean and variance gives 8,900."""
     segments = [
@@ -76,6 +78,7 @@ def test_a_few_chance_visits_make_the_tail():
     assert close_to(result.table("segments").iloc[1], 587, "prize")
 
 
+@pytest.mark.slow
 def test_whoever_finishes_the_board_wins_the_sets_inside_it():
     """The cost's sd is exactly 11,226. Drawing each prize's wins apart, with their correlations, gives 10,250."""
     game = des.Promotion(
@@ -123,6 +126,7 @@ def test_the_players_table_under_a_boost():
         assert table.loc[4 * visits, ["prize", "finished"]].tolist() == pytest.approx([10 * chance, chance])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pacing", ["by chance", "spread"])
 def test_visits_vary_as_they_should(pacing):
     if pacing == "spread":  # two tickets among 5 days of 2 slots share a day, and so a visit, one time in nine

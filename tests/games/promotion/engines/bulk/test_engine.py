@@ -45,6 +45,7 @@ def test_counts_follow_the_distribution_with_their_moments(exact):
     assert np.abs(found - exact.ppf(levels)).max() <= (exact.mean() > 100)
 
 
+@pytest.mark.slow
 def test_a_run_depends_on_its_seed_and_number_alone(tmp_path):
     game = NATIONAL.vary({"forecast.turnout.high": 2})  # some runs are dry, which the engine works out as it meets them
     des.run(game, 10, 5, workers=1, out=tmp_path)
@@ -55,6 +56,7 @@ def test_a_run_depends_on_its_seed_and_number_alone(tmp_path):
     assert alone["cost"][0] == resumed.values("cost")[29] == des.open(tmp_path).replay(29).metrics["cost"]
 
 
+@pytest.mark.slow
 def test_two_designs_meet_the_same_luck():
     game = NATIONAL.vary({"forecast.turnout": 1})
     other = game.vary({"forecast.turnout": 1.05, "pieces.Free meal": 4_400_000})
@@ -180,6 +182,7 @@ def test_the_planning_tools_work_at_this_size(command, tmp_path):
     assert 0 < command("odds national --budget 25500000 --runs 40 --seed 1 --json").json["excess"]["chance"] < 1
 
 
+@pytest.mark.slow
 def test_sweeps_comparisons_and_precision_work_on_it():
     game, key = NATIONAL.vary({"forecast": None}), "grand_prize.value"
     values = [game.grand_prize.value, game.grand_prize.value + 1000]
