@@ -132,6 +132,7 @@ def test_a_method_is_a_strategy_and_runs_on_simpy():
     assert figures(game).equals(figures(party({"name": "threshold", "above": 0.6})))
 
 
+@pytest.mark.slow
 def test_marked_strategies_compile_and_cannot_tamper():
     game = with_own_rules(5)
     assert figures(game, "compiled", 20).equals(figures(game, "simpy", 20))
@@ -139,6 +140,7 @@ def test_marked_strategies_compile_and_cannot_tamper():
     assert figures(game, "compiled", 20).equals(figures(honest, "simpy", 20))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["simpy", "compiled"])
 def test_an_illegal_move_names_the_run_the_seat_and_the_choices(engine):
     with pytest.raises(des.ModelError, match=r"run 0 .* illegal move: seat 4 tried to take gift 3 in round 4\. Return"):
