@@ -4,7 +4,6 @@ import json
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from copy import copy
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, Self
@@ -77,7 +76,9 @@ class InputError(ValueError):
         return self._with(source=source)
 
     def _with(self, **attributes: Any) -> Self:
-        vars(changed := copy(self)).update(attributes)
+        # Once Dask is imported, `copy` gives an exception that shares its attributes with the original.
+        changed = type(self).__new__(type(self), *self.args)
+        vars(changed).update(vars(self), **attributes)
         return changed
 
     def __str__(self) -> str:

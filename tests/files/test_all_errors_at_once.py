@@ -4,6 +4,7 @@ import pickle
 from pathlib import Path
 
 import pytest
+from tblib import pickling_support
 
 import des
 from des.core.errors import Mend
@@ -111,6 +112,12 @@ def test_an_error_keeps_its_key_and_mends_through_loading_and_pickling():
         assert keys_of(error) == ["prizes.Single.needs", "players.earning.9"]
         assert error.errors[1].mends == (Mend("Or raise the daily limit", "players.daily_limit", [3]),)
         assert "daily_limit" not in error.errors[1].problem
+
+
+def test_errors_stay_together_once_dask_has_changed_how_exceptions_are_copied():
+    pickling_support.install(des.InputError)
+    error = error_in(PROMOTION, NEGATIVE_VALUE | UNKNOWN_PIECE)
+    assert keys_of(error) == keys_of(error) == ["prizes.Pair.value", "prizes.Single.needs"]
 
 
 def test_making_the_mend_makes_the_file_load():

@@ -38,8 +38,8 @@ def test_the_report_leads_with_cost_liability_timing_and_risks(tmp_path):
     leads = ["Expect prizes to cost $", "maximum liability is $", "Mar 2027)", 'stock of 20 for "Mug" runs out', "<h2>"]
     assert (places := [page.index(words) for words in leads]) == sorted(places)
     assert re.findall("<h2>(.*)</h2>", page)[-5:] == [
-        "Prize by prize",
         "Day by day",
+        "Prize by prize",
         "Piece by piece",
         "Odds and print order",
         "Assumptions",
