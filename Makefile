@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/python -m pytest -q -rfEs -n auto --maxprocesses 4
+PYTEST := $(BIN)/python -m pytest -q -rfEs -n auto --maxprocesses 4 --dist worksteal
 
 .PHONY: demo app test test-slow test-all lint reference
 

@@ -53,6 +53,7 @@ def test_a_sweep_resumes(tmp_path):
     pd.testing.assert_frame_equal(des.sweep(game, grid, 12, out=folder), des.sweep(game, grid, 12, seed=1))
 
 
+@pytest.mark.slow
 def test_a_result_of_the_first_bulk_engine_opens_but_goes_no_further(tmp_path):
     """Release 88b629d saved it. That engine was corrected, so its seeds give other runs."""
     folder = shutil.copytree(RELEASED / "bulk", tmp_path / "saved")

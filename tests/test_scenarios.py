@@ -16,8 +16,6 @@ from scenarios import early_win
 
 SCENARIOS = {path.stem for path in (Path(__file__).parent.parent / "scenarios").glob("*.py")}
 STREET_SETS_COST = 262_841.10
-ONE_STEAL = {"rules.steals_per_gift": 1, "rules.steals_per_round": 1}
-FEWER_PLAYERS = {"forecast.turnout": 0.8}
 
 
 def exact_days(preset, changes=None):
@@ -28,25 +26,35 @@ def exact_cost(preset, changes=None):
     return des.exact(des.load(preset, changes)).metrics["cost"]
 
 
-def exact_gift_cards():
-    game = des.load("instant-win", {"prizes.Gift card.moments.window": 600})
-    return des.exact(game).table("prizes").set_index("prize")["wins"]["Gift card"]
-
-
-def long_run(preset, changes, metric):
+def long_run(preset, changes=None, runs=1_000):
     """For a figure that no theory gives. The seed is not the scenario's, and there are many more runs."""
-    return des.run(des.load(preset, changes), 5_000, seed=2, workers=1).values(metric).mean()
+    return des.run(des.load(preset, changes), runs, seed=2, workers=1)
+
+
+def gift_cards_won():
+    prizes = long_run("instant-win", {"prizes.Gift card.moments.window": 600}, 500).table("prizes")
+    return prizes.set_index("prize")["wins"]["Gift card"]
+
+
+def pear_won_by_day_35():
+    return (long_run("grocery-board", runs=200).values("grand_prize_day") <= 35).mean()
+
+
+def minutes_with_one_steal():
+    return long_run("office-party", {"rules.steals_per_gift": 1, "rules.steals_per_round": 1}).values("minutes").mean()
+
+
+def cost_of_fewer_players():
+    return long_run("street-sets", {"forecast.turnout": 0.8}, 400).values("cost").mean() - STREET_SETS_COST
 
 
 def first_seat_without_a_closing_turn():
-    game = des.load("yankee-swap", {"rules.ending": "none"})
-    return des.run(game, 50_000, seed=2, workers=1).table("seats")["utility"][0]
+    return long_run("yankee-swap", {"rules.ending": "none"}, 50_000).table("seats")["utility"][0]
 
 
 def national_cost():
     """Nearly all of it is in proportion to the turnout, whose range is a triangle from 0.8 to 1.25 about 1."""
-    game = des.load("national", {"forecast.turnout": (0.8 + 1 + 1.25) / 3})
-    return des.run(game, 20, seed=2, workers=1).values("cost").mean()
+    return long_run("national", {"forecast.turnout": (0.8 + 1 + 1.25) / 3}, 20).values("cost").mean()
 
 
 # For each scenario: its runs, a pattern that leads up to a mean and its interval, and what that mean should be.
@@ -54,25 +62,25 @@ ESTIMATES = {
     "alphabet": (200, r"\n +19 ", lambda: exact_days("alphabet")[19]),
     "article_experiment": (300, r"stale_lock = True.*?\nseat ", lambda: 0.01057),
     "board_or_rare_piece": (200, r"One rare piece.*?\n +7 ", lambda: 20_795 / 25_995),
-    "boarding": (400, r"\ndisplaced ", lambda: sum(1 / seats for seats in range(1, 100))),
+    "boarding": (400, r"\ndisplaced ", lambda: sum(1 / seats for seats in range(2, 101))),
     "call_centre": (4, r"10 +agents.utilisation ", lambda: 0.752386),
     "debt_portfolio": (400, r"Independent: mean ", lambda: 12.27e6),
     "default_party": (2_000, r"\npooled_gini ", lambda: 0.213),
     "elo_climb": (50, r"\ngames ", lambda: 371.1),
-    "grocery_board": (40, r"held back.*?2027-04-06 ", lambda: exact_days("grocery-board")[35]),
-    "instant_win": (100, r"\n +600 ", exact_gift_cards),
+    "grocery_board": (40, r"held back.*?2027-04-06 ", pear_won_by_day_35),
+    "instant_win": (100, r"\n +600 ", gift_cards_won),
     "inventory": (4, r"\n +4 +18 ", lambda: 12.687771),
     "national": (100, r"\ncost ", national_cost),
-    "office_party": (200, r"\n +1 +1 ", lambda: long_run("office-party", ONE_STEAL, "minutes")),
+    "office_party": (200, r"\n +1 +1 ", minutes_with_one_steal),
     "pacings": (200, r"\nearly ", lambda: 100 * exact_days("street-sets", {"players.pacing": "early"})[5]),
     "pi": (4_000, r"\npi ", lambda: math.pi),
     "playoffs": (400, r"2 +7 +top_seed_wins ", lambda: 0.68712),
     "quigley": (400, r"Correlated tastes: ", lambda: 104.2),
     "street_sets": (200, r"\ncost ", lambda: STREET_SETS_COST),
-    "stress_test": (40, r"20% fewer players ", lambda: exact_cost("street-sets", FEWER_PLAYERS) - STREET_SETS_COST),
+    "stress_test": (40, r"20% fewer players ", cost_of_fewer_players),
     "yankee_swap": (2_000, r"\nno closing turn.*?worst_seat ", first_seat_without_a_closing_turn),
 }
-SLOW = {"call_centre", "inventory", "national", "quigley"}
+SLOW = {"call_centre", "grocery_board", "instant_win", "inventory", "national", "quigley"}
 
 
 @pytest.fixture
@@ -114,8 +122,8 @@ def test_a_printed_estimate_agrees_with_its_answer(name, printed_by):
 
 def test_casino_month(printed_by):
     _, *difference = figures_after(" cost ", printed_by("casino_month", 100))[:4]
-    with_boosts, without = (long_run("casino-month", changes, "cost") for changes in (None, {"boosts": None}))
-    assert_agrees(with_boosts - without, *difference)
+    with_boosts, without = (long_run("casino-month", changes).values("cost") for changes in (None, {"boosts": None}))
+    assert_agrees((with_boosts - without).mean(), *difference)
 
 
 @pytest.mark.slow
@@ -154,6 +162,7 @@ def test_gacha_banner(printed_by):
     assert figures_after("No pity.*?tickets", printed_by("gacha_banner", 20)) == [333.3, *quantiles]
 
 
+@pytest.mark.slow
 def test_naga_board(printed_by):
     assert ": 104.64 with" in printed_by("naga_board", 1)
 

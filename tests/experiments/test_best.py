@@ -75,6 +75,7 @@ def test_the_newsvendor_stocks_the_critical_fractile_and_no_round_is_played_twic
     assert rows.loc[12, "mean"] == alone.summary().loc["profit", "mean"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("where", "stock"), [("short <= 0.25", 12), ("short<=25%", 12), (["short <= .25", "stock >= 13"], 13), (None, 9)]
 )
@@ -135,6 +136,7 @@ def windfall(rng, stake=0):
     return stake * (200 * (rng.random() < 0.02) - 1) + rng.normal(0, 0.1)  # the mean is 3 times the stake
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_no_setting_is_passed_or_failed_before_a_rare_outcome_could_show(seed):
     stakes = {"stake": [-1, 1]}

@@ -33,6 +33,7 @@ def test_a_fault_that_a_compiled_rule_meets_once_in_10_000_runs_stops_the_job(pi
         des.run(game, 100_000, seed=1, workers=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [30, 1_000_000])
 def test_a_rule_that_differs_when_compiled_stops_the_job(tmp_path, players):
     prizes = [{"name": "Early", "value": 1, "rule": faulty}]

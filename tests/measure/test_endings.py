@@ -71,6 +71,7 @@ def shop(env, rng, with_entities=False, until=None):
         yield env.timeout(0.7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_entities", [False, True])
 def test_the_run_goes_on_until_everyone_inside_is_done(with_entities):
     result = run(shop, 1, with_entities=with_entities)

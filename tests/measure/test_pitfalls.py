@@ -34,6 +34,7 @@ def test_those_who_wait_at_a_store_are_seen():
     assert "The queue for beds is still growing" in result.warnings[0]
 
 
+@pytest.mark.slow
 def test_a_deadlock_is_named_first(tmp_path):
     result = run(pitfalls.deadlock, 12)
     stuck = np.flatnonzero(result.values("crane.waiting") + result.values("bay.waiting") == 2)

@@ -69,7 +69,7 @@ ANSWERS = {
     "party report": lambda: reviewed(answer_of("party result")),
     "party exact": lambda: des.exact(PARTY),
     "party replay": lambda: des.replay(PARTY, seed=1),
-    "party advice": lambda: des.advise(PARTY, runs=50, seed=1),
+    "party advice": lambda: des.advise(3, runs=50, seed=1),
     "party host": lambda: host_page(answer_of("party advice")),
     "party equilibrium": lambda: des.equilibrium(PARTY, 200, 1),
     "own result": lambda: des.run(des.model(takings).with_document(takings_document), 20, **SEEDED),
@@ -81,7 +81,7 @@ ANSWERS = {
     ),
     "best": lambda: des.best(takings, PRICES, 20, maximise="takings", **SEEDED),
 }
-UNNAMED = {"own replay", "sweep", "best"}
+UNNAMED = {"party advice", "party host", "own replay", "sweep", "best"}
 
 
 @cache

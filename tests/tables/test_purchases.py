@@ -199,7 +199,7 @@ def test_a_window_is_picked_from_years_of_visits(saved):
         des.read_history(path, skip=["blank-ids"])
     history = des.read_history(path, since=date(2024, 3, 1), until="31 March 2024")
     assert (history.ids.tolist(), history.day.tolist()) == (["a", "b"], [2, 31])
-    with pytest.raises(des.InputError, match="no rows between since and until"):
+    with pytest.raises(des.InputError, match="no rows between the first and the last day to read"):
         des.read_history(path, since="2026-01-01")
 
 

@@ -137,7 +137,7 @@ def test_the_calendar_and_trading_are_ignored():
     ("keys", "prize", "message"),
     [
         ({}, "Grand prise", 'Did you mean "Grand prize"'),
-        ({"pool": {"margin": 0.1}}, None, "pool.margin: needs days"),
+        ({"pool": {"margin": 0.1}}, None, "pool.margin: needs the days"),
         ({"grand_prize": {"needs": ["A", "A"]}}, None, "more copies of a piece than are printed"),
         ({"prizes": [{"name": "Car", "moments": {"count": 1}}]}, "Car", "prizes.Car: winning moments"),
         ({"processes": [print]}, None, "processes: The collector cannot"),

@@ -20,6 +20,7 @@ def test_street_sets_is_ranked_by_effect_and_matches_the_known_costs():
     assert cases.loc["Early pacing", "day_change_high"] < 0
 
 
+@pytest.mark.slow
 def test_the_advised_margin_holds_the_stock_out_risk():
     game = small(forecast={"turnout": {"low": 0.8, "likely": 1, "high": 1.3}})
     margin = des.stress(game, seed=1, risk=0.05).margin

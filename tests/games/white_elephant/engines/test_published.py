@@ -35,6 +35,7 @@ def test_both_regressions(article):
         assert agrees(*row, *figure), term
 
 
+@pytest.mark.slow
 def test_the_last_seats_true_lead(article):
     stale_lock, rows = article
     leads = (0.267, -0.083) if stale_lock else (0.509, -0.102)

@@ -222,6 +222,7 @@ def test_merging_like_positions_does_not_change_best_play(game):
     assert merged == pytest.approx(BestPlayUnmerged(game).solve())
 
 
+@pytest.mark.slow
 @examples(40)
 @given(games(most_players=3, strategies=("proportional", *SIMPLE), fixed=True, most_steals=2))
 def test_exact_seat_values_are_what_simulation_finds(game):

@@ -50,6 +50,7 @@ def test_marked_functions_compile_and_agree_with_simpy():
     np.testing.assert_equal(rows(all_own(6), "compiled"), rows(all_own(6), "simpy"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["simpy", "compiled"])
 def test_a_negative_value_names_the_run(engine):
     with pytest.raises(des.ModelError, match=r"run 0 .*tastes\.function returns a number from 0"):
@@ -178,6 +179,7 @@ def test_two_guests_of_one_name():
     assert not des.run(game.vary({"households": [[1, 3]]}), 10, 1, workers=1).warnings
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_a_game_of_endless_thinking(request):
     """Left alone, this one game would take hours."""
     rules, plays = {"steals_per_gift": 1000, "resteal": "any"}, {"seats": {2: {"name": "look-ahead", "rollouts": 5000}}}

@@ -24,7 +24,7 @@ CIRCLES = {"steals_per_gift": "unlimited", "resteal": "not-straight-back"}
         ({"players": 10**9}, "players", "at most 500"),
         ({"strategies": {"seats": {4: "never"}}}, "strategies.seats.4", "no seat 4"),
         ({"strategies": {"seats": {"0": "never"}}}, "strategies.seats.0", "no seat 0"),
-        ({"strategies": {"seats": {"last": "never"}}}, "strategies.seats", "not a seat"),
+        ({"strategies": {"seats": {"last": "never"}}}, "strategies.seats.last", "not a seat"),
         ({"strategies": {"default": "lerner"}}, "strategies.default", 'mean "learner"'),
         ({"strategies": {"default": {"name": "always", "above": 1}}}, "strategies.default.above", '"threshold" alone'),
         ({"strategies": {"default": {"above": 1}}}, "strategies.default", "Give a name"),

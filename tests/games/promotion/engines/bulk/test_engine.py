@@ -112,7 +112,7 @@ def test_it_refuses_by_name(changes, key):
 def test_it_says_what_is_approximate_or_missing(command):
     shown = command('run national --runs 20 --seed 1 --set measures=[\\"top_tenth_share\\"] --json').json
     assert {"cost", "days.grand_prize_won"} <= set(shown["approximate"]) and "players" not in shown["approximate"]
-    assert shown["metrics"]["top_tenth_share"]["mean"] is None and "top_tenth_share" in shown["notes"][-1]
+    assert shown["metrics"]["top_tenth_share"]["mean"] is None and "the top tenth is not given" in shown["notes"][-1]
     winless = shown["metrics"]["winless_share"]
     assert winless["low"] < winless["mean"] and winless["sd"] is winless["p50"] is winless["p50_low"] is None
     result = des.run(NATIONAL, 3, 1, workers=1)
