@@ -12,7 +12,7 @@ def document(answer: object) -> Any:
     model = getattr(answer, "model", getattr(answer, "game", None))
     compose = getattr(model, "document", None)
     own = compose(answer) if callable(compose) else None
-    return resolve_name("des.present.general.documents:document_of")(answer if own is None else own)
+    return resolve_name("des.present.general.documents:document_of")(answer, own)
 
 
 class Answer:

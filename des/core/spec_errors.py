@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from des.core.errors import BadName, InputError, together, unknown_key
+from des.core.errors import BadName, InputError, UnknownKey, together, unknown_key
 
 # What a value must be, and how a game file writes one.
 _SHAPES = {
@@ -27,7 +27,7 @@ _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 
 
 def explained(error: ValidationError, spec: type[BaseModel], data: Any) -> InputError:
-    """All that is wrong with a table, with its unknown keys first."""
+    """All that is wrong with a table, with its unknown keys first: a slip there is often the cause of the rest."""
     faults = error.errors()
     names = [str(fault["loc"][-1]) for fault in faults if fault["type"] == "extra_forbidden"]
     unknown = [unknown_key(name, spec.model_fields) for name in names]
@@ -37,7 +37,8 @@ def explained(error: ValidationError, spec: type[BaseModel], data: Any) -> Input
         if not _follows_from_another(fault, faults, meant):
             found = BadName(_explain(fault).problem) if "[key]" in fault["loc"] else _explain(fault)
             errors.append(found.inside(_key(fault["loc"], data)))
-    return together(errors)
+    each = together(errors).errors
+    return together(sorted(each, key=lambda found: not isinstance(found, UnknownKey)))
 
 
 def _follows_from_another(fault: ErrorDetails, faults: list[ErrorDetails], meant: set[str]) -> bool:

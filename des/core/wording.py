@@ -146,7 +146,8 @@ class Quantity:
         if further > 2 * nearer:
             return self.interval
         distance = float(f"{further:.2g}")
-        return f"\u00b1{self.unit(distance).lstrip('+').removesuffix('.00')}"
+        # It has two significant figures, so it must not show a third.
+        return "\u00b1" + re.sub(r"(?<=\d\d)\.0+\b|\.00\b", "", self.unit(distance).lstrip("+"))
 
     def text(self, *, short: bool = False) -> str:
         in_brackets = self.margin if short else self.interval

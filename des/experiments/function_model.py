@@ -6,7 +6,7 @@ import inspect
 import io
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import CodeType
 from typing import Any, Self
@@ -20,6 +20,7 @@ from des.core.global_generators import global_generators
 from des.core.ids import without_long_texts
 from des.core.model import Batch, Model, Replay, Simulator
 from des.core.streams import generator
+from des.core.units import Metric
 from des.experiments.brief import brief
 from des.experiments.figures import Figures, batch_of
 from des.experiments.function_warnings import function_warnings
@@ -83,10 +84,18 @@ class FunctionModel:
     timed: bool
     document: Callable[[Any], Any] | None = None
     repeatable: bool = True
+    metrics: Mapping[str, Metric] = field(default_factory=dict)
 
     def with_document(self, document: Callable[[Any], Any]) -> Self:
         """A copy whose results and replays are shown as `document(answer)`: a Document, or None for the general one."""
         return replace(self, document=document)
+
+    def with_metrics(self, metrics: Mapping[str, Metric]) -> Self:
+        """A copy whose figures of these names have these labels and units."""
+        return replace(self, metrics=dict(metrics))
+
+    def declared_metrics(self) -> Mapping[str, Metric]:
+        return self.metrics
 
     @property
     def name(self) -> str:

@@ -14,12 +14,22 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from functools import cache, partial
-from types import CellType, CodeType, FunctionType, GeneratorType, MethodType, ModuleType
+from types import (
+    BuiltinMethodType,
+    CellType,
+    CodeType,
+    FunctionType,
+    GeneratorType,
+    MappingProxyType,
+    MethodType,
+    ModuleType,
+)
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numba.core.dispatcher import Dispatcher
+from pandas.api.types import infer_dtype
 
 from des.core.errors import InputError
 from des.core.fingerprint import GLOBAL_GENERATORS, is_users
@@ -30,6 +40,7 @@ _UNCHANGING = np.number, np.ufunc, re.Pattern, ModuleType, CodeType, Dispatcher,
 _GENERATORS = np.random.BitGenerator, np.random.RandomState, random.Random, np.random.SeedSequence
 _FRAMES = pd.DataFrame, pd.Series
 _CONTAINERS = dict, list, tuple, set, frozenset, deque
+_ALWAYS_COPIED = CellType, MethodType, MappingProxyType, pickle.PickleBuffer, bytearray
 _NOT_A_NAMED_STREAM = 256  # those are keyed by bytes
 _COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 
@@ -51,15 +62,23 @@ class Parameters:
         outside = [*Globals((function, given)).values.values(), *GLOBAL_GENERATORS]
         if isinstance(function, FunctionType):
             outside.append(function)
-        shared = {id(part): part for part in _parts(outside, into_closures=True)}
+        shared = {id(part): part for part in _reached(outside, _all_parts)}
         try:
             self._pickler = _Pickler(shared, (function, given))
             self._generators = _in_seeding_order(self._pickler, shared, function, given)
+            self.for_run(0, 0)  # A copy that cannot be made is no run's fault.
+        except InputError:
+            raise
         except RecursionError:
             raise InputError(
                 "the model's objects refer to each other in a chain that is too long to copy for each run. Build them "
                 "inside the model, or keep them in a global if no run changes them."
             ) from None
+        except Exception as error:
+            raise InputError(
+                f"the model's objects cannot be copied for each run ({type(error).__name__}: {error}). Build them "
+                "inside the model, or keep them in a global if no run changes them."
+            ) from error
 
     def for_run(self, seed: int, run: int) -> tuple[Callable[..., Any], dict[str, Any]]:
         """The function to call, and its parameters."""
@@ -94,7 +113,7 @@ class _Pickler(pickle.Pickler):
             self.set_aside[id(value)] = value
         elif isinstance(value, _GENERATORS):
             self.generators[id(value)] = value
-        elif type(value) in _FRAMES:  # their own copy is far quicker
+        elif type(value) in _FRAMES and not _objects_in(value):  # Their own copy is far quicker, but is shallow.
             self.frames[id(value)] = value
         else:
             return None
@@ -110,10 +129,19 @@ class _Pickler(pickle.Pickler):
             return CellType, (), (None, {} if value == CellType() else {"cell_contents": value.cell_contents})
         if isinstance(value, MethodType):
             return MethodType, (value.__func__, value.__self__)
+        if isinstance(value, MappingProxyType):
+            return MappingProxyType, (dict(value),)
         if type(value) is np.ndarray and _is_view(value):
             base: Any = value.base
             return np.ndarray, (value.shape, value.dtype, base, value.ctypes.data - base.ctypes.data, value.strides)
+        if hasattr(type(value), "__getattr__") and _is_plain(value) and not isinstance(value, _CONTAINERS):
+            # Pickle would ask the empty copy for `__setstate__`, and a wrapper would hand that on to what it lacks.
+            return object.__new__, (type(value),), vars(value), None, None, _set_attributes
         return NotImplemented
+
+
+def _set_attributes(value: Any, attributes: dict[str, Any]) -> None:
+    vars(value).update(attributes)
 
 
 class _Unpickler(pickle.Unpickler):
@@ -140,12 +168,12 @@ def _is_atom(value: Any) -> bool:
 
 def _is_left_uncopied(value: Any) -> bool:
     """Whether it cannot change, or cannot be copied."""
-    if type(value) in _CONTAINERS or isinstance(value, CellType | MethodType | pickle.PickleBuffer | bytearray):
+    if type(value) in _CONTAINERS or isinstance(value, _ALWAYS_COPIED):
         return False
     if isinstance(value, FunctionType):
         return _is_fixed(value)
     if isinstance(value, np.ndarray):
-        return not (value.flags.writeable or _is_view(value))
+        return not (value.flags.writeable or _is_view(value) or _objects_in(value))
     if _is_atom(value) or _is_distribution(value):
         return True
     if isinstance(value, GeneratorType):
@@ -179,32 +207,71 @@ def _has_attributes(value: Any) -> bool:
     return hasattr(value, "__dict__") and not isinstance(value, closed)
 
 
-def _parts(values: Iterable[Any], *, into_closures: bool = False) -> Iterator[Any]:
+def _is_plain(value: Any) -> bool:
+    """Whether its attributes are all that there is to it."""
+    usual = all(
+        getattr(type(value), name) is getattr(object, name) for name in ("__new__", "__reduce__", "__getstate__")
+    )
+    return usual and _has_attributes(value) and not hasattr(type(value), "__slots__")
+
+
+def _reached(values: Iterable[Any], parts_of: Callable[[Any], Iterable[Any]]) -> Iterator[Any]:
     """The values and all that they hold, depth first, from the last to the first."""
-    waiting, seen = list(values), set[int]()
+    waiting, seen = list(values), dict[int, Any]()
     while waiting:
         value = waiting.pop()
-        if type(value) in ATOMS or id(value) in seen:
-            continue
-        seen.add(id(value))
-        yield value
-        if isinstance(value, _CONTAINERS):
-            waiting += value.values() if isinstance(value, dict) else value
-        elif isinstance(value, MethodType):
-            waiting.append(value.__self__)
-        elif isinstance(value, partial):
-            waiting += [value.func, *value.args, *value.keywords.values()]
-        elif isinstance(value, FunctionType) and into_closures:
-            waiting += _enclosed_by(value)
-        elif _has_attributes(value):
-            waiting.append(vars(value))
+        if type(value) not in ATOMS and id(value) not in seen:
+            seen[id(value)] = value
+            yield value
+            waiting += parts_of(value)
+
+
+def _contents(value: Any) -> Iterable[Any]:
+    """A container's items, or an object's attributes."""
+    if isinstance(value, _CONTAINERS):
+        return [*value, *value.values()] if isinstance(value, dict) else value
+    return [vars(value)] if _has_attributes(value) and not isinstance(value, partial) else []
+
+
+def _owners_of(function: Any) -> list[Any]:
+    """Where a callable keeps state of its own."""
+    if isinstance(function, partial):
+        return [*_owners_of(function.func), *function.args, *function.keywords.values()]
+    return [function.__self__ if isinstance(function, MethodType | BuiltinMethodType) else function]
+
+
+def _all_parts(value: Any) -> Iterable[Any]:
+    """A part that is missed here is copied, and is then no longer the object that the code compares it with."""
+    if isinstance(value, _UNCHANGING + _GENERATORS):
+        return []
+    if isinstance(value, FunctionType):
+        return _enclosed_by(value)
+    if isinstance(value, partial | MethodType | BuiltinMethodType):
+        return _owners_of(value)
+    if isinstance(value, pd.DataFrame | pd.Series | pd.Index | np.ndarray):
+        return _objects_in(value)
+    if isinstance(value, MappingProxyType):
+        return [dict(value)]
+    has_state = _has_attributes(value) or hasattr(type(value), "__slots__")
+    return [*_contents(value), object.__getstate__(value) if has_state else None]
+
+
+def _objects_in(table: Any) -> list[Any]:
+    """The cells and labels of a frame or an array that are not plain numbers, texts or dates."""
+    if isinstance(table, pd.DataFrame):
+        columns = [table.index, table.columns, *(column for _, column in table.items())]
+    else:
+        columns = [table.index, table] if isinstance(table, pd.Series) else [table.ravel()]
+    columns = [column.dtype.categories if column.dtype.name == "category" else column for column in columns]
+    mixed = (column for column in columns if column.dtype == object and infer_dtype(column).startswith("mixed"))
+    return [cell for column in mixed for cell in column if type(cell) not in ATOMS]
 
 
 def _in_seeding_order(pickler: _Pickler, shared: dict[int, Any], function: Any, given: dict[str, Any]) -> list[Any]:
     """A generator's place gives its seed, so saved results rest on this order. Objects' attributes come first."""
     if len(pickler.generators) < 2:
         return list(pickler.generators.values())
-    parts = filter(_has_attributes, _parts([function, *given.values()]))
+    parts = filter(_has_attributes, _reached([*_owners_of(function), *given.values()], _contents))
     objects = {id(part): part for part in parts if type(part).__getstate__ is object.__getstate__}
     met = _Pickler(shared | objects, ([vars(each) for each in objects.values()], given)).generators
     generators = (met | pickler.generators).values()

@@ -32,10 +32,11 @@ class Fact(NamedTuple):
 
 
 class Facts:
-    """Labels on the left, and figures on the right. A row may be a plain pair."""
+    """Labels on the left, and figures on the right. A row may be a plain pair, of a label and any cell of a Grid."""
 
-    def __init__(self, rows: Iterable[Fact | tuple[str, Quantity | str]]) -> None:
-        self.rows = [Fact(*row) for row in rows]
+    def __init__(self, rows: Iterable[Fact | tuple[str, Any]]) -> None:
+        facts = (Fact(*row) for row in rows)
+        self.rows = [fact._replace(value=Column("").cell(fact._asdict(), "value")) for fact in facts]
 
 
 class Column(NamedTuple):

@@ -1,5 +1,7 @@
 """Which general document each kind of answer gets."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from des.core.errors import InputError
@@ -9,11 +11,21 @@ from des.experiments.result import Result
 from des.experiments.study import Study
 from des.present.blocks import Document
 from des.present.general.replays import replay_document
-from des.present.general.results import exact_document, result_document
+from des.present.general.results import about_result, exact_document, result_document
 from des.present.general.studies import best_document, study_document
 
 
-def document_of(answer: object) -> Document:
+def document_of(answer: object, own: object = None) -> Document:
+    """A model's `own` document may lay out the figures as it likes, but it cannot drop their warnings or their seed."""
+    if own is None:
+        return _general(answer)
+    shown = _general(own)
+    warnings = list(dict.fromkeys([*shown.warnings, *getattr(answer, "warnings", ())]))
+    basis = shown.basis or (about_result(answer, []).basis if isinstance(answer, Result) else "")
+    return replace(shown, warnings=warnings, basis=basis)
+
+
+def _general(answer: object) -> Document:
     match answer:
         case Document():
             return answer

@@ -36,11 +36,11 @@ _HOURS = 24  # A day on the clock is shown in full.
 
 def about_result(result: Result, blocks: Sequence[Block], appendix: Sequence[Block] = ()) -> Document:
     """These blocks, with what every document of a result has: its runs, seed, warnings and notes."""
-    notes = [INTERVALS, *result.notes]
+    notes = [INTERVALS]
     if result.precision_met:
         notes.append("The precision asked for was reached.")
     basis = f"{result.count:,} runs, seed {result.seed}, {result.engine} engine"
-    return Document(result.model.title, blocks, basis, result.warnings, appendix, notes)
+    return Document(result.model.title, [*result.notes, *blocks], basis, result.warnings, appendix, notes)
 
 
 def about_exact(exact: Exact, blocks: Sequence[Block], appendix: Sequence[Block] = ()) -> Document:

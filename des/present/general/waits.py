@@ -19,7 +19,7 @@ from des.present.blocks import Block, Column, Grid, Section, first_as_main, in_f
 from des.present.plots.measured import through_time_chart, waits_chart
 
 _MAIN_COLUMNS = {"mean": "Mean", "p95": "95% at most", "on_time": "On time", "gave_up": "Gave up"}
-_MORE_COLUMNS = {"count": "In a run", "p50": "Half at most", "p90": "90% at most", "p99": "99% at most"}
+_MORE_COLUMNS = {"count": "Number in a run", "p50": "Half at most", "p90": "90% at most", "p99": "99% at most"}
 _MOST_RESOURCES_IN_WORDS, _MOST_KINDS_IN_WORDS, _MOST_RESOURCES = 3, 4, 8
 
 

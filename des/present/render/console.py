@@ -94,6 +94,10 @@ def _fitted(grid: Grid, width: int, full: bool) -> list[Rows]:
     names = [shortened(row[0], room) for row in narrow[1:]]
     if not full and room >= max(_SHORTEST_NAME, len(narrow[0][0])) and len(set(names)) == len(names):
         return [[narrow[0], *([name, *row[1:]] for name, row in zip(names, narrow[1:], strict=True))]]
+    names = [shortened(row[0], width // 2) for row in rows[1:]]
+    if not full and len(set(names)) == len({row[0] for row in rows[1:]}):  # Or each part could hold only one column.
+        for name, wide_row, narrow_row in zip(names, rows[1:], narrow[1:], strict=True):
+            wide_row[0] = narrow_row[0] = name
     parts, narrow_parts = _split(rows, grid.labels, width), _split(narrow, grid.labels, width)
     return parts if max(map(_width, parts)) <= width and len(parts) <= len(narrow_parts) else narrow_parts
 

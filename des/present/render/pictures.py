@@ -43,7 +43,7 @@ def overview(result: object, metrics: Sequence[str] | None = None) -> Figure:
         room = _MOST_CHARTS - sum(chart.is_main for chart in charts[:_MOST_CHARTS])
         charts = document(typical).charts()[: min(room, _MOST_OF_A_RUN)] + charts
     if not charts:
-        raise InputError("no run has a value to plot.")
+        raise InputError("there is nothing to plot: this answer has no chart, or no run has a value.")
     return _figure(title, charts if metrics else charts[:_MOST_CHARTS], columns=2)
 
 

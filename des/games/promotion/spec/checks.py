@@ -51,6 +51,8 @@ class CheckedSpec(PromotionSpec):
         if isinstance(days, date) or (isinstance(days, str) and days.count("-") == 2):
             with at_key("start"):
                 start = data.get("start") and as_date(data["start"])
+            if start is False:  # It is itself at fault, so nothing can be said of the last day.
+                return data | {"days": limits.MAX_DAYS}
             with at_key("days"):
                 if start and not 0 <= (as_date(days) - start).days < limits.MAX_DAYS:
                     raise InputError(

@@ -11,11 +11,12 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from des.core.declarations import Key
-from des.core.errors import InputError, at_key, suggest
+from des.core.errors import InputError, at_key, suggest, together
 from des.core.spec import Number, Spec, Whole
 from des.games.promotion.spec.limits import MAX_KINDS, MAX_POOL
 
 Ratio = Annotated[Number, Field(gt=0, le=MAX_POOL)]
+_MOST_TOLD = 10
 _RANGE = re.compile(r"(.*?)(\d{1,9}) ?\.\. ?(\d{1,9})")
 _DASHED = re.compile(r"(.*?)(\d{1,9}) ?(?:-|\u2013|to) ?(\d{1,9})")
 
@@ -47,16 +48,17 @@ def spelt_out(pieces: Any) -> Any:
 
 def pieces_meant(names: Iterable[str], known: Collection[str]) -> list[str]:
     """The names, with a range such as "Sticker 1..20" spelt out. Raises InputError for one that is no piece."""
-    meant = []
-    for name in names:
-        if name not in known and (found := _RANGE.fullmatch(name)) and 0 <= int(found[3]) - int(found[2]) < MAX_KINDS:
-            meant += [f"{found[1]}{number}" for number in range(int(found[2]), int(found[3]) + 1)]
-        else:
-            meant.append(name)
-    for name in meant:
-        if name not in known:
-            raise InputError(f'unknown piece "{name}". {_mend(name, known)}')
-    return meant
+    spelt = [_names_in(name, known) for name in names]
+    # Of a range, only the first unknown piece is told.
+    if unknown := [name for each in spelt for name in [name for name in each if name not in known][:1]]:
+        raise together(InputError(f'unknown piece "{name}". {_mend(name, known)}') for name in unknown[:_MOST_TOLD])
+    return [name for each in spelt for name in each]
+
+
+def _names_in(name: str, known: Collection[str]) -> list[str]:
+    if name not in known and (found := _RANGE.fullmatch(name)) and 0 <= int(found[3]) - int(found[2]) < MAX_KINDS:
+        return [f"{found[1]}{number}" for number in range(int(found[2]), int(found[3]) + 1)]
+    return [name]
 
 
 def _mend(name: str, known: Collection[str]) -> str:

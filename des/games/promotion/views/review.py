@@ -20,7 +20,8 @@ def review_document(review: Review) -> Document:
     else:
         answers += stress_answers(stress)
         method = f"Each case changes one thing about the players, and is played {stress.runs:,} times."
-        risks = [method, *stress_blocks(stress)]
+        doubts = [f"Warning: {warning}" for warning in stress.warnings if warning not in review.result.warnings]
+        risks = [method, *doubts, *stress_blocks(stress)]
     sections = [Section("What could go wrong", risks), Section("Who wins what", _top_tenth(review))]
     if isinstance(odds, InputError):
         appendix = Section("Odds and print order", [_sentence(odds)])

@@ -118,7 +118,7 @@ class PartySpec(Game):
     def _check_gifts(self) -> None:
         if self.gift_count < self.players:
             problem = f"{self.gifts} gifts are too few for {self.players} players. Give at least {self.players}."
-            raise InputError(problem, "gifts", Mend("Give one for each", values=[None]))
+            raise InputError(problem, "gifts", Mend("Or leave it out, for one each", values=[None]))
 
     def _check_names(self) -> None:
         guests = partial(_one_each, "guests", self.guests, self.players, "players")
