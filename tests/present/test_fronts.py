@@ -9,6 +9,7 @@ import des
 from des.experiments.options import RunOptions
 from des.games import review_of
 from des.games.white_elephant.planning.advice import host_page
+from des.present.blocks import Card, Summary
 from des.present.render import html
 from des.present.render.charts import picture_of
 from tests.games.promotion.games import small
@@ -117,6 +118,8 @@ def test_every_front_shows_each_fact_and_each_figure_of_a_table(kind, fronts, tm
     answer = answer_of(kind)
     shown = fronts(answer)
     facts = [f"{fact.label} {fact.value}" for block in blocks_of(answer, des.Facts) for fact in block.rows]
+    facts += [sentence for block in blocks_of(answer, Summary) for sentence in block.sentences]
+    facts += [line for block in blocks_of(answer, Card) for line in block.lines]
     for front, text in shown.items():
         assert [fact for fact in facts if fact not in text] == [], front
 
