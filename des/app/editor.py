@@ -16,6 +16,7 @@ from des.app.html import render
 from des.app.open_draft import OpenDraft
 from des.app.pages import controls, pages
 from des.app.panel import Panel, Send
+from des.app.pasting import pasted
 from des.app.playing import Workplace
 from des.app.previews import NamesRead, preview_slot, previews
 from des.app.storage import DataFolder, DraftFolder
@@ -87,7 +88,7 @@ class Editor:
             if is_changed:
                 self._is_drawn = False
                 self.notices.append("This game was changed in another tab, and is shown as it now stands.")
-        if before != (self._open.draft, self._open.is_saved):
+        if self.notices or before != (self._open.draft, self._open.is_saved):
             await self.follow()
 
     async def act(self, act: Act) -> None:
@@ -117,6 +118,8 @@ class Editor:
         continues = places == typed.keys() and time.monotonic() - at < _ONE_STEP and draft is self._open.draft
         before = self._open.draft
         self._edit(edits.typed_in(self.version, typed), continues=continues, redraws=False)
+        if "name" in typed:  # The game's title follows whichever name was typed last.
+            self._open.draft = self._open.draft.but(name="")
         if self._open.draft is not before:
             self._last_typing = set(typed), time.monotonic(), self._open.draft
 
@@ -128,7 +131,9 @@ class Editor:
             case "remove":
                 self._edit(edits.without_row(version, key, int(act["row"])))
             case "paste":
-                self._edit(edits.pasted(version, key, act["text"]))
+                version, notice = pasted(version, key, act["text"])
+                self._edit(version)
+                self.notices.append(notice)
             case "pick":
                 self._edit(edits.with_pick(version, key, int(act["group"]), act["name"]), redraws=False)
             case "unpick":

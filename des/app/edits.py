@@ -1,7 +1,5 @@
 """What a user can do to the forms. Each edit makes a new version from the old."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -13,14 +11,10 @@ from des.app.composing import Composer
 from des.app.pages import controls, heading_fields, reading_fields
 from des.app.typed import picked, picked_as_text, tidy
 from des.app.version import Shown, Upload, Version, cell, data_in
-from des.core.errors import InputError
 from des.core.keys import get_key, quoted, set_key, split_key
 from des.core.toml_writer import as_toml
 from des.games import game_class
 from des.present.forms import Field, Rows
-from des.tables.numbers import is_number
-
-MAX_PASTED_ROWS = 2_000
 
 
 def _grid(version: Version, key: str) -> Rows:
@@ -74,36 +68,6 @@ def with_row(version: Version, key: str) -> Version:
 
 def without_row(version: Version, key: str, row: int) -> Version:
     return version.with_rows(key, [other for other in version.rows[key] if other != row])
-
-
-def pasted(version: Version, place: str, text: str) -> Version:
-    """Cells from a spreadsheet fill a grid from this one on, and add rows as they need. Headings are left out."""
-    key, row, column = place.split("#")
-    grid, rows = _grid(version, key), list(version.rows[key])
-    fields = grid.columns[[field.key for field in grid.columns].index(column) :]
-    lines = [line for line in csv.reader(io.StringIO(text), delimiter="\t") if any(map(str.strip, line))]
-    if len(lines) > MAX_PASTED_ROWS:
-        raise InputError(f"At most {MAX_PASTED_ROWS:,} rows can be pasted. Upload the spreadsheet instead.")
-    if any(extra.strip() for line in lines for extra in line[len(fields) :]):
-        wanted = ", ".join(field.label for field in fields)
-        raise InputError(f"Nothing was pasted, since there are too many columns. From that cell on they are: {wanted}.")
-    numeric = [position for position, field in enumerate(fields) if field.kind == "number"]
-    figures = [[line[position] for position in numeric if position < len(line)] for line in lines[:2]]
-    if len(figures) == 2 and figures[0] and all(map(_is_heading, figures[0])) and any(map(is_number, figures[1])):
-        del lines[0]
-    start = rows.index(int(row))
-    rows += version.new_rows(key, start + len(lines) - len(rows))
-    typed = {
-        cell(grid, number, field): tidy(value)
-        for number, line in zip(rows[start:], lines, strict=False)
-        for field, value in zip(fields, line, strict=False)
-    }
-    # These rows replace those that were there, so no field follows a change of name.
-    return version.with_rows(key, rows).with_typed(typed)
-
-
-def _is_heading(text: str) -> bool:
-    return bool(text.strip()) and not any(map(str.isdigit, text))
 
 
 def with_pick(version: Version, place: str, group: int, name: str) -> Version:

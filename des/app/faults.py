@@ -1,19 +1,22 @@
 """Input errors in the words of the forms: each at its field, with a button for each mend."""
 
+import math
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from des.app.composing import Composer
 from des.app.edits import key_in_file
 from des.app.pages import controls, reading_key
-from des.app.typed import as_text, as_value
+from des.app.typed import as_text, as_value, in_digits
 from des.app.version import cell, data_in
 from des.app.worker import Button, Fault
 from des.core.errors import BadName, InputError, Mend, UnknownKey
-from des.core.fingerprint import as_json
 from des.core.keys import get_key
+from des.core.records import json_data
 from des.present.forms import Field, Rows
 from des.present.tools import Tool
+from des.tables.numbers import number
 
 
 def faults_in(errors: Iterable[InputError], composer: Composer, tool: Tool | None = None) -> list[Fault]:
@@ -25,12 +28,21 @@ def faults_in(errors: Iterable[InputError], composer: Composer, tool: Tool | Non
     return list(faults.values())
 
 
+def readings_of(place: str, text: str) -> list[Button]:
+    """For a number that was typed as people write it, such as 20,000, €25 or 80%: a button for each way to read it."""
+    if re.fullmatch(r"\s*-?\d*(\.(\d{0,2}|\d{4,}))?\s*|.*\d[eE].*", text):
+        return []
+    values = {value for mark in ".," if not math.isnan(value := number(text.strip(), mark))}
+    texts = [in_digits(value) for value in sorted(values, reverse=True) if in_digits(value) != text.strip()]
+    return [Button(f"Read it as {digits}", {"do": "fill", "place": place, "text": digits}) for digits in texts]
+
+
 class _Form:
     """Finds the control for a key."""
 
     def __init__(self, composer: Composer, tool: Tool | None) -> None:
         self._composer, self._version, self._tool = composer, composer.version, tool
-        self._controls = controls(self._version.kind)
+        self._controls, self._fields = controls(self._version.kind), dict(self._version.places())
         self._places: dict[str, tuple[str, str]] = {}
         """The place and the label of each key."""
         for place, control in self._controls.items():
@@ -52,8 +64,14 @@ class _Form:
         buttons = [button for mend in error.mends for button in self._buttons(mend, error, place)]
         if not argument and not self._tool and error.key:
             buttons += self._mends_of_the_file(error.key, place)
+        if (field := self._fields.get(place)) and field.kind in ("number", "value"):
+            buttons += readings_of(place, self._version.text_in(place))
+        if error.key and not place and not self._tool:
+            label = f'The opened file\'s setting "{error.key}"'
         # The words of a mend that has no button are still worth reading.
-        unoffered = [f"{mend.words}." for mend in error.mends if not list(self._buttons(mend, error, place))]
+        unoffered = [
+            f"{mend.words}." for mend in error.mends if not (mend.values or list(self._buttons(mend, error, place)))
+        ]
         problem = " ".join([error.problem, *unoffered])
         if self._tool and not argument:
             link = [Button(f"Go to {label}", {"do": "goto", "place": place})] if place else []
@@ -84,12 +102,15 @@ class _Form:
 
     def _mends_of_the_file(self, key: str, place: str) -> Iterator[Button]:
         """For a value of the opened file that has the wrong shape, so that no field shows what is wrong with it."""
+        key = key if place else key.partition(".")[0]
         if (value := self._in_file(key)) is None or place in self._version.edits:
             return
-        grid, field = self._controls.get(key), dict(self._version.places()).get(place)
-        if isinstance(grid, Rows) and not grid.keyed:
+        grid, field = self._controls.get(key), self._fields.get(place)
+        if not place:
+            yield self._mend_file("Drop it", key)
+        elif isinstance(grid, Rows) and not grid.keyed:
             if isinstance(value, dict):
-                yield self._mend_file(f"Read it as one {grid.noun}", key, value=as_json([value]))
+                yield self._mend_file(f"Read it as one {grid.noun}", key, value=json_data([value]))
             if not isinstance(value, list):
                 yield self._mend_file("Drop it", key)
         elif key not in self._composer.rows and any(known.startswith(f"{key}.") for known in self._places):
@@ -98,7 +119,7 @@ class _Form:
         elif field and field.kind != "file" and not isinstance(value, dict):
             shown = as_value(field, self._version.text_in(place), key)
             if repr(shown) not in (repr(value), repr([value])):
-                yield self._mend_file("Read it as it is shown", key, value=as_json(shown))
+                yield self._mend_file("Read it as it is shown", key, value=json_data(shown))
 
     def _mend_file(self, words: str, key: str, **details: Any) -> Button:
         return Button(words, {"do": "mend-file", "key": key_in_file(self._composer, key), **details})
@@ -124,7 +145,7 @@ class _Form:
                 value = [*(get_key(self._composer.data, key) or ()), *value]
             if isinstance(control, Field) and mend.is_argument:
                 yield Button(words, {"do": "mend", "typed": {place: as_text(control, value)}})
-            elif not mend.is_argument:
+            elif not mend.is_argument and (value is not None or get_key(self._composer.data, key) is not None):
                 yield Button(words, {"do": "mend", "changes": {key: value}})
 
     def _for_this_table(self, key: str, at_fault: str) -> str:

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from des.app.pages import reading_fields
 from des.app.version import cell, file_name
-from des.core.fingerprint import as_json
+from des.core.records import json_data
 from des.present.render.html import templates
 from des.present.tools import Download
 
@@ -36,7 +36,7 @@ def _in_words(heading: str) -> str:
 
 def _json(changes: Mapping[str, Any]) -> str:
     """The browser hands this text back unread, since it would put keys that are numbers in another order."""
-    return json.dumps(as_json(changes))
+    return json.dumps(json_data(changes))
 
 
 @dataclass(frozen=True)

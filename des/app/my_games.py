@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from des.app.draft import Draft
+from des.app.faults import readings_of
 from des.app.html import render
 from des.app.opening import start_draft
 from des.app.pages import pages
@@ -68,10 +69,9 @@ def new_game(data: DataFolder, kind: str, typed: Mapping[str, str]) -> DraftFold
         answers = {key: as_value(field, typed.get(f"new@{key}", ""), key) for key, field in fields.items()}
         game = starter.make({key: value for key, value in answers.items() if value is not None})
     except InputError as errors:
-        return [
-            Fault.at(f"new@{error.key}", fields[error.key].label, error.problem)
-            if error.key in fields
-            else Fault.at("", "", error.problem)
-            for error in errors.errors
-        ]
+        faults = []
+        for error in errors.errors:
+            place, label = (f"new@{error.key}", fields[error.key].label) if error.key in fields else ("", "")
+            faults.append(Fault.at(place, label, error.problem, readings_of(place, typed.get(place, ""))))
+        return faults
     return start_draft(data, as_toml(game), starter.title)

@@ -12,6 +12,7 @@ class OpenDraft:
         self._data, self.folder, self._tell = data, folder, tell
         self._stamp, self.draft = folder.stamp(), folder.read()
         self._saved = self.draft
+        self._failed: Draft | None = None
         folder.mark_as_latest()
 
     @property
@@ -20,9 +21,12 @@ class OpenDraft:
 
     def catch_up(self) -> bool:
         """Take in what another tab has saved. Returns whether that changed the work."""
-        if (stamp := self.folder.stamp()) in (self._stamp, None):
+        if (stamp := self.folder.stamp()) == self._stamp:
             return False
         before, self._stamp = self.draft, stamp
+        if stamp is None:
+            self._tell("This game was erased elsewhere. Any change here saves it again, but its uploads are gone.")
+            return False
         try:
             if self.is_saved:
                 self.draft = self._saved = self.folder.read()
@@ -53,6 +57,10 @@ class OpenDraft:
             try:
                 self.folder.write(self.draft)
             except OSError as error:
-                self._tell(f"Your changes could not be saved ({error.strerror}). Keep this tab open until they are.")
+                if self.draft is not self._failed:  # It is tried again and again, and told once.
+                    self._tell(
+                        f"Your changes could not be saved ({error.strerror}). Keep this tab open until they are."
+                    )
+                self._failed = self.draft
             else:
                 self._stamp, self._saved = self.folder.stamp(), self.draft

@@ -123,7 +123,8 @@ class BrowserSession:
                     await self._open(made)
             case _ if act["page"] == MY_GAMES:
                 my_games.change(self._data, act)
-                await self._show({"name": MY_GAMES})
+                if not act.get("isTyping"):
+                    await self._show({"name": MY_GAMES})
             case _ if act["page"] == RESULTS:
                 await self._results.act(act)
             case _:

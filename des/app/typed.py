@@ -58,6 +58,12 @@ def as_value(field: Field, text: str, key: str) -> Any:
     return text if field.names_from else tidy(text)
 
 
+def in_digits(value: float) -> str:
+    """As a field takes it. A third decimal gets a fourth, since 1.125 could also mean 1125."""
+    text = f"{Decimal(f'{value:.15g}'):f}"
+    return f"{text}0" if len(text.partition(".")[2]) == 3 else text
+
+
 def tidy(name: str) -> str:
     """Without the stray spaces that nobody can see in a field."""
     return " ".join(name.split())

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
-from des.app.pages import controls, pages
+from des.app.pages import controls, pages, reading_key
 from des.app.typed import as_text
 from des.core.keys import get_key
 from des.files import toml_text
@@ -33,6 +33,8 @@ def rows_in(data: Any, grid: Rows) -> list[dict[str, Any]]:
     if grid.keyed:
         pairs = found.items() if isinstance(found, dict) else ()
         return [_table(grid, item) | {grid.columns[0].key: name} for name, item in pairs]
+    if isinstance(found, dict):  # It was headed with single brackets. The game refuses that, but it must not be lost.
+        return [found]
     return [_table(grid, item) for item in found] if isinstance(found, list) else []
 
 
@@ -142,10 +144,15 @@ class Version(Stored):
 
     def with_settings_of(self, other: "Version") -> Self:
         """The settings of the page and of its tools are not part of the game."""
-        edits = {place: text for place, text in self.edits.items() if "@" not in place}
+        reading = tuple(f"{reading_key(table)}." for table in self.page.tables if "@" in table)
+
+        def is_setting(place: str) -> bool:
+            return "@" in place or place.startswith(reading)
+
+        edits = {place: text for place, text in self.edits.items() if not is_setting(place)}
         uploads = {key: upload for key, upload in self.uploads.items() if "@" not in key}
         return self.but(
-            edits=edits | {place: text for place, text in other.edits.items() if "@" in place},
+            edits=edits | {place: text for place, text in other.edits.items() if is_setting(place)},
             uploads=uploads | {key: upload for key, upload in other.uploads.items() if "@" in key},
         )
 

@@ -20,10 +20,11 @@ def pick(kind: str, name: str, known: Mapping[str, T]) -> T:
 
 def json_rows(frame: pd.DataFrame) -> list[dict[str, Any]]:
     """The rows as plain values, with None for whatever strict JSON cannot hold."""
-    return _strict(frame.to_dict("records"))
+    return json_data(frame.to_dict("records"))
 
 
-def _strict(value: Any) -> Any:
+def json_data(value: Any) -> Any:
+    """A date becomes its text."""
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, float):
@@ -31,7 +32,7 @@ def _strict(value: Any) -> Any:
     if isinstance(value, str | int):
         return value
     if isinstance(value, Mapping):
-        return {str(key): _strict(item) for key, item in value.items()}
+        return {str(key): json_data(item) for key, item in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
-        return [_strict(item) for item in value]
+        return [json_data(item) for item in value]
     return None if pd.isna(value) is True else str(value)

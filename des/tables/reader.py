@@ -112,7 +112,7 @@ def _lack(rows: list[tuple[int, list[str]]], forms: Sequence[Form], is_frame: bo
         problem = f'None is "{form.given[named]}", which was named as the {named} column.'
         return f"{seen} {problem} {suggest(form.given[named], cells)}", [settle("Name another", f"columns.{named}")]
     roles = " or ".join(f'"{role}"' for role in missing)
-    mend = settle(f"Or name the {missing[0]} column", f"columns.{missing[0]}")
+    mend = settle(f"Or say which is the {missing[0]} column", f"columns.{missing[0]}")
     return f"{seen} No column is known as {roles}. Rename one.", [mend]
 
 

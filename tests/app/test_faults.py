@@ -202,11 +202,21 @@ def test_an_opened_files_unknown_keys_are_mended_or_dropped_after_their_rows_hav
         ("[boosts]\non = 1\ntimes = 2", "Read it as one boost", {"boosts": [{"on": 1, "times": 2}]}),
         ("tickets = 5", "Drop it", {}),
         ("pool = 5", "Drop it", {}),
+        ('processes = ["a.b"]', "Drop it", {}),
     ],
 )
 def test_a_value_of_the_wrong_shape_is_mended_with_a_button(forms, lines, words, changes):
     wanted = forms.game(forms.upload(PROMOTION)).vary(changes)
     assert forms.game(press(forms, forms.upload(PROMOTION + lines), words)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [("20,000", ["20000", "20"]), ("€25.50", ["25.5"]), ("1 200", ["1200"]), ("1.125", ["1125", "1.1250"]), ("-1", [])],
+)
+def test_a_number_as_people_write_it_has_a_button_for_each_reading(forms, text, readings):
+    (fault,) = forms.faults(forms.open().with_typed({"grand_prize.value": text}))
+    assert [button.act["text"] for button in fault.buttons] == readings
 
 
 def test_a_readers_question_is_answered_with_a_click_for_that_table_alone(forms):

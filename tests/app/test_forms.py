@@ -1,7 +1,11 @@
 """From what is typed to the game file, with no browser."""
 
+import html
+import json
+import re
 import shutil
 import zipfile
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -9,14 +13,17 @@ import pytest
 import des
 from des.app import edits, jobs
 from des.app.composing import Composer
+from des.app.html import fill
 from des.app.my_games import new_game
 from des.app.opening import open_uploaded
 from des.app.pages import controls, pages
+from des.app.pasting import pasted
 from des.app.previews import NamesRead, previews
 from des.app.version import Version
 from des.core.declarations import keys_known
 from des.files.games import preset_text
 from des.games import game_class
+from des.present.blocks import Offer
 from des.present.forms import Rows
 from tests.app.forms import EXAMPLES
 
@@ -113,17 +120,53 @@ def test_a_numbered_series_is_renamed_in_its_ranges(forms):
     assert renamed.page.names_in(Composer(renamed).data)["pieces"][:2] == ["Stamp 1..5", "Stamp 1"]
 
 
-@pytest.mark.parametrize("headings", ["", "Pieces\tPlayers\r\n"])
-def test_rows_are_pasted_from_a_spreadsheet(forms, headings):
-    version = edits.pasted(
-        forms.open("casino-month"), "players.earning#2#pieces", f"{headings}5\t 7\r\n6\t8\r\n9\t1\r\n"
-    )
-    assert forms.game(version).players.earning == {1: 900, 4: 500, 5: 7, 6: 8, 9: 1}
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("5\t 7\r\n6\t8\r\n9\t1200\r\n", "Pasted 3 rows, in place of 3."),
+        ("Pieces\tPlayers 2027\n5\t7\n\n6\t8\n9\t1,200\nTotal\t1,215\n", '"Total" was left out'),
+    ],
+)
+def test_pasted_rows_replace_those_from_there_on(forms, text, said):
+    version, notice = pasted(forms.open("casino-month"), "players.earning#1#pieces", text)
+    assert forms.game(version).players.earning == {1: 900, 5: 7, 6: 8, 9: 1200}
+    assert said in notice
+
+
+def test_a_pasted_prize_keeps_its_own_pieces_and_no_row_is_dropped(forms):
+    text = "Car\tTBC\nChicago\t€25.00\nNew York\t€1,000.00\n"
+    version, _ = pasted(forms.open(), "prizes#0#name", text)
+    assert [fault.label for fault in forms.faults(version)] == ["Value, prize 1"]
+    game = forms.game(edits.without_row(version, "prizes", version.rows["prizes"][0]))
+    needs = {prize.name: prize.needs for prize in des.load("street-sets").prizes}
+    assert [(prize.name, prize.value, prize.needs) for prize in game.prizes] == [
+        ("Chicago", 25, needs["Chicago"]),
+        ("New York", 1000, needs["New York"]),
+    ]
+
+
+def test_a_design_with_dates_is_applied_as_its_button_has_it(forms):
+    changes = {"releases": [{"piece": "Ace", "copies": "all", "on": [date(2027, 3, 20)]}]}
+    button = fill("design", [Offer("Apply", changes)]).html
+    sent = json.loads(html.unescape(re.search('data-changes="(.*?)"', button)[1]))
+    (applied,) = forms.results(jobs.changed, forms.open("casino-month"), sent)
+    assert forms.game(applied) == des.load("casino-month", changes)
+
+
+def test_a_prize_under_single_brackets_outlives_a_new_row(forms):
+    version = forms.upload((EXAMPLES / "under-way.toml").read_text().replace("[[prizes]]", "[prizes]"))
+    assert forms.game(edits.with_row(version, "prizes")) == des.load(EXAMPLES / "under-way.toml")
+
+
+def test_going_back_to_the_kept_version_keeps_how_the_actuals_are_read(forms):
+    kept = forms.open()
+    now = edits.with_column(kept, "reforecast@actuals", "When", "date", "").with_typed({"days": "9"})
+    assert kept.with_settings_of(now).edits == {"files.actuals.columns.date": "When"}
 
 
 def test_a_paste_that_would_lose_a_column_is_refused(forms):
     with pytest.raises(des.InputError, match="too many columns"):
-        edits.pasted(forms.open(), "pieces#0#name", "A\t1\tRare\n")
+        pasted(forms.open(), "pieces#0#name", "A\t1\tRare\n")
 
 
 @pytest.mark.parametrize(

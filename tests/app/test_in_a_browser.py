@@ -61,6 +61,7 @@ def test_several_errors_are_marked_together_and_one_is_mended_with_a_button(scre
         screen.page.reload()
     screen.press("Or raise the daily limit")
     expect(screen.field("Daily limit")).to_have_value("3")
+    expect(screen.main.locator("[data-place='players.earning'] :focus")).to_have_count(1)
     screen.press("Margin")
     screen.page.keyboard.press("Control+a")
     screen.page.keyboard.type("0.25")
@@ -85,10 +86,12 @@ def test_a_new_promotion_is_made_and_refined_by_keyboard_alone(screen, tmp_path)
         keyboard.press("Enter")
 
     press("New…")
-    answers = {"First day": "03012027", "Last day": "03072027", "Players": "200", "Top prize value": "500"}
+    answers = {"First day": "03012027", "Last day": "03072027", "Players": "2,000", "Top prize value": "500"}
     for label, text in (answers | {"Second prize value": "20"}).items():
         tab_to(screen.field(label))
         keyboard.type(text)
+    keyboard.press("Enter")
+    press("Read it as 2000")
     keyboard.press("Enter")
     tab_to(screen.field("Piece, piece 3"))
     keyboard.type("Ruby, red ")
@@ -97,7 +100,7 @@ def test_a_new_promotion_is_made_and_refined_by_keyboard_alone(screen, tmp_path)
     press("Ruby, red", needs)
     expect(needs.locator(".name")).to_have_text(["Second prize", "Ruby, red"])
     game = des.load(screen.download("Game file", tmp_path))
-    assert (game.days, game.players.count, game.grand_prize.needs) == (7, 200, ("Gold", "Ruby, red", "Green", "Blue"))
+    assert (game.days, game.players.count, game.grand_prize.needs) == (7, 2000, ("Gold", "Ruby, red", "Green", "Blue"))
 
 
 def test_rows_are_pasted_and_an_uploads_columns_are_chosen(screen, tmp_path):

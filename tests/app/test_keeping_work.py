@@ -38,7 +38,8 @@ def test_everything_outlives_a_killed_app_and_the_advice_to_reload_works(screen,
     screen.sees(cost_of(kept, seed=7), ".tile")
     screen.press("Keep this version")
     screen.field("Name of the kept version").fill("Plan A")
-    screen.field("Name of the kept version").press("Enter")
+    screen.is_saved()
+    screen.page.reload()
     screen.field("Value, prize 1").fill("oops")
     screen.is_saved()
 

@@ -3,12 +3,13 @@
 import { moveTip, onPointer, showStep, stepBy } from "./charts.js";
 import { all, make, makeButton, pageNamed, pageOf, send, withData } from "./dom.js";
 import { goTo, markFaults } from "./faults.js";
+import { keepFocus, noteFocus } from "./focus.js";
 import { closePickers, showPickers } from "./pickers.js";
-import { act, flush, forgetSaved, onPaste, onTyping, showUnsaved, unsaved } from "./typing.js";
+import { act, flush, forgetSaved, onPaste, onTyping, sendSoon, showUnsaved, unsaved } from "./typing.js";
 
 const folds = new Map(); // Whether each <details> is open, since forms and screens are drawn afresh.
 const shownPage = () => document.querySelector("[data-page]:not([hidden])");
-let refocus, pressing = Promise.resolve();
+let refocus, starter, pressing = Promise.resolve();
 
 for (const page of all("[data-page]")) Object.assign(page, { faults: new Map(), previews: new Map() });
 
@@ -26,8 +27,7 @@ function onClick(event) {
   event.preventDefault();
   if (what === "skip") return page.querySelector(".summary").focus();
   if (what === "goto") return goTo(page, more.placeOf);
-  const starter = more.unfolds && document.getElementById(more.unfolds);
-  if (starter) starter.open = true;
+  starter = more.unfolds && document.getElementById(more.unfolds);
   // A game's name in the menu leads to the draft that this tab last had open there.
   const draft = what === "show" && !key ? pageNamed(name).dataset.draft : key;
   act(page, { do: what, name, key: draft, row, changes, typed: what === "new" ? unsaved(page) : undefined });
@@ -42,6 +42,13 @@ function holdStill(event) {
     document.addEventListener("click", () => setTimeout(released), { once: true });
     setTimeout(released, 1000);
   });
+}
+
+function onInput(event) {
+  const control = event.target, { sends, for: key } = control.dataset;
+  if (control.matches(".steps [type=range]")) showStep(control.closest(".steps"));
+  else if (sends) sendSoon(control, { do: sends, key, text: control.value, isTyping: true });
+  else onTyping(event);
 }
 
 function onChange(event) {
@@ -93,6 +100,12 @@ function showPage({ page: name }) {
   if (isNew) document.querySelector(".notices").replaceChildren(...all(".notices .fresh"));
   if (isNew && before && !document.activeElement.closest("nav")) withData("name", name, document.querySelector("nav")).focus();
   if (name === "games") showUnsaved(page);
+  if (name === "games" && starter) {
+    starter.open = true;
+    starter.querySelector("input").focus();
+    starter.scrollIntoView({ block: "center" });
+    starter = null;
+  }
   showAddress(page);
 }
 
@@ -250,8 +263,8 @@ function start() {
   send(null, { do: "show", ...view, typed: view.name === "results" ? JSON.parse(sessionStorage.getItem("results")) : null });
 }
 
-document.addEventListener("input", (event) =>
-  event.target.matches(".steps [type=range]") ? showStep(event.target.closest(".steps")) : onTyping(event));
+document.addEventListener("input", onInput);
+document.addEventListener("focusin", noteFocus);
 document.addEventListener("change", onChange, true);
 document.addEventListener("click", onClick);
 document.addEventListener("keydown", onKey);
@@ -263,7 +276,7 @@ window.addEventListener("beforeunload", flush);
 window.addEventListener("hashchange", start);
 const handlers = { show: showPage, editor: showEditor, panel: showPanel, notice: showNotices, fill };
 for (const [kind, handler] of Object.entries(handlers)) {
-  Shiny.addCustomMessageHandler(kind, (message) => pressing.then(() => handler(message)));
+  Shiny.addCustomMessageHandler(kind, (message) => pressing.then(() => handler(message)).then(keepFocus));
 }
 Shiny.addCustomMessageHandler("browsing", ({ typed }) => sessionStorage.setItem("results", JSON.stringify(typed)));
 $(document).on("shiny:disconnected", onDisconnected);

@@ -16,14 +16,20 @@ function noteOf(page, panel, fault, className) {
   const note = make("div", "", className);
   note.append(make("p", fault.message));
   for (const { label, act: details } of fault.buttons) {
-    const press = () => (details.do === "goto" ? goTo(page, details.place) : act(page, { ...details, panel }));
-    note.append(makeButton(label, "", press));
+    note.append(makeButton(label, "", () => press(page, { ...details, panel })));
   }
   return note;
 }
 
+function press(page, details) {
+  if (details.do !== "goto" && details.do !== "fill") return act(page, details);
+  goTo(page, details.place);
+  if (details.do !== "fill") return;
+  const control = Object.assign(controlOf(page, details.place), { value: details.text });
+  control.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
 export function markFaults(page, faultsByPanel) {
-  const hadFocus = document.activeElement.closest?.(".beside, .faults"), near = document.activeElement.closest?.("[data-place], [data-row-place]");
   for (const note of all(".beside", page)) note.remove();
   for (const control of all("[aria-invalid]", page)) control.ariaInvalid = null;
   for (const [panel, faults] of faultsByPanel) {
@@ -45,5 +51,4 @@ export function markFaults(page, faultsByPanel) {
     if (links.length) listed.unshift(make("span", `${links.length} to mend: `), ...links.slice(0, 12));
     status?.querySelector(".faults").replaceChildren(...listed);
   }
-  if (hadFocus) (near?.querySelector("input, select, button") ?? page.querySelector("[data-do=undo]"))?.focus();
 }

@@ -4,8 +4,7 @@
 import { all, pageOf, send, withData } from "./dom.js";
 
 const PAUSE = 200; // So many milliseconds of quiet pass before what was typed is sent.
-const unsent = new Map(); // By page, and then by field.
-let timer;
+let unsent, timer;
 
 const storageKey = (page) => `unsaved ${page.dataset.draft ?? page.dataset.page}`;
 export const unsaved = (page) => JSON.parse(localStorage.getItem(storageKey(page)) ?? "{}");
@@ -32,17 +31,23 @@ export function onTyping(event) {
   const page = pageOf(control), typed = { [control.dataset.key]: textOf(control) };
   if (page.dataset.page !== "results") setUnsaved(page, { ...unsaved(page), ...typed });
   if (page.dataset.page === "games") return; // The answers for a new game are sent with its button.
-  if (!(control.dataset.key in (unsent.get(page) ?? typed))) flush(); // Each field is its own step for Undo.
-  unsent.set(page, typed);
+  const isText = event.type === "input" && control.matches("input[type=text], input[type=date]");
+  sendSoon(control, { do: "type", typed }, isText ? PAUSE : 0);
+}
+
+export function sendSoon(control, details, pause = PAUSE) {
+  if (unsent?.control !== control) flush(); // Each field is its own step for Undo.
+  const page = pageOf(control);
+  unsent = { control, page, details };
   page.querySelector(".saving")?.replaceChildren("Saving…");
   clearTimeout(timer);
-  timer = setTimeout(flush, event.type === "input" && control.matches("input[type=text], input[type=date]") ? PAUSE : 0);
+  timer = setTimeout(flush, pause);
 }
 
 export function flush() {
   clearTimeout(timer);
-  for (const [page, typed] of unsent) send(page, { do: "type", typed });
-  unsent.clear();
+  if (unsent) send(unsent.page, unsent.details);
+  unsent = null;
 }
 
 export function act(page, details) {

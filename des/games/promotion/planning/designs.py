@@ -7,8 +7,7 @@ from typing import Any
 import pandas as pd
 
 from des.core.answers import Answer
-from des.core.fingerprint import as_json
-from des.core.records import json_rows
+from des.core.records import json_data, json_rows
 from des.experiments.result import warnings_of
 from des.games.promotion.engines.ceilings import Ceilings
 from des.games.promotion.game import Promotion
@@ -38,7 +37,7 @@ class Design:
         names = list(self.game.pieces)
         return {
             "name": self.name,
-            "changes": as_json(self.changes),
+            "changes": json_data(self.changes),
             "seed": self.seed,
             "runs": self.runs,
             "missed": self.missed,

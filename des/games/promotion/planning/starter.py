@@ -49,6 +49,8 @@ def new_promotion(answers: Mapping[str, Any]) -> dict[str, Any]:
     given = NewPromotion(**answers)
     if not 1 <= (days := (given.end - given.start).days + 1) <= MAX_DAYS:
         raise InputError(f"must be in the {MAX_DAYS:,} days from the first day.", "end")
+    if given.second_value is None and "second_count" in answers:
+        raise InputError("is missing. Add it, or leave the number of second prizes blank.", "second_value")
     heavy, regular = round(0.1 * given.players), round(0.3 * given.players)
     most = min(max(3, days), 60)
     earning = {max(1, most // 10): given.players - heavy - regular, max(2, most // 3): regular, most: heavy}
