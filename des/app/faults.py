@@ -16,7 +16,7 @@ from des.core.keys import get_key
 from des.core.records import json_data
 from des.present.forms import Field, Rows
 from des.present.tools import Tool
-from des.tables.numbers import number
+from des.tables import numbers
 
 
 def faults_in(errors: Iterable[InputError], composer: Composer, tool: Tool | None = None) -> list[Fault]:
@@ -32,7 +32,7 @@ def readings_of(place: str, text: str) -> list[Button]:
     """For a number that was typed as people write it, such as 20,000, €25 or 80%: a button for each way to read it."""
     if re.fullmatch(r"\s*-?\d*(\.(\d{0,2}|\d{4,}))?\s*|.*\d[eE].*", text):
         return []
-    values = {value for mark in ".," if not math.isnan(value := number(text.strip(), mark))}
+    values = {value for mark in ".," if not math.isnan(value := numbers.number(text.strip(), mark))}
     texts = [in_digits(value) for value in sorted(values, reverse=True) if in_digits(value) != text.strip()]
     return [Button(f"Read it as {digits}", {"do": "fill", "place": place, "text": digits}) for digits in texts]
 

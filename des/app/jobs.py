@@ -17,7 +17,7 @@ from des.core.answers import document
 from des.core.errors import InputError
 from des.core.keys import get_key
 from des.core.model import chosen_engine
-from des.core.wording import Quantity, signed
+from des.core.wording import Quantity, is_missing, signed
 from des.experiments.compare import difference
 from des.experiments.options import Progress
 from des.experiments.result import Result
@@ -43,8 +43,11 @@ def figures(version: Version, kept: Kept | None, workplace: Workplace, progress:
         yield fill(READ, _what_was_read(play))
         if version.page.exact_first and not play.is_finished:
             with suppress(InputError):
-                facts = _headline_facts(document(exact(play.game)))
-                yield Fill(HEADLINE, render("headline", facts=facts, comparisons={}, result=None))
+                facts = _headline_facts(document(means := exact(play.game)))
+                if not all(
+                    map(is_missing, means.metrics.values())
+                ):  # Otherwise the last good figures stay a moment longer.
+                    yield Fill(HEADLINE, render("headline", facts=facts, comparisons={}, result=None))
         before = None
         try:
             before = kept and Play(kept.version.with_settings_of(version), workplace)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from des.app.draft import Draft
 from des.app.storage import DamagedDraft, DataFolder, DraftFolder
 
 

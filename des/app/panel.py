@@ -52,6 +52,9 @@ class Panel:
             if last:
                 self._answered[slot] = last["question"]
             await self._send("fill", {"slot": slot, "html": last["html"] if last else ""})
+        finished = folder and folder.last_answer(f"{self.name}-finished")
+        if finished and set(self._answered.values()) == {finished["question"]}:
+            self.asked = finished["question"]  # Asking again would put rough figures in the place of finished ones.
 
     @property
     def has_answer(self) -> bool:
@@ -67,9 +70,12 @@ class Panel:
                 self._answered[message.slot] = self.asked
                 if self._folder:
                     self._folder.save_answer(message.slot, {"question": self.asked, "html": message.html})
+                    self._folder.forget_answer(f"{self.name}-finished")
             await self._send("fill", asdict(message))
         elif message is not None and self.on_other:
             await self.on_other(message)
+        elif message is None and self._folder and self.asked and not self._faults:
+            self._folder.save_answer(f"{self.name}-finished", {"question": self.asked})
         if not isinstance(message, Fault):  # A job's end follows its faults, which are then told together.
             await self.tell()
 

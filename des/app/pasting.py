@@ -39,7 +39,7 @@ def pasted(version: Version, place: str, text: str) -> tuple[Version, str]:
     else:
         rows += version.new_rows(key, start + len(lines) - len(rows))
         done = f"Pasted into {how_many(len(lines), 'row')}."
-    typed = {}
+    typed: dict[str, str] = {}
     for position, field in enumerate(fields):
         texts = {
             cell(grid, at, field): line[position]

@@ -84,6 +84,10 @@ class DraftFolder:
         with suppress(OSError):  # The answer is on the screen, and can be worked out again.
             _write_privately(self.answers / f"{slot}.json", json.dumps(answer))
 
+    def forget_answer(self, slot: str) -> None:
+        with suppress(OSError):
+            (self.answers / f"{slot}.json").unlink()
+
     def mark_as_latest(self) -> None:
         with suppress(OSError):
             os.utime(self.path)

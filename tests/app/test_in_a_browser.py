@@ -48,7 +48,8 @@ def test_figures_follow_a_change_and_the_file_gives_them_again(screen, command, 
 
 
 def test_several_errors_are_marked_together_and_one_is_mended_with_a_button(screen):
-    screen.sees(good := cost_of(des.load(SHOP)), ".tile")
+    screen.sees(cost_of(des.load(SHOP)), ".tile")
+    good = screen.main.locator(".tile").first.text_content()
     bad = {"Value, prize 1": "5.5555", "Earned in all, row 5": "21", "Margin": "a lot"}
     for label, text in bad.items():
         screen.field(label).fill(text)
