@@ -298,4 +298,4 @@ def test_amounts_in_two_currencies_are_not_subtracted(forms):
     (kept,) = forms.results(jobs.keep, version, "In euros")
     *_, headline = forms.results(jobs.figures, version.with_typed({"currency": "USD"}), kept)
     cost, _, winner, *_ = headline.html.split('class="tile"')[1:]
-    assert ("Kept: €" in cost, "against kept" in cost, "against kept" in winner) == (True, False, True)
+    assert ("Kept: €" in cost, "against kept" in cost, "points</b> against kept" in winner) == (True, False, True)

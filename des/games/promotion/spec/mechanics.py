@@ -46,7 +46,7 @@ RELEASES = Mechanic("releases", {BULK, *_PLANNING, *_CEILINGS}, {EXACT: "its rel
 FORECAST = Mechanic(
     "changes to the forecast",
     {BULK, *_PLANNING, MOST_SETS, PRIZE_RATE},
-    {EXACT: "its forecast scales the turnout or what players earn"},
+    {EXACT: "it has a [forecast] table"},
 )
 
 _NO_EARNING_TABLE = "its players come from segments or a history"
