@@ -6,7 +6,7 @@ from typing import Any
 
 from des.app.html import Fill
 from des.app.storage import DraftFolder
-from des.app.worker import Fault, Job, Status, Worker
+from des.app.worker import Fault, Task, Status, Worker
 
 Send = Callable[[str, dict[str, Any]], Awaitable[None]]
 """Sends a message of some kind to one page of one browser tab."""
@@ -32,7 +32,7 @@ class Panel:
     def is_fresh(self) -> bool:
         return all(question == self.question for question in self._answered.values())
 
-    def start(self, job: Job) -> None:
+    def start(self, job: Task) -> None:
         self.asked, self._status, self._faults, self._stopped = self.question, Status(), [], False
         self._worker.start(job)
 

@@ -62,7 +62,7 @@ def in_plain_words(error: InputError) -> str:
     return " ".join([error.problem, *(f"{mend.words}." for mend in error.mends)])
 
 
-Job = Callable[[Progress], Iterator[object]]
+Task = Callable[[Progress], Iterator[object]]
 """It is pickled, and so is each thing that it yields."""
 
 
@@ -113,7 +113,7 @@ def _serve(line: Any) -> None:
                 line.send(_Done())
 
 
-def _carry_out(job: Job, line: Any, progress: Progress) -> None:
+def _carry_out(job: Task, line: Any, progress: Progress) -> None:
     try:
         for message in job(progress):
             if line.poll():
@@ -154,7 +154,7 @@ class Worker:
 
     def __init__(self, hear: Callable[[object], Awaitable[None]], *, stays: bool) -> None:
         self._hear, self._stays = hear, stays
-        self._wanted: Job | None = None
+        self._wanted: Task | None = None
         self._pump: asyncio.Task[None] | None = None
         self._process: Any = None
         self._line: Any = None
@@ -163,7 +163,7 @@ class Worker:
     def busy(self) -> bool:
         return self._wanted is not None
 
-    def start(self, job: Job) -> None:
+    def start(self, job: Task) -> None:
         self._wanted = job
         if self._pump is None or self._pump.done():
             self._pump = asyncio.create_task(self._work())
@@ -191,7 +191,7 @@ class Worker:
         if not self._stays:
             self._end()
 
-    def _send(self, job: Job) -> None:
+    def _send(self, job: Task) -> None:
         if self._process is None:
             self._line, theirs = _context().Pipe()
             with theirs:
@@ -200,7 +200,7 @@ class Worker:
             self._process = process
         self._line.send(job)
 
-    async def _listen(self, job: Job) -> None:
+    async def _listen(self, job: Task) -> None:
         deadline, must_finish = None, False
         while True:
             if self._wanted is not job:

@@ -117,7 +117,8 @@ class Game(Spec):
             # The keys that are right by themselves may still disagree, and the user should hear of it all at once.
             rest = self._without_faults(data, error)
             try:
-                check_all(partial(_unless_it_lacks_a_key, check) for check in rest.checks())
+                checks = (partial(_unless_it_lacks_a_key, check) for check in rest.checks())
+                check_all([*checks, *self.checks_of_names(data)])
             except InputError as further:
                 raise together([error, further]) from None
             raise
@@ -130,6 +131,11 @@ class Game(Spec):
 
     def checks(self) -> Iterable[Callable[[], object]]:
         """Each sets some keys against each other, and raises InputError. They are made whether or not others fail."""
+        return ()
+
+    @classmethod
+    def checks_of_names(cls, data: Mapping[str, Any]) -> Iterable[Callable[[], object]]:
+        """Where some keys are wrong, those checks that need only the names in the data, and none of its figures."""
         return ()
 
     @classmethod

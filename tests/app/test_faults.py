@@ -139,6 +139,7 @@ def test_every_bad_field_is_marked_at_once_and_no_other(forms):
         "players.earning#1#pieces": "1.000",
         "players.earning#3#players": "-1",
         "prizes#1#value": "50.000",
+        "prizes#1#needs": "Brodway",
         "prizes#5#moments.count": "0",
         "pool.margin": "",
         "grand_prize.value": "1e400",

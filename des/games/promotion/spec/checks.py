@@ -1,17 +1,18 @@
 """A promotion's keys, checked against each other."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
 from functools import partial
 from typing import Any
 
 from des.core.errors import BadName, InputError, Mend, UnknownKey, at_key, check_all, suggest
+from des.core.keys import get_key
 from des.core.spec import refuse_dotted
 from des.games.promotion.spec import limits
 from des.games.promotion.spec.days import as_date, days_meant
-from des.games.promotion.spec.parts import GrandPrize, Prize
-from des.games.promotion.spec.pieces import pieces_meant
+from des.games.promotion.spec.parts import GrandPrize, Prize, listed
+from des.games.promotion.spec.pieces import pieces_meant, spelt_out
 from des.games.promotion.spec.promotion import GRAND_PRIZE, LATER_FINISHERS, PLAY, PromotionSpec
 
 _OR_REMOVE = Mend("Or remove it", values=[None])
@@ -34,7 +35,27 @@ def _check_slips(data: Mapping[str, Any]) -> None:
                 refuse_dotted(copies.get("each") if isinstance(copies, Mapping) else copies)
 
 
+def _check_piece_names(key: str, names: Any, pieces: Mapping[str, Any]) -> None:
+    if isinstance(names := listed(names), list | tuple):
+        with at_key("pieces"):
+            known = spelt_out(pieces)
+        with at_key(key):
+            pieces_meant([name for name in names if isinstance(name, str)], known)
+
+
 class CheckedSpec(PromotionSpec):
+    @classmethod
+    def checks_of_names(cls, data: Mapping[str, Any]) -> Iterator[Callable[[], object]]:
+        if not isinstance(pieces := data.get("pieces"), Mapping):
+            return
+        tables = [(key, data.get(key)) for key in ("grand_prize", "pity")]
+        for key in "prizes", "releases":
+            for position, row in enumerate(data[key] if isinstance(data.get(key), list) else (), 1):
+                tables.append((f"{key}.{get_key(row, 'name') or position}", row))
+        for key, table in tables:
+            for name in ("needs", "of", "piece", "pieces") if isinstance(table, Mapping) else ():
+                yield partial(_check_piece_names, f"{key}.{name}", table.get(name), pieces)
+
     @classmethod
     def filled_in(cls, data: dict[str, Any]) -> dict[str, Any]:
         """A game of moments alone needs no pieces, and its last day may be given as a date."""
