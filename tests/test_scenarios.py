@@ -115,6 +115,7 @@ def test_every_scenario_has_a_test():
 @pytest.mark.parametrize(
     "name", [pytest.param(name, marks=pytest.mark.slow if name in SLOW else ()) for name in ESTIMATES]
 )
+@pytest.mark.slow
 def test_a_printed_estimate_agrees_with_its_answer(name, printed_by):
     runs, pattern, answer = ESTIMATES[name]
     assert_agrees(answer(), *figures_after(pattern, printed_by(name, runs))[:3])

@@ -6,7 +6,7 @@ from typing import Any
 
 from des.app.html import Fill
 from des.app.storage import DraftFolder
-from des.app.worker import Fault, Task, Status, Worker
+from des.app.worker import Fault, Status, Task, Worker
 
 Send = Callable[[str, dict[str, Any]], Awaitable[None]]
 """Sends a message of some kind to one page of one browser tab."""

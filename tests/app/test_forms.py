@@ -294,7 +294,7 @@ def test_a_broken_game_is_never_kept(forms):
 
 
 def test_amounts_in_two_currencies_are_not_subtracted(forms):
-    version = forms.open(EXAMPLES / "under-way.toml").with_typed({"currency": "EUR", "@runs": "20"})
+    version = forms.open(EXAMPLES / "under-way.toml").with_typed({"currency": "EUR", "@runs": "20", "@engine": "simpy"})
     (kept,) = forms.results(jobs.keep, version, "In euros")
     *_, headline = forms.results(jobs.figures, version.with_typed({"currency": "USD"}), kept)
     cost, _, winner, *_ = headline.html.split('class="tile"')[1:]

@@ -106,6 +106,7 @@ except KeyboardInterrupt:
     assert done.returncode == 130 and not done.stderr
 
 
+@pytest.mark.slow
 def test_a_model_in_main_needs_no_guard(tmp_path):
     script = """
 import os, des

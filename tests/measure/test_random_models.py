@@ -166,6 +166,7 @@ def mean(values):
 
 
 @pytest.mark.parametrize("seed", range(40))
+@pytest.mark.slow
 def test_the_figures_are_those_of_the_log(seed, monkeypatch):
     if seed % 3:  # add up what is jotted down all through the run, as a long one does
         monkeypatch.setattr(event_loop, "_BACKLOG", 0)

@@ -16,6 +16,7 @@ def centre():
     return run(call_centre, 40)
 
 
+@pytest.mark.slow
 def test_erlang_c(centre):
     truths = {"queue": 1.6367, "utilisation": 0.8, "wait": 0.81836, "waited": 0.40918, "wait_p95": 4.204}
     assert_agrees(centre, {f"agents.{key}": truth for key, truth in truths.items()})

@@ -72,6 +72,7 @@ def read_back(tmp_path):
 
 @settings(max_examples=40)
 @given(st.data(), st.dictionaries(st.integers(0, 2000), st.integers(1, 10**6), min_size=1, max_size=6), st.booleans())
+@pytest.mark.slow
 def test_forecasts(read_back, data, earning, with_total):
     rows = [*earning.items(), *[("Total", sum(earning.values()))] * with_total]
     assert read_back(data, des.read_earning, ["pieces", "players"], rows) == earning
@@ -106,6 +107,7 @@ def test_histories_and_actuals(read_back, data, ids, first):
 
 @settings(max_examples=40)
 @given(st.data(), names, st.integers(2, 5), st.booleans())
+@pytest.mark.slow
 def test_ratings(read_back, data, guests, count, long):
     gifts = ["Mug", "Thé vert", "Gift 3", "Seat cover", "Paint, red"][:count]
     rated = [[data.draw(st.integers(1, 20)) / 2 for _ in gifts] for _ in guests]

@@ -83,6 +83,7 @@ def test_a_piece_of_one_in_a_billion(size):
         {"needs": list("AABCDD"), "buy_missing": {"up_to": 2, "of": list("ABD")}},
     ],
 )
+@pytest.mark.slow
 def test_the_two_exact_methods_and_the_simulation_agree(pool, prize):
     keys = {"pieces": {"A": 9, "B": 5, "C": 5, "D": 2, "E": 20}, "tickets": {"pieces": 3, "price": 2}}
     found = des.collect(keys | pool | {"prizes": [{"name": "P", **prize}]}, "P")

@@ -191,6 +191,7 @@ def test_later_finishers_are_not_called_impossible_because_no_run_had_one():
 
 @settings(max_examples=25)
 @given(promotions())
+@pytest.mark.slow
 def test_no_prize_is_likelier_than_any_prize_or_the_board_than_finishing_it(game):
     odds = des.odds(game, runs=20)
     assert [line[0] for line in table_in(odds, "Odds")[1:]] == list(odds.prizes["prize"])
