@@ -31,6 +31,7 @@ def test_it_opens_whole(saved):
         pd.testing.assert_frame_equal(result.table(name), fresh.table(name)[result.table(name).columns])
 
 
+@pytest.mark.slow
 def test_it_replays(saved):
     folder, model = saved
     result = des.open(folder, model if model is toss else None)

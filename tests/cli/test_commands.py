@@ -50,7 +50,9 @@ def test_every_public_name_exists():
     assert all(getattr(des, name) is not None for name in [*des.__all__, "open"])
 
 
-@pytest.mark.parametrize("preset", des.presets())
+@pytest.mark.parametrize(
+    "preset", [pytest.param(name, marks=pytest.mark.slow) if name == "national" else name for name in des.presets()]
+)
 def test_each_preset_is_listed_written_and_run(command, preset):
     assert preset in command("presets").out
     assert command(f"new {preset} mine.toml").status == 0

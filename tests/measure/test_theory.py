@@ -46,6 +46,7 @@ def test_the_service_level_follows_erlang_c():
     assert_pooled(result, {"agents.on_time": 0.88835})
 
 
+@pytest.mark.slow
 def test_littles_law_holds_in_each_run(centre):
     runs = centre.runs
     # Only the few callers astride either end of the 2,000 minutes part the two sides.

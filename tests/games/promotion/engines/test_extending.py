@@ -91,6 +91,7 @@ def test_editing_a_rule_changes_the_compiled_result_despite_the_disk_cache(tmp_p
     assert visits() == (2 * before, True)
 
 
+@pytest.mark.slow
 def test_a_compiled_rule_cannot_change_the_hand():
     @des.rule
     def spends(draw):

@@ -99,6 +99,7 @@ def test_the_two_exact_methods_and_the_simulation_agree(pool, prize):
     assert abs(tickets.mean() - wait.mean()) < 4.5 * stats.sem(tickets)
 
 
+@pytest.mark.slow
 def test_spend_counts_the_pieces_bought_however_many():
     buying = {"up_to": 3, "price": 5, "chance": 0.1}
     every = des.collect(album(12, 3, grand_prize={"buy_missing": buying})).metrics
@@ -111,6 +112,7 @@ def test_spend_counts_the_pieces_bought_however_many():
     assert (spend < some.metrics["spend"]["p50"] + 1e-6).mean() > 0.484
 
 
+@pytest.mark.slow
 def test_distinct_tickets_from_a_printed_pool_are_simulated_and_marked():
     game = {"pieces": {"A": 2, "B": 1, "C": 1}, "tickets": {"pieces": 2, "distinct": True, "price": 1}}
     found = des.collect(game := game | {"grand_prize": {"needs": "B"}}, seed=4)
@@ -120,6 +122,7 @@ def test_distinct_tickets_from_a_printed_pool_are_simulated_and_marked():
     assert found.to_json() == des.collect(game, seed=4).to_json()
 
 
+@pytest.mark.slow
 def test_pieces_handed_in_for_another_prize_make_the_wait_longer():
     prizes = [{"name": "Hand in", "needs": ["A"], "surrender": True, "per_player": 1}]
     found = des.collect({"pieces": {"A": 1, "B": 1}, "prizes": prizes} | UNLIMITED, seed=1)
@@ -145,6 +148,7 @@ def test_the_calendar_and_trading_are_ignored():
         ({"prizes": [{"name": "Take", "needs": "A", "surrender": True}]}, None, "may never win"),
     ],
 )
+@pytest.mark.slow
 def test_bad_input_names_its_cause(keys, prize, message):
     with pytest.raises(des.InputError, match=message):
         des.collect({"pieces": {"A": 1, "B": 3}} | keys, prize, seed=1)

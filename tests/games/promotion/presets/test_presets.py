@@ -37,6 +37,7 @@ def test_the_banner_never_passes_hard_pity():
     assert 74 < draws.groupby(["player", legends_before]).size().max() <= 90
 
 
+@pytest.mark.slow
 def test_the_casino_holds_back_every_ace():
     events = des.replay(des.load("casino-month"), seed=1).events
     assert events.query("event == 'draw' and piece == 'Ace'")["date"].min() >= "2027-03-15"

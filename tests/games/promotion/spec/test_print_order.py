@@ -146,6 +146,7 @@ def test_a_new_result_keeps_its_margin(tmp_path):
     assert des.run(small(**SHORT), 12, out=tmp_path).count == 12
 
 
+@pytest.mark.slow
 def test_a_preset_saved_with_a_count_opens_replays_and_resumes(counted_preset):
     game = des.load("casino-month")
     assert replays(des.open(counted_preset))

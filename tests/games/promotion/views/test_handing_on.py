@@ -63,6 +63,7 @@ def test_the_timeline_follows_releases_and_moments():
     assert waiting[-1] == 30 - (replay.events["prize"] == "Cup")[replay.events["event"] == "prize"].sum() > 0
 
 
+@pytest.mark.slow
 def test_a_replay_shows_dates_and_currency_in_80_columns(command):
     lines = command("replay casino-month --seed 1 --run 3").out.splitlines()
     replay = des.replay(des.load("casino-month"), seed=1, run=3)
@@ -72,6 +73,7 @@ def test_a_replay_shows_dates_and_currency_in_80_columns(command):
     assert f"Mar {minutes // 60:02}:{minutes % 60:02}" in won and "$10,000" in won
 
 
+@pytest.mark.slow
 def test_a_short_log_keeps_the_wins_of_a_rare_prize(command):
     assert "Bicycle" in command("replay instant-win --seed 1").out
 

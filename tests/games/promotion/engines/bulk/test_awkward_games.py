@@ -39,6 +39,7 @@ def test_two_heavy_players_finish_early(casual):
         assert close_to(days[day - 1], 1 - (1 - chance_of_all(12, 20 * day)) ** 2, "grand_prize_won")
 
 
+@pytest.mark.slow
 def test_releases_refill_a_dry_pool():
     """The compiled engine gives a mean cost of 29,840 +- 30 in 4,000 runs. Closing the pool for good gives 27,500."""
     game = des.Promotion(
@@ -96,6 +97,7 @@ def test_whoever_finishes_the_board_wins_the_sets_inside_it():
     assert squares.mean() == pytest.approx(11_226**2, abs=4 * stats.sem(squares))
 
 
+@pytest.mark.slow
 def test_moments_go_to_players_whose_pieces_win_too():
     """The compiled engine gives 0.4171 +- 0.0002 in 4,000 runs. Taking the two as independent gives 0.404."""
     game = des.Promotion(

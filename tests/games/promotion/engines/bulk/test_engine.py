@@ -109,6 +109,7 @@ def test_it_refuses_by_name(changes, key):
     assert not any("des run" in note for note in des.exact(game).notes)
 
 
+@pytest.mark.slow
 def test_it_says_what_is_approximate_or_missing(command):
     shown = command('run national --runs 20 --seed 1 --set measures=[\\"top_tenth_share\\"] --json').json
     assert {"cost", "days.grand_prize_won"} <= set(shown["approximate"]) and "players" not in shown["approximate"]
