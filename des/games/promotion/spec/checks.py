@@ -53,8 +53,9 @@ class CheckedSpec(PromotionSpec):
             for position, row in enumerate(data[key] if isinstance(data.get(key), list) else (), 1):
                 tables.append((f"{key}.{get_key(row, 'name') or position}", row))
         for key, table in tables:
-            for name in ("needs", "of", "piece", "pieces") if isinstance(table, Mapping) else ():
-                yield partial(_check_piece_names, f"{key}.{name}", table.get(name), pieces)
+            if isinstance(table, Mapping):
+                for name in "needs", "of", "piece", "pieces":
+                    yield partial(_check_piece_names, f"{key}.{name}", table.get(name), pieces)
 
     @classmethod
     def filled_in(cls, data: dict[str, Any]) -> dict[str, Any]:
