@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from des.app.pages import controls
-from des.app.typed import as_value, tidy
+from des.app.pages import controls, table_name
+from des.app.typed import as_value
 from des.app.version import Version, cell, data_in, file_name, rows_in
 from des.core.errors import BadName, InputError
 from des.core.keys import get_key, set_key, split_key
@@ -45,6 +45,11 @@ class Composer:
                     step(control)
                 except InputError as error:
                     self.errors.append(error)
+
+    @property
+    def files_of_game(self) -> dict[str, str]:
+        """The files that the game itself names, without those that were uploaded for a tool."""
+        return {key: name for key, name in self.files.items() if "@" not in key}
 
     def game_file(self) -> GameFile:
         """Its spreadsheets go by their names alone, in the working folder."""
@@ -86,7 +91,7 @@ class Composer:
         for position, number in enumerate(version.rows[grid.key], 1):
             if not any(version.text_in(cell(grid, number, field)).strip() for field in grid.fields):
                 continue
-            row, label = Row(grid, number, f"{grid.noun} {position}"), self._name_in(cell(grid, number, first))
+            row, label = Row(grid, number, f"{grid.noun} {position}"), version.name_in(cell(grid, number, first))
             name = label if grid.keyed else str(len(named) + 1)
             if grid.keyed and (not name or name in named):
                 self.rows[key := f"{grid.key}.#{number}"] = row
@@ -106,11 +111,6 @@ class Composer:
             named[name] = table[grid.short] if table.keys() == {grid.short} else table
             numbers.append(number)
         return named if grid.keyed else list(named.values())
-
-    def _name_in(self, place: str) -> str:
-        """A name from the file stays as it is there, since the file's other keys may refer to it."""
-        text = self.version.text_in(place)
-        return tidy(text) if place in self.version.edits else text
 
     def _take_way(self, ways: Field | Rows) -> None:
         if not (isinstance(ways, Field) and ways.kind == "way"):
@@ -136,7 +136,7 @@ class Composer:
             raise InputError(f'"{file_name(named)}" did not come with this game. Upload it here.', key)
         name = upload.name
         if any(other == name and version.uploads[at] != upload for at, other in self.files.items()):
-            name = f"{key.replace('@', '.').rpartition('.')[2]}-{name}"
+            name = f"{table_name(key)}-{name}"
         self.files[key] = name
         if "@" not in key:
             set_key(self.data, key, name)

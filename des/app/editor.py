@@ -257,7 +257,8 @@ class Editor:
             html = {slot: render("form", version=version, tool=tool) for slot, tool in forms.items()}
         else:
             html = {}
-        kept, places = draft.work.kept, {**controls(self._kind), **dict(version.places())}
+        kept, fields = draft.work.kept, dict(version.places())
+        places = {**controls(self._kind), **fields}
         state = {
             "draft": self._open.folder.id,
             "forms": html,
@@ -270,7 +271,7 @@ class Editor:
             "saved": self._unconfirmed if is_saved else {},
             "notices": list(dict.fromkeys(self.notices)),
             "hidden": [place for place, control in places.items() if not version.applies(place, control)],
-            "picked": {at: picked(field, version.text_in(at)) for at, field in version.places() if field.names_from},
+            "picked": {at: picked(field, version.text_in(at)) for at, field in fields.items() if field.names_from},
             "names": {**self._names_read, **version.page.names_in(Composer(version).data)},
         }
         self.notices.clear()

@@ -3,13 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from copy import deepcopy
 from functools import partial
 from typing import Any
 
 from des.app.composing import Composer
 from des.app.pages import controls, heading_fields, reading_fields
-from des.app.typed import picked, picked_as_text, tidy
+from des.app.typed import picked, picked_as_text
 from des.app.version import Shown, Upload, Version, cell, data_in
 from des.core.keys import get_key, quoted, set_key, split_key
 from des.core.toml_writer import as_toml
@@ -17,26 +16,20 @@ from des.games import game_class
 from des.present.forms import Field, Rows
 
 
-def _grid(version: Version, key: str) -> Rows:
-    grid = controls(version.kind)[key]
-    assert isinstance(grid, Rows)
-    return grid
-
-
 def typed_in(version: Version, typed: Mapping[str, str]) -> Version:
     """Renaming a row, such as a piece, renames it in every field that picks it."""
     changed = version.with_typed(typed)
     sources = {field.names_from for _, field in version.places()}
     for key in sources & {place.partition("#")[0] for place in typed}:
-        changed = _following_names(_grid(version, key), version, changed)
+        changed = _following_names(version.grid(key), version, changed)
     return changed
 
 
 def _following_names(grid: Rows, before: Version, after: Version) -> Version:
     """On its way to a new name, a row may be blank or share another's. It is then still known by its last good one."""
     places = [cell(grid, row, grid.columns[0]) for row in after.rows[grid.key]]
-    known = {place: before.text_in(f"{place}#known") or _name(before, place) for place in places}
-    names = {place: _name(after, place) for place in places}
+    known = {place: before.text_in(f"{place}#known") or before.name_in(place) for place in places}
+    names = {place: after.name_in(place) for place in places}
     uses = Counter(names.values())
     waiting = {place for place, name in names.items() if not name or uses[name] > 1}
     held = {known[place] for place in waiting}
@@ -49,10 +42,6 @@ def _following_names(grid: Rows, before: Version, after: Version) -> Version:
             if (new := [[_renamed(name, renames) for name in group] for group in old]) != old:
                 typed[place] = picked_as_text(field, new)
     return after.with_typed(typed)
-
-
-def _name(version: Version, place: str) -> str:
-    return tidy(version.text_in(place)) if place in version.edits else version.text_in(place)
 
 
 def _renamed(name: str, renames: Mapping[str, str]) -> str:
@@ -113,7 +102,7 @@ def with_column(version: Version, table: str, heading: str, role: str, role_befo
 
 def with_keys_set(version: Version, changes: Mapping[str, Any]) -> Version:
     """As `--set` would set them. The game need not be right, before or after."""
-    data = deepcopy(Composer(version).data)
+    data = Composer(version).data
     game_class(version.kind).apply(data, changes)
     return with_data(version, data)
 

@@ -45,11 +45,9 @@ def figures(version: Version, kept: Kept | None, workplace: Workplace, progress:
         if version.page.exact_first and not play.is_finished:
             with suppress(InputError):
                 facts = _headline_facts(document(means := exact(play.game)))
-                if not all(
-                    map(is_missing, means.metrics.values())
-                ):  # Otherwise the last good figures stay a moment longer.
+                # Where no figure is exact, the last good ones stay a moment longer.
+                if not all(map(is_missing, means.metrics.values())):
                     yield Fill(HEADLINE, render("headline", facts=facts, comparisons={}, result=None))
-        before = None
         try:
             before = kept and Play(kept.version.with_settings_of(version), workplace)
             baseline = before.finished() if before else None
@@ -101,9 +99,8 @@ def _points(change: float) -> str:
 
 
 def _what_was_read(play: Play) -> Iterator[object]:
-    for key, name in play.composer.files.items():
-        if "@" not in key:
-            yield Section(f"Read from {name}", play.version.page.what_was_read(play.game, key))
+    for key, name in play.composer.files_of_game.items():
+        yield Section(f"Read from {name}", play.version.page.what_was_read(play.game, key))
     yield from dict.fromkeys(play.notes)
 
 
@@ -140,15 +137,15 @@ def _write_alone(play: Play, path: Path) -> None:
 def _write_zipped(play: Play, path: Path) -> None:
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(f"{path.stem}.toml", play.file.text)
-        for name in {name for key, name in play.composer.files.items() if "@" not in key}:
+        for name in set(play.composer.files_of_game.values()):
             archive.write(name)
 
 
 def game_file(version: Version, workplace: Workplace, progress: Progress) -> Iterator[object]:
     """The very text that is played. A game that names spreadsheets is zipped with them."""
     with playing(version, workplace, _ANY_TOOL) as play:
-        has_files = any("@" not in key for key in play.composer.files)
-        file = Download("Game file", *((".zip", _write_zipped) if has_files else (".toml", _write_alone)))
+        suffix, write = (".zip", _write_zipped) if play.composer.files_of_game else (".toml", _write_alone)
+        file = Download("Game file", suffix, write)
         yield fill(GAME_FILE, [saved(file, play, workplace.draft.answers / GAME_FILE, workplace.name)])
 
 

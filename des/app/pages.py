@@ -18,9 +18,14 @@ _OF_ANY_TABLE = "sheet", "decimal", "encoding", "keep", "leave_out"
 _OF_VISITS = "dates", "since", "until"
 
 
+def table_name(table: str) -> str:
+    """The last part of a table's key, such as `history` for `players.history`."""
+    return table.replace("@", ".").rpartition(".")[2]
+
+
 def reading_key(table: str) -> str:
     """Where a game file has the settings for reading one table, such as `files.history` for `players.history`."""
-    return "files." + table.replace("@", ".").rpartition(".")[2]
+    return f"files.{table_name(table)}"
 
 
 def roles_in(page: GameApp, table: str) -> list[str]:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from des.app.pages import controls
 from des.app.typed import in_digits, tidy
 from des.app.version import Version, cell
 from des.core.errors import InputError
@@ -27,8 +26,7 @@ def pasted(version: Version, place: str, text: str) -> tuple[Version, str]:
     Whole rows replace all the rows from that one on. A paste that starts further right changes only its own cells.
     """
     key, row, column = place.split("#")
-    grid, rows = controls(version.kind)[key], list(version.rows[key])
-    assert isinstance(grid, Rows)
+    grid, rows = version.grid(key), list(version.rows[key])
     fields = grid.columns[[field.key for field in grid.columns].index(column) :]
     lines, said = _data_in(text, grid, fields)
     start = rows.index(int(row))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from des.app.composing import Composer
 from des.app.html import Fill, render
-from des.app.pages import reading_key, roles_in
+from des.app.pages import roles_in, table_name
 from des.app.playing import Workplace
 from des.app.version import Version
 from des.core.errors import InputError
@@ -37,7 +37,7 @@ def previews(version: Version, workplace: Workplace, progress: Progress) -> Iter
         for table, name in composer.files.items():
             html = ""
             with suppress(InputError):
-                settings = file_settings(kind, composer.data.get("files"), reading_key(table).removeprefix("files."))
+                settings = file_settings(kind, composer.data.get("files"), table_name(table))
                 rows = first_rows(name, version.page.tables[table], Options(**settings))
                 html = render("preview", table=table, rows=rows, roles=roles_in(version.page, table), name=name)
                 if table in picked_from:

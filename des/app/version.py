@@ -11,7 +11,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
 from des.app.pages import controls, pages, reading_key
-from des.app.typed import as_text
+from des.app.typed import as_text, tidy
 from des.core.keys import get_key
 from des.files import toml_text
 from des.present.forms import Field, Rows
@@ -126,6 +126,16 @@ class Version(Stored):
 
     def text_in(self, place: str) -> str:
         return self.typed.get(place, "")
+
+    def name_in(self, place: str) -> str:
+        """A name from the file stays as it is there, since the file's other keys may refer to it."""
+        text = self.text_in(place)
+        return tidy(text) if place in self.edits else text
+
+    def grid(self, key: str) -> Rows:
+        grid = controls(self.kind)[key]
+        assert isinstance(grid, Rows)
+        return grid
 
     def with_typed(self, typed: Mapping[str, str]) -> Self:
         first = self.unedited
