@@ -35,7 +35,7 @@ NOT_OF_THE_FORMS = re.compile(
 ONLY_FROM_PYTHON = {"fairness", "own", "world", "stored", "history", "equilibrium", "rare_pieces", "timeline"}
 CHECKS_OF_KEYS = [
     *(f"promotion/spec/{name}.py" for name in ("checks", "days", "parts", "pieces", "players", "promotion")),
-    *(f"white_elephant/spec/{name}.py" for name in ("parts", "party")),
+    *(f"white_elephant/spec/{name}.py" for name in ("house_rules", "parts", "party", "strategies")),
     "table_files.py",
 ]
 

@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from des.core.jit import is_rule
+from des.core.keys import quoted
 from des.core.model import Exact, Replay, Simulator
 from des.core.spec import Keys
 from des.core.units import Metric
@@ -15,8 +16,10 @@ from des.games.table_files import with_tables_read
 from des.games.white_elephant.engines import compiled, processes
 from des.games.white_elephant.engines.figures import declared_metrics
 from des.games.white_elephant.exact.solution import solve
-from des.games.white_elephant.spec import parts
+from des.games.white_elephant.spec.house_rules import Rules
+from des.games.white_elephant.spec.parts import CardText, Tastes, Timing
 from des.games.white_elephant.spec.party import PartySpec
+from des.games.white_elephant.spec.strategies import Strategies, Strategy
 from des.metrics.estimates import Extremes
 
 
@@ -35,12 +38,14 @@ class WhiteElephant(PartySpec):
             name: str | None = ...,
             gifts: int | None = ...,
             guests: Sequence[str] | None = ...,
+            order: str = ...,
             gift_names: Sequence[str] | None = ...,
-            households: Sequence[Sequence[int]] = ...,
-            rules: parts.Rules | Keys = ...,
-            tastes: parts.Tastes | Keys = ...,
-            strategies: parts.Strategies | Keys = ...,
-            timing: parts.Timing | Keys = ...,
+            households: Sequence[Sequence[int | str]] = ...,
+            rules: Rules | Keys = ...,
+            tastes: Tastes | Keys = ...,
+            strategies: Strategies | Keys = ...,
+            timing: Timing | Keys = ...,
+            card: CardText | Keys = ...,
             measures: Sequence[str] = ...,
             files: Keys = ...,
         ) -> None: ...
@@ -51,9 +56,10 @@ class WhiteElephant(PartySpec):
 
     @classmethod
     def read_table(cls, key: str, path: Path, settings: dict[str, Any], data: MutableMapping[str, Any]) -> Any:
-        from des.games.white_elephant.spec.readers import read_ratings  # slow to import, and most games name no file
+        from des.games.white_elephant.spec.readers import read_ratings, rows_of  # slow to import, and seldom needed
 
         guests, gifts, ratings = read_ratings(path, **settings)
+        ratings = [ratings[row] for row in rows_of(data.get("guests"), guests)]
         for name, value in {"guests": guests, "gift_names": gifts, "players": len(guests), "gifts": len(gifts)}.items():
             data.setdefault(name, value)
         return ratings
@@ -71,7 +77,7 @@ class WhiteElephant(PartySpec):
     def in_miniature(self) -> Self:
         """A copy that SimPy plays quickly, for checking users' rules: whoever looks ahead imagines one game."""
         plays = self.strategies
-        by_key: dict[str, parts.Strategy] = {f"seats.{seat}": strategy for seat, strategy in plays.seats.items()}
+        by_key: dict[str, Strategy] = {f"seats.{quoted(str(who))}": strategy for who, strategy in plays.seats.items()}
         by_key |= {"default": plays.default, **{f"mix.{row}": part for row, part in enumerate(plays.mix or (), 1)}}
         changes = {f"strategies.{key}.rollouts": 1 for key, strategy in by_key.items() if strategy.name == "look-ahead"}
         return self.vary(changes) if changes else self
@@ -91,14 +97,19 @@ class WhiteElephant(PartySpec):
     def warnings(self, result: object) -> list[str]:
         """A name given twice is often a couple's, and a name keeps nobody from robbing anyone."""
         named = defaultdict[str, list[int]](list)
-        for seat, guest in enumerate(self.guests or (), 1):
-            named[" ".join(guest.casefold().split())].append(seat)
-        return [
-            f'{len(seats)} guests are named "{self.guests[seats[0] - 1]}", and may rob each other. If they came '
-            f"together, make seats {listed([str(seat) for seat in seats])} one household. If not, rename one."
-            for seats in named.values()
-            if self.guests and len(seats) > 1 and not any(set(seats) <= set(home) for home in self.households)
-        ]
+        for place, guest in enumerate(self.guests or (), 1):
+            named[" ".join(guest.casefold().split())].append(place)
+        homes = self.homes(int) if self.order == "as-listed" else []
+        found = []
+        for places in named.values():
+            if self.guests and len(places) > 1 and not any(set(places) <= set(home) for home in homes):
+                couple = f"make seats {listed(list(map(str, places)))} one household. If not, rename one"
+                mend = couple if self.order == "as-listed" else "name them apart, and make them one household"
+                found.append(
+                    f'{len(places)} guests are named "{self.guests[places[0] - 1]}", and may rob each other. '
+                    f"If they came together, {mend}."
+                )
+        return found
 
     def exact(self) -> Exact:
         return Exact(self, *solve(self))

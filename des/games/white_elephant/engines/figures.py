@@ -7,6 +7,7 @@ from des.games.white_elephant.spec.parts import MAX_VALUE
 from des.games.white_elephant.spec.party import PartySpec
 
 _SHARE = 0, 1
+_TABLES = "seats", "guests", "strategies"
 
 
 def declared_metrics(game: PartySpec) -> dict[str, Metric]:
@@ -17,9 +18,9 @@ def declared_metrics(game: PartySpec) -> dict[str, Metric]:
     shortest, longest = game.timing.minutes(players, np.array([0, steals]), np.array([0, passes]))
     steals_of_a_gift = steals if rules.steals_per_gift == "unlimited" else min(steals, rules.steals_per_gift)
     worths = np.array(game.tastes.fixed_worths(players) or [[0, 1 if game.tastes.is_blend else MAX_VALUE]])
-    least, most = worths.min(axis=1), worths.max(axis=1)  # by seat
-    mean_utility = least.mean(), most.mean()
-    in_both_tables = {
+    least, most = worths.min(axis=1), worths.max(axis=1)  # by guest
+    mean_utility, of_anyone = (least.mean(), most.mean()), (least.min(), most.max())
+    in_every_table = {
         "rank": Metric("Rank of their gift", limits=(1, game.gift_count)),
         "favourite": Metric("Gets favourite", PERCENT, is_chance=True, limits=_SHARE),
         "least_favourite": Metric("Gets least favourite", PERCENT, is_chance=True, limits=_SHARE),
@@ -37,9 +38,12 @@ def declared_metrics(game: PartySpec) -> dict[str, Metric]:
         "pareto_optimal": Metric("Outcome is Pareto optimal", PERCENT, is_chance=True, limits=_SHARE),
         "stable_distance": Metric("Players off the stable matching", PERCENT, limits=_SHARE),
         "stable_utility": Metric("Utility in the stable matching", limits=mean_utility),
-        "seats.utility": Metric("Utility", limits=(least, most)),
+        "seats.utility": Metric("Utility", limits=(least, most) if game.order == "as-listed" else of_anyone),
+        "guests.utility": Metric("Utility", limits=(least, most)),
+        "guests.seat": Metric("Seat", limits=(1, players)),
+        "guests.best_play": Metric("If all play best"),
         "seats.best_play": Metric("If all play best"),
-        "strategies.utility": Metric("Utility", limits=(least.min(), most.max())),
+        "strategies.utility": Metric("Utility", limits=of_anyone),
         "strategies.players": Metric("Players", limits=(0, players)),
-        **{f"{table}.{name}": metric for table in ("seats", "strategies") for name, metric in in_both_tables.items()},
+        **{f"{table}.{name}": metric for table in _TABLES for name, metric in in_every_table.items()},
     }

@@ -11,11 +11,12 @@ from des.core.errors import failure
 from des.core.global_generators import global_generators
 from des.core.model import Batch, Simulator
 from des.core.streams import run_key
-from des.games.white_elephant.rules.moves import NOTHING, OPEN, in_hand, is_frozen, is_over
+from des.games.white_elephant.rules.moves import NOTHING, OPEN, in_hand, is_frozen, is_over, starter
 from des.games.white_elephant.rules.own import OwnRules, Turn, as_move, as_verdict
 from des.games.white_elephant.rules.scores import blank_scores, figures, score
 from des.games.white_elephant.rules.setup import new_room, new_turn_arrays
 from des.games.white_elephant.rules.steps import begin, random_dice, take_turn, think
+from des.games.white_elephant.rules.tastes import listed_gift
 from des.games.white_elephant.spec.party import PartySpec
 
 Process = Generator[simpy.Event, Any, None]
@@ -54,14 +55,20 @@ class Host:
                 self._log(number, actor, "open" if held == NOTHING else "pass", gift)
             if gift != held and is_frozen(party, gift):
                 self._log(number, actor, "freeze", gift)
+            if move != OPEN and held != NOTHING and is_frozen(party, held):
+                self._log(number, holders[gift], "freeze", held)
+        for skipped in range(number + 1, party.round):
+            self._log(skipped, starter(party, skipped), "skip", party.held[starter(party, skipped)])
 
     def _log(
         self, number: int, seat: int, event: str, gift: int = NOTHING, victim: int = NOTHING, given: int = NOTHING
     ) -> None:
-        """The log counts from 1, and knows a gift by the seat that brought it."""
+        """The log counts from 1, and knows a gift by its place in the game file."""
         if self._events is not None:
-            pile = self.room.pile
-            taken, handed = (None if one == NOTHING else pile.parcel[one] + 1 for one in (gift, given))
+            party, pile = self.room.party, self.room.pile
+            taken, handed = (
+                None if one == NOTHING else listed_gift(party, pile.parcel[one]) + 1 for one in (gift, given)
+            )
             utility = None if gift == NOTHING else pile.worth[seat][gift]
             robbed = None if victim == NOTHING else victim + 1
             self._events.append((self._env.now / 60, number + 1, seat + 1, event, taken, utility, robbed, handed))
@@ -97,13 +104,21 @@ def simulator(game: PartySpec, events: Events | None = None) -> Simulator:
     return simulate
 
 
+def seating(game: PartySpec, seed: int, run: int) -> list[int]:
+    """Who is in each seat in that run, by their place in the list of guests, from 0."""
+    room = new_room(game)
+    begin(room, random_dice(), OwnRules(None, None, None, None), run_key(seed, run))
+    return room.party.guest
+
+
 def replay(game: PartySpec, seed: int, run: int) -> tuple[dict[str, Any], pd.DataFrame]:
     events: Events = []
     metrics = simulator(game, events)(seed, range(run, run + 1)).metrics
     log = pd.DataFrame(events, columns=EVENT_COLUMNS).astype(dict.fromkeys(["gift", "victim", "given"], "Int64"))
+    guests = game.guests and [game.guests[place] for place in seating(game, seed, run)]
     for column, numbers, names in [
-        ("guest", "player", game.guests),
-        ("victim_name", "victim", game.guests),
+        ("guest", "player", guests),
+        ("victim_name", "victim", guests),
         ("gift_name", "gift", game.gift_names),
     ]:
         if names:

@@ -33,10 +33,11 @@ class Odometer(NamedTuple):
 
 
 def is_within_reach(game: PartySpec) -> bool:
-    """Outcomes differ in the strategies drawn, the order of the gifts, and rounds' lengths if steals are by chance."""
+    """Outcomes differ in the seats and strategies drawn, the gifts' order, and rounds' lengths if left to chance."""
     rules, players = game.rules, game.players
     room = MAX_OUTCOMES // (_MEASURED_COST if game.measures else 1) // math.perm(game.gift_count, players)
     room //= math.prod(map(len, game.seat_choices))
+    room //= math.factorial(players) if game.order == "random" else 1
     by_chance = any(one.name == "proportional" for seat in game.seat_choices for one in seat)
     if not room or rules.turn == "open-then-swap" or not by_chance:
         return room > 0
@@ -50,7 +51,7 @@ def is_within_reach(game: PartySpec) -> bool:
 
 def outcomes(game: PartySpec) -> Iterator[tuple[Batch, np.ndarray]]:
     block, more = new_room(game).packed(), True
-    forks = game.players * (2 + len(game.strategies.mix or ())) + int(game.rules.most_steals(game.players))
+    forks = game.players * (3 + len(game.strategies.mix or ())) + int(game.rules.most_steals(game.players))
     odometer = Odometer(np.zeros(forks, np.int64), np.zeros(forks, np.int64), np.zeros(1, np.int64), np.ones(1))
     with stage("Going through the outcomes", total=1) as going:  # whose chances add up to 1
         while more:

@@ -14,16 +14,21 @@ from des.games.white_elephant.exact.outcomes import MAX_OUTCOMES, is_within_reac
 from des.games.white_elephant.exact.tree import MAX_MOVES, MAX_POSITIONS, BestPlay, PlayOuts
 from des.games.white_elephant.rules.scores import blank_scores, figures
 from des.games.white_elephant.spec import mechanics
-from des.games.white_elephant.spec.parts import SIMPLE
 from des.games.white_elephant.spec.party import PartySpec
+from des.games.white_elephant.spec.strategies import SIMPLE
 
 _TREE_LIMIT = f"{MAX_POSITIONS:,} positions and {MAX_MOVES} moves"
+_UNCOUNTABLE = "The count of play-outs depends on the seats that the households draw."
 
 
 def solve(game: PartySpec) -> Solved:
     check_handled(game, mechanics.EXACT)
     fixed = game.tastes.fixed_worths(game.players) is not None
-    count, obstacle = PlayOuts(game).solve(), _obstacle(game, fixed)
+    # Who may rob whom, and so the count, would then depend on the draw.
+    is_countable = not (game.order == "random" and game.homes(str))
+    count, obstacle = PlayOuts(game).solve() if is_countable else None, _obstacle(game, fixed)
+    if not is_countable and obstacle:
+        raise InputError(f"{obstacle} {_UNCOUNTABLE} Simulate the game.", hint="The command for that is des run.")
     if count is None and obstacle:
         raise InputError(
             f"{game.players} players under these rules are too many for the exact engine, whose limit is "
@@ -34,12 +39,14 @@ def solve(game: PartySpec) -> Solved:
     best = BestPlay(game).solve() if fixed else None
     notes = [f"{obstacle} Simulate it with des run."] if obstacle else []
     if count is None:
-        notes.append(f"Counting the play-outs would pass the limit of {_TREE_LIMIT}.")
+        notes.append(f"Counting the play-outs would pass the limit of {_TREE_LIMIT}." if is_countable else _UNCOUNTABLE)
     if fixed and best is None:
         notes.append(
             f"Finding best play would pass the limit of {_TREE_LIMIT}. Try the look-ahead strategy in des run."
         )
-    tables["seats"]["best_play"] = np.nan if best is None else best
+    for row, name in enumerate(["seats", "guests"]):
+        if name in tables:
+            tables[name]["best_play"] = np.nan if best is None else best[row]
     return {"play_outs": count, **metrics}, tables, (), tuple(notes)
 
 

@@ -7,6 +7,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator
 from functools import cmp_to_key
+from itertools import permutations
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -16,7 +17,7 @@ from des.games.white_elephant.rules import moves as rules
 from des.games.white_elephant.rules.moves import NOTHING, OPEN, PASS, UNLIMITED, Party
 from des.games.white_elephant.rules.setup import new_party, new_pile
 from des.games.white_elephant.rules.strategies import prefers
-from des.games.white_elephant.rules.tastes import openable, unwrap, wrap
+from des.games.white_elephant.rules.tastes import listed_gift, openable, seat_ratings, unwrap, wrap
 from des.games.white_elephant.spec.party import PartySpec
 
 MAX_POSITIONS = 300_000
@@ -45,9 +46,12 @@ class Walk(ABC, Generic[T]):
             return None
         try:
             with stage("Going through the positions"):
-                return self.figure(party)
+                return self.from_start(party)
         except _TooLarge:
             return None
+
+    def from_start(self, party: Party) -> T:
+        return self.figure(party)
 
     def figure(self, party: Party) -> T:
         key = self.key(party)
@@ -73,7 +77,8 @@ class Walk(ABC, Generic[T]):
         this_round = min(party.steals_per_gift_per_round, party.steals_per_gift) if _counted_in_round(party) else 0
         frozen = 0 if party.steals_per_gift == UNLIMITED else 1
         states_of_a_gift = steals * (1 + max(_rounds_remembered(party), this_round)) + frozen
-        return states_of_a_gift * (1 + robbed)
+        histories = party.players if party.keeps_history else 1
+        return states_of_a_gift * (1 + robbed) * histories
 
     @abstractmethod
     def size(self) -> float:
@@ -94,7 +99,7 @@ def _legal_moves(party: Party) -> Iterator[int]:
 
 
 def _clock(party: Party) -> tuple[int, int]:
-    counted = party.steals_per_round != UNLIMITED
+    counted = party.round_limit != UNLIMITED
     return party.round, party.round_steals if counted else party.stale_lock and party.round_steals > 0
 
 
@@ -122,16 +127,34 @@ def _seat_marks(party: Party, seat: int) -> tuple[int, ...]:
     )
 
 
+def _history(party: Party) -> Hashable:
+    """What the rules on earlier holders can still make of each seat's gift. It tells the seats apart."""
+    if not party.keeps_history or rules.is_over(party):
+        return None
+    found = []
+    for gift in party.held:
+        is_live = gift != NOTHING and not rules.is_frozen(party, gift)
+        holdings = tuple(party.times_holding[gift]) if is_live else ()
+        victims = tuple(lost == party.round for lost in party.lost_in[gift]) if is_live and party.bars_victims else ()
+        found.append((holdings, victims))
+    closers = [rules.starter(party, number) for number in range(max(party.players, party.round + 1), party.rounds)]
+    firsts = (party.first_gift[seat] for seat in closers if party.needs_first_gift)
+    return *found, *(NOTHING if gift == NOTHING else party.holder[gift] for gift in firsts)
+
+
 class PlayOuts(Walk[int]):
-    """Counts the sequences of legal moves, with the gifts opened in a fixed order."""
+    """Counts the sequences of legal moves, with the guests seated as listed and the gifts opened in a fixed order."""
 
     def __init__(self, game: PartySpec) -> None:
         super().__init__(game)
-        self._homes = {seat - 1: home for home, seats in enumerate(game.households) for seat in seats if len(seats) > 1}
+        homes = [*game.homes(int), *game.homes(str)]
+        self._homes = {seat - 1: home for home, seats in enumerate(homes) for seat in seats}
 
     def size(self) -> float:
         others, kinds = self.game.players - 1, self._kinds()
         named = min(others, len({*range(self.game.rules.closing_turns(self.game.players)), *self._homes}))
+        if new_party(self.game).keeps_history:
+            named = others
         return self.game.players * kinds**named * math.comb(others - named + kinds - 1, kinds - 1)
 
     def key(self, party: Party) -> Hashable:
@@ -144,7 +167,7 @@ class PlayOuts(Walk[int]):
             (seat if seat in waiting else NOTHING, self._homes.get(seat, NOTHING), _seat_marks(party, seat))
             for seat in seated
         ]
-        return _clock(party), *sorted(marks)
+        return _clock(party), _history(party), *(marks if party.keeps_history else sorted(marks))
 
     def at_end(self, party: Party) -> int:
         return 1
@@ -155,6 +178,8 @@ class PlayOuts(Walk[int]):
 
 class BestPlay(Walk[np.ndarray]):
     """Each seat's mean utility by backward induction, when all know the values and play for themselves.
+
+    The answer has two rows: by seat, and by guest. They differ only where the order is drawn.
 
     Between equally good moves a player opens or passes, and failing that takes the gift that they like more.
     """
@@ -173,14 +198,25 @@ class BestPlay(Walk[np.ndarray]):
     def size(self) -> float:
         players, closing = self.game.players, self.game.rules.closing_turns(self.game.players)
         marked_seats = players if closing else players - 1
-        return math.perm(self.game.gift_count, players) * self._kinds() ** marked_seats * (1 + closing)
+        orders = math.factorial(players) if self.game.order == "random" else 1
+        return orders * math.perm(self.game.gift_count, players) * self._kinds() ** marked_seats * (1 + closing)
+
+    def from_start(self, party: Party) -> np.ndarray:
+        listed, found = party.guest, []
+        for order in permutations(listed) if party.draws_order else [listed]:
+            party.guest = list(order)
+            seat_ratings(party, self.pile)
+            by_seat = self.figure(party)
+            found.append([by_seat, by_seat[np.argsort(order)]])
+        return np.mean(found, axis=0)
 
     def key(self, party: Party) -> Hashable:
-        gifts = [(self.pile.parcel[gift], party.holder[gift]) for gift in range(party.opened)]
+        gifts = [(listed_gift(party, self.pile.parcel[gift]), party.holder[gift]) for gift in range(party.opened)]
         if rules.is_over(party):
-            return frozenset(gifts)
+            return *party.guest, frozenset(gifts)
         marks = (_seat_marks(party, seat) for seat in range(party.players))
-        return _clock(party), *marks, *sorted(gifts, key=lambda gift: self._ties[gift[0]])
+        gifts.sort(key=lambda gift: self._ties[gift[0]])
+        return *party.guest, _clock(party), _history(party), *marks, *gifts
 
     def at_end(self, party: Party) -> np.ndarray:
         return np.array([self.pile.worth[seat][party.held[seat]] for seat in range(party.players)])

@@ -169,7 +169,7 @@ def equilibrium(
     seats[["gain", "gain_low", "gain_high"]] = search.gains()
     is_fixed = game.tastes.fixed_worths(game.players) is not None
     if is_fixed and game.rules.takeable is None and (best := BestPlay(game).solve()) is not None:
-        seats["best_play"] = best
+        seats["best_play"] = best[0]
     warnings = result.warnings
     if ending != "settled":
         warnings.append(f"{ENDINGS[ending]}. These thresholds are an equilibrium only as far as the gain is small.")

@@ -23,6 +23,7 @@ _FOR_EVER = 2**62
 _NEVER = -2  # neither this round nor the one before, even in round 0
 
 Integers = Annotated[list[int], np.int32, (MAX_GIFTS,)]
+ByGiftAndSeat = Annotated[list[list[int]], np.int16, (MAX_GIFTS, MAX_GIFTS)]
 Worths = Annotated[list[list[float]], np.float64, (MAX_GIFTS, MAX_GIFTS)]
 
 
@@ -51,23 +52,37 @@ class Party(Record):
     rounds: int
     steals_per_gift: int
     steals_per_round: int
+    steals_per_closing_round: int
     times_robbed: int
     steals_per_gift_per_round: int
+    times_held: int
     bars_round: bool
+    bars_victims: bool
     bars_straight_back: bool
     stale_lock: bool
     opens_first: bool
     chains: bool
     reverses: bool
+    needs_first_gift: bool
     avoids_own: bool
+    draws_order: bool
     ties_by_seat: bool
     has_rare_bars: bool
     """Whether `_passes_rare_bars` can ever say no to an empty hand."""
+    keeps_history: bool
+    """Whether any rule asks who has held a gift before."""
     household: Integers
+    """By seat."""
+    family: Integers
+    """The households that were given by name, by guest."""
     handicap: Annotated[list[float], np.float64, (2,)]
     """Taken off a gift's value, by whether it is takeable. As a constant it would compile to an unpredictable jump."""
 
+    guest: Integers
+    """Who is in each seat, by their place in the list of guests."""
     round: int
+    round_limit: int
+    """The steals that this round may have."""
     actor: int
     opened: int
     round_steals: int
@@ -85,6 +100,11 @@ class Party(Record):
     """Whether a user's house rule keeps each gift from the actor."""
     held: Integers
     robbed: Integers
+    first_gift: Integers
+    times_holding: ByGiftAndSeat
+    """How often the seat has come to hold the gift."""
+    lost_in: ByGiftAndSeat
+    """The last round in which the gift was taken from the seat."""
 
 
 @rule
@@ -92,18 +112,32 @@ def start(party: Party) -> None:
     party.opened = party.steals = party.passes = 0
     for seat in range(party.players):
         party.held[as_index(seat)], party.robbed[as_index(seat)] = NOTHING, 0
+    if party.keeps_history:
+        for seat in range(party.players):
+            party.first_gift[seat] = NOTHING
+            for gift in range(party.players):
+                party.times_holding[gift][seat], party.lost_in[gift][seat] = 0, _NEVER
     _start_round(party, 0)
 
 
 @rule
 def copy_position(party: Party, twin: Party) -> None:
     """Bring `twin`, a party under the same rules, to the same point of the game."""
-    twin.round, twin.actor, twin.opened = party.round, party.actor, party.opened
+    twin.round, twin.round_limit, twin.actor, twin.opened = party.round, party.round_limit, party.actor, party.opened
     twin.round_steals, twin.steals, twin.passes = party.round_steals, party.steals, party.passes
     for i in range(party.players):  # as many gifts get opened as there are seats
         twin.held[i], twin.robbed[i], twin.holder[i] = party.held[i], party.robbed[i], party.holder[i]
         twin.gift_steals[i], twin.stolen_in[i] = party.gift_steals[i], party.stolen_in[i]
         twin.stolen_then[i], twin.free_at[i] = party.stolen_then[i], party.free_at[i]
+    if party.draws_order:
+        for seat in range(party.players):
+            twin.guest[seat] = party.guest[seat]
+    if party.keeps_history:
+        for seat in range(party.players):
+            twin.first_gift[seat] = party.first_gift[seat]
+            for gift in range(party.players):
+                twin.times_holding[gift][seat] = party.times_holding[gift][seat]
+                twin.lost_in[gift][seat] = party.lost_in[gift][seat]
 
 
 @rule
@@ -124,13 +158,25 @@ def is_opening(party: Party, move: int) -> bool:
 
 @rule
 def is_frozen(party: Party, gift: int) -> bool:
-    return party.gift_steals[as_index(gift)] >= party.steals_per_gift
+    return party.free_at[as_index(gift)] == _FOR_EVER
+
+
+@rule
+def freezes_if_taken(party: Party, gift: int) -> bool:
+    """By the actor."""
+    is_last_steal = party.gift_steals[as_index(gift)] + 1 >= party.steals_per_gift
+    return is_last_steal | (party.keeps_history and _is_last_holding(party, gift, party.actor))
+
+
+@rule
+def _is_last_holding(party: Party, gift: int, seat: int) -> bool:
+    return party.times_holding[as_index(gift)][as_index(seat)] + 1 >= party.times_held
 
 
 @rule
 def may_take(party: Party) -> bool:
     """Whether the actor may steal or swap at all."""
-    if party.round_steals >= party.steals_per_round:
+    if party.round_steals >= party.round_limit:
         return False
     return not (party.opens_first if in_hand(party) == NOTHING else is_frozen(party, in_hand(party)))
 
@@ -162,8 +208,11 @@ def is_free(party: Party, gift: int) -> bool:
 def _passes_rare_bars(party: Party, gift: int) -> bool:
     """Written with & to compile without jumps. A player alone is a household too."""
     holder, starts_round = as_index(party.holder[as_index(gift)]), party.round_steals == 0
+    actor = as_index(party.actor)
     return (
-        (party.household[holder] != party.household[as_index(party.actor)])
+        (party.household[holder] != party.household[actor])
+        & (party.family[as_index(party.guest[holder])] != party.family[as_index(party.guest[actor])])
+        & (not (party.bars_victims and party.lost_in[as_index(gift)][actor] == party.round))
         & (party.robbed[holder] < party.times_robbed)
         & (steals_this_round(party, gift) < party.steals_per_gift_per_round)
         & (not party.stale_lock & starts_round & (party.stolen_in[as_index(gift)] == party.round - 1))
@@ -222,7 +271,7 @@ def _open(party: Party) -> None:
     gift = party.opened
     party.opened += 1
     party.gift_steals[as_index(gift)], party.stolen_in[as_index(gift)] = 0, _NEVER
-    party.free_at[as_index(gift)] = _FOR_EVER if is_frozen(party, gift) else 0
+    party.free_at[as_index(gift)] = _FOR_EVER if party.steals_per_gift == 0 else 0
     _hand(party, gift, party.actor)
     if not party.opens_first:
         _start_round(party, party.round + 1)
@@ -230,23 +279,29 @@ def _open(party: Party) -> None:
 
 @rule
 def _take(party: Party, gift: int) -> None:
-    victim, given = party.holder[as_index(gift)], in_hand(party)
+    victim, given, freezes = party.holder[as_index(gift)], in_hand(party), freezes_if_taken(party, gift)
     _hand(party, gift, party.actor)
     party.gift_steals[as_index(gift)] += 1
     if party.has_rare_bars:
         party.stolen_then[as_index(gift)] = steals_this_round(party, gift) + 1
+        party.lost_in[as_index(gift)][as_index(victim)] = party.round
     party.stolen_in[as_index(gift)] = party.round
     party.robbed[as_index(victim)] += 1
     party.round_steals += 1
     party.steals += 1
-    party.free_at[as_index(gift)] = _FOR_EVER if is_frozen(party, gift) else _end_of_bar(party)
+    party.free_at[as_index(gift)] = _FOR_EVER if freezes else _end_of_bar(party)
     party.actor = victim
     if given == NOTHING:
         party.held[as_index(victim)] = NOTHING
     else:
         _hand(party, given, victim)
-        if not (party.chains and party.round >= party.players):
+        if not is_closing_chain(party):
             _start_round(party, party.round + 1)
+
+
+@rule
+def is_closing_chain(party: Party) -> bool:
+    return party.chains and party.round >= party.players
 
 
 @rule
@@ -258,10 +313,32 @@ def _end_of_bar(party: Party) -> int:
 @rule
 def _hand(party: Party, gift: int, seat: int) -> None:
     party.holder[as_index(gift)], party.held[as_index(seat)] = seat, gift
+    if party.keeps_history:
+        if party.first_gift[seat] == NOTHING:
+            party.first_gift[seat] = gift
+        if party.times_held != UNLIMITED:
+            if _is_last_holding(party, gift, seat):
+                party.free_at[gift] = _FOR_EVER
+            party.times_holding[gift][seat] += 1
+
+
+@rule
+def starter(party: Party, number: int) -> int:
+    """The seat that starts this round."""
+    closing = number - party.players
+    return number if closing < 0 else party.players - 1 - closing if party.reverses else closing
 
 
 @rule
 def _start_round(party: Party, number: int) -> None:
-    party.round, party.round_steals = number, 0
-    closing = number - party.players
-    party.actor = number if closing < 0 else party.players - 1 - closing if party.reverses else closing
+    party.round_limit = party.steals_per_round
+    if number >= party.players:
+        party.round_limit = party.steals_per_closing_round
+        while number < party.rounds and _is_skipped(party, starter(party, number)):
+            number += 1
+    party.round, party.round_steals, party.actor = number, 0, starter(party, number)
+
+
+@rule
+def _is_skipped(party: Party, seat: int) -> bool:
+    return party.needs_first_gift and party.held[as_index(seat)] != party.first_gift[as_index(seat)]

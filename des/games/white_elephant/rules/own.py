@@ -10,9 +10,16 @@ from numba.extending import overload
 from des.core.jit import rule
 from des.core.packing import Record
 from des.core.streams import branch, uniform
-from des.games.white_elephant.rules.moves import NOTHING, OPEN, Integers, Party, is_legal, is_takeable
+from des.games.white_elephant.rules.moves import NOTHING, OPEN, Integers, Party, is_frozen, is_legal, is_takeable
 from des.games.white_elephant.rules.strategies import Glance, choice_uniform
-from des.games.white_elephant.rules.tastes import GIFT_TRAITS, GUEST_TRAITS, Pile, place_of_quality, worth_of
+from des.games.white_elephant.rules.tastes import (
+    GIFT_TRAITS,
+    GUEST_TRAITS,
+    Pile,
+    listed_gift,
+    place_of_quality,
+    worth_of,
+)
 from des.games.white_elephant.spec.parts import MAX_GIFTS, MAX_VALUE
 
 Traits = tuple[float, float, float, float]
@@ -53,7 +60,7 @@ class Taste(NamedTuple):
 
     seat: int
     gift: int
-    """From 1, by the seat that brought it. The spare gifts follow."""
+    """From 1, by the `guest` who brought it. The spare gifts follow."""
     players: int
     quality: float
     """Drawn once for the gift."""
@@ -63,6 +70,8 @@ class Taste(NamedTuple):
     """Four more numbers drawn once for the gift."""
     guest_traits: Traits
     """Four drawn once for the guest."""
+    guest: int
+    """Their place in the list of guests, from 1. It is their seat, unless the order is drawn."""
 
 
 class TurnArrays(NamedTuple):
@@ -129,7 +138,7 @@ def _turn(party: Party, pile: Pile, memory: Memory, seen: Glance, arrays: TurnAr
     for gift in range(opened):
         arrays.values[gift], arrays.takeable[gift] = seen.values[gift], is_takeable(party, gift)
         arrays.holders[gift] = party.holder[gift] + 1
-        arrays.steals_left[gift] = party.steals_per_gift - party.gift_steals[gift]
+        arrays.steals_left[gift] = 0 if is_frozen(party, gift) else party.steals_per_gift - party.gift_steals[gift]
     arrays.robbed_by[0] = 0
     for thief in range(party.players):
         arrays.robbed_by[thief + 1] = memory.robberies[me][thief]
@@ -164,7 +173,8 @@ def ask_tastes(party: Party, pile: Pile, tastes: Any, key: int) -> None:
             for seat in range(party.players):
                 quality, opinion = pile.opinions[first], pile.opinions[first + 1 + seat]
                 guest = _traits(branch(key, GUEST_TRAITS), seat)
-                taste = Taste(seat + 1, parcel + 1, party.players, quality, opinion, gift, guest)
+                number, place = listed_gift(party, parcel) + 1, party.guest[seat] + 1
+                taste = Taste(seat + 1, number, party.players, quality, opinion, gift, guest, place)
                 pile.opinions[first + 1 + seat] = _as_worth(tastes(taste))
 
 

@@ -10,8 +10,8 @@ from des.core.jit import rule
 from des.core.model import Batch, Table
 from des.games.white_elephant.rules.steps import Room
 from des.games.white_elephant.rules.tastes import appraise
-from des.games.white_elephant.spec.parts import MixedStrategy
 from des.games.white_elephant.spec.party import PartySpec
+from des.games.white_elephant.spec.strategies import MixedStrategy
 
 _BY_SEAT = (float, np.int16, bool, np.int32, bool)
 
@@ -30,6 +30,8 @@ class Scores(NamedTuple):
     own_gift: np.ndarray
     drawn: np.ndarray
     """Each seat's row among the strategies. It has no rows without a mix."""
+    seat_of: np.ndarray
+    """The seat, from 0, that each guest drew. It has no rows unless the order is drawn."""
     cross_worth: np.ndarray
     """What each seat thinks of each seat's gift. It has no rows unless a measure needs them."""
 
@@ -41,7 +43,8 @@ def blank_scores(game: PartySpec, runs: int) -> Scores:
     block = np.empty((), np.dtype([("", kind, (game.players, runs)) for kind in _BY_SEAT], align=True))
     by_seat = [block[name] for name in block.dtype.names or ()]
     drawn = np.empty((game.players if game.strategies.mix else 0, runs), np.int16)
-    return Scores._make([*by_run, *by_seat, drawn, np.empty((kept, kept, runs))])
+    seat_of = np.empty((game.players if game.order == "random" else 0, runs), np.int16)
+    return Scores._make([*by_run, *by_seat, drawn, seat_of, np.empty((kept, kept, runs))])
 
 
 @rule
@@ -73,6 +76,8 @@ def score(room: Room, scores: Scores, index: int) -> None:
     scores.steals[run], scores.passes[run] = party.steals, party.passes
     for drawer in range(len(scores.drawn)):
         scores.drawn[drawer, run] = room.strategies.row[drawer]
+    for drawer in range(len(scores.seat_of)):
+        scores.seat_of[party.guest[drawer], run] = drawer
     for judge in range(len(scores.cross_worth)):
         for holder in range(players):
             scores.cross_worth[judge, holder, run] = pile.worth[judge][party.held[holder]]
@@ -99,9 +104,19 @@ def figures(game: PartySpec, scores: Scores) -> Batch:
     }
     chances = frozenset(name for name, values in metrics.items() if values.dtype == bool)
     tables = {"seats": Table(game.seat_labels, seats)}
+    if game.guests:
+        tables["guests"] = _by_guest(game, scores.seat_of, seats)
     if game.strategies.mix and None in game.seat_strategies:
         tables["strategies"] = _by_strategy(game.strategies.mix, scores.drawn, seats)
     return Batch(metrics, tables, chances)
+
+
+def _by_guest(game: PartySpec, seat_of: np.ndarray, seats: dict[str, np.ndarray]) -> Table:
+    """The seats table's figures again, for each guest wherever they sat."""
+    if game.order == "as-listed":
+        return Table({"guest": game.guest_labels, "seat": game.seat_labels["seat"]}, seats)
+    columns = {name: np.take_along_axis(values, seat_of, axis=0) for name, values in seats.items()}
+    return Table({"guest": game.guest_labels}, {"seat": seat_of + 1, **columns})
 
 
 def _by_strategy(mix: Sequence[MixedStrategy], drawn: np.ndarray, seats: dict[str, np.ndarray]) -> Table:

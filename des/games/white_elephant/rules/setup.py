@@ -12,8 +12,9 @@ from des.games.white_elephant.rules.own import Memory, TurnArrays
 from des.games.white_elephant.rules.steps import Room
 from des.games.white_elephant.rules.strategies import OWN, Strategies
 from des.games.white_elephant.rules.tastes import SMOOTH, Pile, in_full_lanes
-from des.games.white_elephant.spec.parts import BUILT_IN, LIMITS, SIMPLE, Strategy
+from des.games.white_elephant.spec.house_rules import LIMITS
 from des.games.white_elephant.spec.party import PartySpec
+from des.games.white_elephant.spec.strategies import BUILT_IN, SIMPLE, Strategy
 
 
 def new_room(game: PartySpec) -> Room:
@@ -29,9 +30,10 @@ def new_room(game: PartySpec) -> Room:
 
 def new_party(game: PartySpec) -> Party:
     rules = game.rules
-    limits = {key: UNLIMITED if getattr(rules, key) == "unlimited" else getattr(rules, key) for key in LIMITS}
-    homes = {seat: min(household) for household in game.households for seat in household}
+    given = {key: getattr(rules, key) for key in LIMITS} | {"steals_per_closing_round": rules.closing_limit}
+    limits = {key: UNLIMITED if limit == "unlimited" else limit for key, limit in given.items()}
     rare_limits = min(limits["times_robbed"], limits["steals_per_gift_per_round"]) < UNLIMITED
+    bars_victims = rules.resteal == "not-by-its-victim"
     party = Party(
         game.players,
         players=game.players,
@@ -39,19 +41,31 @@ def new_party(game: PartySpec) -> Party:
         rounds=game.players + rules.closing_turns(game.players),
         **limits,
         bars_round=rules.resteal == "not-this-round",
+        bars_victims=bars_victims,
         bars_straight_back=rules.resteal == "not-straight-back",
         stale_lock=rules.stale_lock,
         opens_first=rules.turn == "open-then-swap",
         chains=rules.ending == "chain",
         reverses=rules.ending == "reverse",
+        needs_first_gift=rules.ending_needs_first_gift,
         avoids_own=rules.own_gift == "avoided",
+        draws_order=game.order == "random",
         ties_by_seat=game.strategies.ties == "earliest-seat",
-        has_rare_bars=bool(rare_limits or rules.stale_lock or homes or rules.takeable),
+        has_rare_bars=bool(rare_limits or bars_victims or rules.stale_lock or game.households or rules.takeable),
+        keeps_history=bars_victims or rules.ending_needs_first_gift or limits["times_held"] < UNLIMITED,
         handicap=[np.inf, 0.0],
-        household=[homes.get(seat, seat) for seat in range(1, game.players + 1)],
+        household=_home_of_each(game.homes(int), game.players),
+        family=_home_of_each(game.homes(str), game.players),
+        guest=list(range(game.players)),
     )
     start(party)
     return party
+
+
+def _home_of_each(homes: list[list[int]], players: int) -> list[int]:
+    """A household goes by its first member's number."""
+    firsts = {member: min(home) for home in homes for member in home}
+    return [firsts.get(member, member) for member in range(1, players + 1)]
 
 
 def new_pile(game: PartySpec) -> Pile:
@@ -60,7 +74,9 @@ def new_pile(game: PartySpec) -> Pile:
     uniforms = [0.0] * in_full_lanes(game.players)
     if ratings:
         opinions = [value for column in zip(*ratings, strict=True) for value in (0.0, *column)]
-        return Pile(game.gift_count, opening_uniforms=uniforms, is_rated=True, opinions=opinions)
+        return Pile(
+            game.gift_count, opening_uniforms=uniforms, is_rated=True, opinions=opinions.copy(), ratings=opinions
+        )
     return Pile(
         game.gift_count,
         opening_uniforms=uniforms,
@@ -75,11 +91,14 @@ def new_strategies(game: PartySpec) -> Strategies:
     mix, seats = game.strategies.mix or (), game.seat_strategies
     listed = [*mix, *(strategy or Strategy(name="never") for strategy in seats)]
     shares = [part.share for part in mix]
+    rows = [0 if strategy is None else len(mix) + seat for seat, strategy in enumerate(seats)]
     return Strategies(
         len(listed),
         mixed=len(mix),
         chance=[share / sum(shares[row:]) if share else 0.0 for row, share in enumerate(shares)],
-        row=[0 if strategy is None else len(mix) + seat for seat, strategy in enumerate(seats)],
+        row=rows.copy(),
+        listed_row=rows,
+        follow_guests=game.strategies.is_by_name,
         kind=[_kind(strategy, game.own_strategies) for strategy in listed],
         setting=[_settings(strategy, game) for strategy in listed],
     )

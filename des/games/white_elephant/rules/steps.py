@@ -19,7 +19,7 @@ from des.games.white_elephant.rules.strategies import (
     look,
     take_chance,
 )
-from des.games.white_elephant.rules.tastes import MIX, Pile, openable, unwrap, wrap
+from des.games.white_elephant.rules.tastes import MIX, ORDER, Pile, openable, seat_ratings, unwrap, wrap
 
 
 class Room(Record):
@@ -62,6 +62,8 @@ def random_dice() -> Dice:
 @rule
 def begin(room: Room, dice: Dice, own: OwnRules, key: int) -> None:
     start(room.party)
+    if room.party.draws_order:
+        _draw_order(room, dice, branch(key, ORDER))
     wrap(room.party, room.pile, key)
     ask_tastes(room.party, room.pile, own.tastes, key)
     forget(room.party, room.memory, own.strategy)
@@ -109,6 +111,21 @@ def _choose(room: Room, seen: Glance, dice: Dice, own: OwnRules, think: Callable
         return think(room, seen, kind, own)
     chance = take_chance(kind, strategies.setting[row][as_index(party.opened)], seen)
     return seen.favourite if dice.happens(dice.notes, chance, choice_uniform(party, room.pile.choice_key)) else OPEN
+
+
+@rule
+def _draw_order(room: Room, dice: Dice, key: int) -> None:
+    """By the inside-out Fisher-Yates shuffle."""
+    party, strategies = room.party, room.strategies
+    for guest in range(party.players):
+        seat = dice.picks(dice.notes, guest + 1, uniform(key, guest))
+        party.guest[guest] = party.guest[seat]
+        party.guest[seat] = guest
+    if room.pile.is_rated:
+        seat_ratings(party, room.pile)
+    if strategies.follow_guests:
+        for seat in range(party.players):
+            strategies.row[seat] = strategies.listed_row[party.guest[seat]]
 
 
 @rule

@@ -22,7 +22,8 @@ from des.games.white_elephant.rules.moves import (
     may_take,
     move_number,
 )
-from des.games.white_elephant.spec.parts import BUILT_IN, MAX_GIFTS, MAX_MIX
+from des.games.white_elephant.spec.parts import MAX_GIFTS
+from des.games.white_elephant.spec.strategies import BUILT_IN, MAX_MIX
 
 PROPORTIONAL, ALWAYS, NEVER, THRESHOLD, ABOVE_AVERAGE, LEARNER, LOOK_AHEAD = range(len(BUILT_IN))
 OWN = len(BUILT_IN)  # users' strategies are numbered from here
@@ -33,6 +34,9 @@ class Strategies(Record):
 
     row: Integers
     """By seat."""
+    listed_row: Integers
+    """As the game lists them: by seat, or by guest if they `follow_guests`."""
+    follow_guests: bool
     kind: Annotated[list[int], np.int32, (MAX_MIX + MAX_GIFTS,)]
     setting: Annotated[list[list[float]], np.float64, (MAX_MIX + MAX_GIFTS, MAX_GIFTS + 1)]
     """By row, and the count of open gifts."""

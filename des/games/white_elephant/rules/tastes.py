@@ -18,7 +18,7 @@ from des.games.white_elephant.spec.parts import MAX_GIFTS
 SMOOTH = -1.0
 """The share of hits, where gifts are not lumpy."""
 
-_TASTE, _OPENING, _CHOICE, MIX, GIFT_TRAITS, GUEST_TRAITS = range(1, 7)  # the purposes of a run's random numbers
+_TASTE, _OPENING, _CHOICE, MIX, GIFT_TRAITS, GUEST_TRAITS, ORDER = range(1, 8)  # the purposes of a run's random numbers
 _LANES = 4  # numbers that a processor draws at once; a full set is quicker than a part
 
 
@@ -32,6 +32,8 @@ class Pile(Record):
     """For each opening in turn."""
     opinions: Annotated[list[float], np.float64, (MAX_GIFTS * (MAX_GIFTS + 1) + _LANES,)]
     """For each parcel in turn: its quality, then each seat's own opinion. One list is drawn faster than many."""
+    ratings: Annotated[list[float], np.float64, (MAX_GIFTS * (MAX_GIFTS + 1),)]
+    """Fixed opinions, as they are if the guests sit as listed."""
     parcel: Integers
     """The parcel that each open gift was, and after those, the parcels still wrapped."""
     worth: Worths
@@ -53,6 +55,21 @@ def wrap(party: Party, pile: Pile, key: int) -> None:
         fill_uniform(pile.opinions, in_full_lanes(party.gifts * (party.players + 1)), branch(key, _TASTE))
     for parcel in range(party.gifts):
         pile.parcel[as_index(parcel)] = parcel
+
+
+@rule
+def listed_gift(party: Party, parcel: int) -> int:
+    """A parcel's place among the game's gifts, from 0. It goes with the guest who brought it."""
+    return party.guest[parcel] if parcel < party.players else parcel
+
+
+@rule
+def seat_ratings(party: Party, pile: Pile) -> None:
+    """Each guest takes their ratings, and the gift that they brought, to the seat that they drew."""
+    for parcel in range(party.gifts):
+        first, listed = place_of_quality(party, parcel), place_of_quality(party, listed_gift(party, parcel))
+        for seat in range(party.players):
+            pile.opinions[first + 1 + seat] = pile.ratings[listed + 1 + party.guest[seat]]
 
 
 @rule

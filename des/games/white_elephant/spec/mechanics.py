@@ -11,8 +11,10 @@ ADVICE = "the advice"
 TOOLS = (EXACT, EQUILIBRIUM, ADVICE)
 
 BASICS = Mechanic("guests, gifts and a clock", {EXACT, EQUILIBRIUM, ADVICE})
+CARD = Mechanic("a rules card", {EXACT, EQUILIBRIUM, ADVICE})
+DRAWN_ORDER = Mechanic("a drawn order", {EXACT, EQUILIBRIUM, ADVICE})
 HOUSEHOLDS = Mechanic("households", {EXACT, EQUILIBRIUM, ADVICE})
-# The advice tries common house rules in place of the party's own.
+# The advice tries common ways to steal and to end, and keeps the party's other rules.
 HOUSE_RULES = Mechanic("house rules", {EXACT, EQUILIBRIUM, ADVICE})
 # With random tastes, or strategies that are not simple, the exact engine gives fewer figures, and says why.
 TASTES = Mechanic("tastes", {EXACT, EQUILIBRIUM, ADVICE})

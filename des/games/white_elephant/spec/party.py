@@ -1,7 +1,6 @@
 """A whole party's keys, checked against each other."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sized
 from functools import partial
 from typing import Annotated, Any, ClassVar, Literal
@@ -9,20 +8,14 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from des.core.declarations import Key
-from des.core.errors import BadName, InputError, Mend, check_all
-from des.core.keys import get_key, split_key
+from des.core.errors import BadName, InputError, Mend, check_all, suggest
+from des.core.keys import get_key, quoted, split_key
 from des.core.spec import AnyCase, Game, Name, Whole
 from des.games.white_elephant.spec import mechanics as m
-from des.games.white_elephant.spec.parts import (
-    LIMITS,
-    MAX_GIFTS,
-    Rules,
-    Strategies,
-    Strategy,
-    Tastes,
-    Timing,
-    spelt_out,
-)
+from des.games.white_elephant.spec.house_rules import LIMITS, Rules
+from des.games.white_elephant.spec.parts import MAX_GIFTS, CardText, SeatOrName, Tastes, Timing
+from des.games.white_elephant.spec.strategies import Strategies, Strategy, spelt_out
+from des.tables.names import name_key
 
 MAX_THINKING = 2_000_000
 """The most that the look-ahead seats' rollouts, added up and times the players squared, may come to."""
@@ -44,25 +37,38 @@ class PartySpec(Game):
         "Game", "Which game this is.", m.BASICS, default="white-elephant", in_form=False
     )
     name: Name | None = Key("Name of the party", "It heads the rules card and the report.", m.BASICS, default=None)
-    players: Count = Key("Guests", "How many are playing.", m.BASICS)
+    players: Count = Key("Guests", "How many are playing. It may be left out if they are named.", m.BASICS)
     gifts: Count | None = Key("Gifts", "By default, one for each guest. Any more stay wrapped.", m.BASICS, default=None)
-    guests: tuple[Name, ...] | None = Key(
-        "Guests' names", "In seat order, with commas between.", m.BASICS, default=None
-    )
+    guests: tuple[Name, ...] | None = Key("Guests' names", "With commas between.", m.BASICS, default=None)
     """Two guests of one name get a warning, unless they share a household."""
+    order: Annotated[Literal["as-listed", "random"], AnyCase] = Key(
+        "Order of turns",
+        "Who gets which seat.",
+        m.DRAWN_ORDER,
+        default="as-listed",
+        choices={"as-listed": "As listed", "random": "Drawn at random"},
+        added=True,
+    )
+    """`"random"` draws the seats afresh for each game."""
     gift_names: tuple[Name, ...] | None = Key(
-        "Gifts' names", "Seat 1 brought the first, and so on, with commas between.", m.BASICS, default=None
+        "Gifts' names", "The first guest brought the first, and so on, with commas between.", m.BASICS, default=None
     )
-    households: tuple[tuple[Whole, ...], ...] = Key(
-        "Households", "Seats that never rob each other, such as: 1, 2; 5, 6.", m.HOUSEHOLDS, default=(), added=True
+    households: tuple[tuple[SeatOrName, ...], ...] = Key(
+        "Couples and households",
+        "They never rob each other. Give names, or seats such as: 1, 2; 5, 6.",
+        m.HOUSEHOLDS,
+        default=(),
+        control="groups",
+        added=True,
     )
-    """A file writes that as `[[1, 2], [5, 6]]`."""
+    """A file writes that as `[[1, 2], [5, 6]]`, or `[["Host", "Aunt"]]`."""
     rules: Rules = Key("House rules", "What may be taken, and when.", m.HOUSE_RULES, default=Rules())
     tastes: Tastes = Key("Tastes", "What gifts are worth to guests.", m.TASTES, default=Tastes())
     strategies: Strategies = Key(
         "Guests play", "All alike, or in a mix that is drawn afresh for each game.", m.STRATEGIES, default=Strategies()
     )
     timing: Timing = Key("Timing", "How long each move takes.", m.BASICS, default=Timing())
+    card: CardText = Key("Rules card", "What else the card says.", m.CARD, default=CardText(), added=True)
     measures: tuple[Literal["efficiency", "envy", "pareto_optimal", "stable_distance"], ...] = Key(
         "Also measure",
         "They take longer.",
@@ -77,12 +83,18 @@ class PartySpec(Game):
     )
 
     replaces: ClassVar[dict[str, tuple[str, ...]]] = {
+        "guests": ("players",),
         "tastes.common": _TASTES[2:],
         "tastes.hits": _TASTES[2:],
         **{key: tuple(other for other in _TASTES if other != key) for key in _TASTES[2:]},
         "strategies.default": ("strategies.mix",),
         "strategies.mix": ("strategies.default",),
     }
+
+    @classmethod
+    def filled_in(cls, data: dict[str, Any]) -> dict[str, Any]:
+        is_named = isinstance(guests := data.get("guests"), list | tuple) and guests
+        return {"players": len(guests), **data} if is_named else data
 
     @classmethod
     def apply(cls, data: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
@@ -134,11 +146,35 @@ class PartySpec(Game):
         if not 1 <= seat <= self.players:
             raise BadName(f"there is no seat {seat}. Use a seat from 1 to {self.players}.", key)
 
+    def _place_of(self, who: int | str, key: str = "") -> int:
+        """A seat's own number, or the place of a name in the list of guests. Both count from 1."""
+        if isinstance(who, int):
+            self._check_seat(key, who)
+            return who
+        if not self.guests:
+            mend = Mend("Or name the guests", "guests")
+            raise BadName(f'"{who}" is not a seat. Use its number, from 1.', key, mend)
+        places = [place for place, guest in enumerate(self.guests, 1) if name_key(guest) == name_key(who)]
+        if not places:
+            raise BadName(f'no guest is named "{who}". {suggest(who, self.guests)}', key)
+        if len(places) > 1:
+            raise BadName(f'{len(places)} guests are named "{who}". Give each a name of their own.', key)
+        return places[0]
+
+    def _check_listed_once(self, key: str, listed: Iterable[int | str]) -> None:
+        seen = set()
+        for who in listed:
+            # Where the order is drawn, the first guest and the first seat are not the same.
+            person = self._place_of(who, key), self.order == "random" and isinstance(who, str)
+            if person in seen:
+                name = f"seat {who}" if isinstance(who, int) else f'"{who}"'
+                raise InputError(f"{name} is listed twice. List each once.", key)
+            seen.add(person)
+
     def _check_households(self) -> None:
-        for seat, times in Counter(seat for household in self.households for seat in household).items():
-            self._check_seat("households", seat)
-            if times > 1:
-                raise InputError(f"seat {seat} is listed twice. Put each seat in one household at most.", "households")
+        self._check_listed_once("households", (who for household in self.households for who in household))
+        if any(len(set(map(type, household))) > 1 for household in self.households):
+            raise InputError("a household mixes names and seats. Give it all by name, or all by seat.", "households")
 
     def _check_it_ends(self) -> None:
         self._check_seat("rules.second_turns", self.rules.second_turns)
@@ -152,7 +188,11 @@ class PartySpec(Game):
             )
 
     def _check_strategies(self) -> None:
-        check_all(partial(self._check_seat, f"strategies.seats.{seat}", seat) for seat in self.strategies.seats)
+        listed = self.strategies.seats
+        check_all(partial(self._place_of, who, f"strategies.seats.{quoted(str(who))}") for who in listed)
+        self._check_listed_once("strategies.seats", listed)
+        if self.strategies.is_by_name and not all(isinstance(who, str) for who in listed):
+            raise InputError("list them all by name, or all by seat.", "strategies.seats")
         if self.rollouts * self.players**2 > MAX_THINKING:
             raise InputError(
                 f"look-ahead is too slow at this size: with {self.players} players, the games imagined by all may "
@@ -166,9 +206,10 @@ class PartySpec(Game):
 
     @property
     def seat_strategies(self) -> list[Strategy | None]:
-        """None for a seat that draws from the mix."""
+        """By seat, or by guest if they are listed by name. None for one who draws from the mix."""
         default = None if self.strategies.mix else self.strategies.default
-        return [self.strategies.seats.get(seat, default) for seat in range(1, self.players + 1)]
+        listed = {self._place_of(who): strategy for who, strategy in self.strategies.seats.items()}
+        return [listed.get(place, default) for place in range(1, self.players + 1)]
 
     @property
     def seat_choices(self) -> list[list[Strategy]]:
@@ -190,7 +231,19 @@ class PartySpec(Game):
     @property
     def seat_labels(self) -> dict[str, list[Any]]:
         """The first columns of the seats table."""
-        return {"seat": list(range(1, self.players + 1)), **({"guest": list(self.guests)} if self.guests else {})}
+        named = {"guest": list(self.guests)} if self.guests and self.order == "as-listed" else {}
+        return {"seat": list(range(1, self.players + 1)), **named}
+
+    @property
+    def guest_labels(self) -> list[str]:
+        """The guests' names, with a number added to any that two of them share."""
+        names = self.guests or ()
+        return [name if names.count(name) == 1 else f"{name} #{place}" for place, name in enumerate(names, 1)]
+
+    def homes(self, kind: type) -> list[list[int]]:
+        """The households given by number (`int`), as seats; or by name (`str`), as places in the list of guests."""
+        given = (home for home in self.households if len(home) > 1 and isinstance(home[0], kind))
+        return [[self._place_of(who) for who in home] for home in given]
 
     @property
     def rollouts(self) -> int:

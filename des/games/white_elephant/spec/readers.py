@@ -66,6 +66,17 @@ def read_ratings(
     return found
 
 
+def rows_of(listed: object, rated: Sequence[str]) -> list[int]:
+    """The row of the ratings for each guest that a game lists. Names that the table lacks take its rows in order."""
+    rows = {name_key(name): row for row, name in enumerate(rated)}
+    found = [rows.get(name_key(str(name))) for name in listed] if isinstance(listed, list | tuple) else []
+    if len(found) != len(rated) or all(row in (None, place) for place, row in enumerate(found)):
+        return list(range(len(rated)))
+    if lacking := [name for row, name in enumerate(rated) if row not in found]:
+        raise InputError(f'"{lacking[0]}" rated the gifts, but is not among the guests. Spell each name alike in both.')
+    return [row for row in found if row is not None]
+
+
 def _wide_ratings(table: InputTable) -> tuple[InputTable, Ratings]:
     if columns_named(GIFT, [table["guest"].heading]):
         raise InputError(f'{table.name} has a row a gift. Transpose it, and head the first column "guest".')

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from des.games.white_elephant.spec.arguments import AdviceArguments
-from des.games.white_elephant.spec.parts import SETTING_OWNERS, Strategies, spelt_out
 from des.games.white_elephant.spec.party import PartySpec
+from des.games.white_elephant.spec.strategies import SETTING_OWNERS, Strategies, spelt_out
 from des.present.forms import Field, Group, Rows
 from des.present.layout import Form
 

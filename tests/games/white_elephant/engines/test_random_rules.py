@@ -11,7 +11,7 @@ import des
 from des.games.white_elephant.exact.tree import BestPlay, PlayOuts
 from des.games.white_elephant.rules import moves as rules
 from des.games.white_elephant.rules.setup import new_party
-from des.games.white_elephant.spec.parts import BUILT_IN, SIMPLE
+from des.games.white_elephant.spec.strategies import BUILT_IN, SIMPLE
 
 SEEDS = st.integers(0, 2**63 - 1)
 

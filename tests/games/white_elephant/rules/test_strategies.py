@@ -3,7 +3,7 @@ import pytest
 
 import des
 from des.games.white_elephant.rules.strategies import LEARNER, Glance, take_chance
-from des.games.white_elephant.spec.parts import BUILT_IN
+from des.games.white_elephant.spec.strategies import BUILT_IN
 
 
 @des.rule

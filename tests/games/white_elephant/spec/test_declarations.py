@@ -10,7 +10,7 @@ from des.cli.app import main
 from des.core.declarations import Key, Mechanic, declaration, keys_known, owner
 from des.games.white_elephant.planning.advice import advice_for
 from des.games.white_elephant.spec.arguments import AdviceArguments
-from des.games.white_elephant.spec.parts import BUILT_IN
+from des.games.white_elephant.spec.strategies import BUILT_IN
 
 DECLARED = {key: declaration(*owner(des.WhiteElephant, key)) for key in keys_known(des.WhiteElephant)}
 
