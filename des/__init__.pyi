@@ -29,7 +29,7 @@ from .games.promotion.spec.parts import Prize
 from .games.promotion.spec.readers import read_actuals, read_earning, read_history, read_pieces
 from .games.white_elephant.game import WhiteElephant
 from .games.white_elephant.planning import fairness
-from .games.white_elephant.planning.advice import advise
+from .games.white_elephant.planning.advising import advise
 from .games.white_elephant.planning.equilibrium import equilibrium
 from .games.white_elephant.rules.moves import OPEN, PASS, Steal
 from .games.white_elephant.rules.own import Taste, Turn

@@ -1,9 +1,9 @@
 """Commands that plan a White Elephant party."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 import des
 from des.cli import options as o
@@ -18,10 +18,11 @@ _SPEC = "des.games.white_elephant.spec"
 
 @help_from(f"{_SPEC}.arguments:AdviceArguments", f"{_SPEC}.party:PartySpec", f"{_SPEC}.parts:Timing")
 def advise(
-    players: Annotated[int, Option()],
+    game: Annotated[str | None, Argument(metavar="[GAME]", help="Your own party: a game file, or a preset.")] = None,
+    players: int | None = None,
     minutes: float | None = None,
     prefer: str = "balance",
-    strategy: str = "above-average",
+    strategy: str | None = None,
     open_seconds: float | None = None,
     steal_seconds: float | None = None,
     out: Annotated[
@@ -30,18 +31,26 @@ def advise(
     ] = None,
     runs: int | None = None,
     seed: o.Seed = None,
+    settings: o.Settings = None,
     force: o.Force = False,
     json: o.Json = False,
 ) -> None:
-    """Say which White Elephant house rules suit a party."""
+    """Say which White Elephant house rules suit your party, or one of so many players."""
+    changes = o.changes(settings) | ({} if players is None else {"players": players})
+    if game is not None:
+        party = des.load(game, changes)
+    elif players is not None:
+        party = des.WhiteElephant(players=players, strategies={"default": "above-average"}).vary(changes)
+    else:
+        raise InputError("there is no party to advise on.", hint="Give a game file, or --players.")
     if out:
         ending_of(out, (".toml", ".html", ".htm"), "its name should end in .html for a page, or .toml for a game.")
-        check_outputs([out], force)
+        _check_out(party, out, force)
     times = {"open_seconds": open_seconds, "steal_seconds": steal_seconds}
     timing = {key: seconds for key, seconds in times.items() if seconds is not None}
     with o.progress_bar(label="Trying house rules") as progress:
         advice = des.advise(
-            players, minutes, runs, seed, prefer=prefer, strategy=strategy, timing=timing, progress=progress
+            party, minutes, runs, seed, prefer=prefer, strategy=strategy, timing=timing, progress=progress
         )
     print_answer(advice, as_json=json)
     if out:
@@ -61,20 +70,24 @@ def equilibrium(
     full: o.Full = False,
     json: o.Json = False,
 ) -> None:
-    """Find how White Elephant guests steal when each plays their best against the rest."""
-    from des.core.fingerprint import has_code
-
+    """Find how White Elephant guests steal when each plays their best, and whether any could do better."""
     party = des.load(game, o.changes(settings))
     if out:
         ending_of(out, (".toml",), "a game file's name should end in .toml.")
-        if has_code(party.describe()):
-            raise InputError("a game file cannot hold your own Python functions. Leave this out.", "--out")
-        check_outputs([out], force)
-    with o.progress_bar(label="Finding best responses") as progress:
+        _check_out(party, out, force)
+    with o.progress_bar(label="Trying replies") as progress:
         found = des.equilibrium(party, runs, seed, progress=progress)
     print_answer(found, as_json=json, full=full)
     if out:
         saving.announce(f"\nWrote {found.save(out, overwrite=force)}", out, json)
+
+
+def _check_out(party: Any, out: Path, force: bool) -> None:
+    from des.core.fingerprint import has_code
+
+    if out.suffix.lower() == ".toml" and has_code(party.describe()):
+        raise InputError("a game file cannot hold your own Python functions. Leave this out.", "--out")
+    check_outputs([out], force)
 
 
 COMMANDS = advise, equilibrium

@@ -167,6 +167,9 @@ class Card:
 
     title: str
     lines: Sequence[str]
+    heading: str = ""
+    names: Sequence[str] = ()
+    """A second list, of short items, under that heading."""
 
 
 @dataclass(frozen=True)

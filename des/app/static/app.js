@@ -184,7 +184,7 @@ function showPanel(state) {
   for (const [name, isStale] of Object.entries(state.stale)) {
     const slot = withData("slot", name, page);
     slot.classList.toggle("stale", isStale);
-    for (const offer of all(".offer", slot)) offer.disabled = isStale;
+    for (const button of all(".offer, [data-print]", slot)) button.disabled = isStale;
   }
   if (state.panel === "new" && !state.faults.length) {
     forgetSaved(page, unsaved(page));

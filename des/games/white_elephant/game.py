@@ -15,7 +15,9 @@ from des.core.wording import listed
 from des.games.table_files import with_tables_read
 from des.games.white_elephant.engines import compiled, processes
 from des.games.white_elephant.engines.figures import declared_metrics
+from des.games.white_elephant.engines.practice import learned_prospects
 from des.games.white_elephant.exact.solution import solve
+from des.games.white_elephant.rules.rational import Prospects
 from des.games.white_elephant.spec.house_rules import Rules
 from des.games.white_elephant.spec.parts import CardText, Tastes, Timing
 from des.games.white_elephant.spec.party import PartySpec
@@ -69,10 +71,13 @@ class WhiteElephant(PartySpec):
         return ("compiled", "simpy") if all(map(is_rule, self.own_functions)) else ("simpy",)
 
     def simulator(self, engine: str) -> Simulator:
-        return (compiled if engine == "compiled" else processes).simulator(self)
+        return (compiled if engine == "compiled" else processes).simulator(self, self._prospects())
+
+    def _prospects(self) -> Prospects | None:
+        return learned_prospects(self) if self.has_rational_play else None
 
     def replay(self, seed: int, run: int) -> Replay:
-        return Replay(self, seed, run, *processes.replay(self, seed, run))
+        return Replay(self, seed, run, *processes.replay(self, self._prospects(), seed, run))
 
     def in_miniature(self) -> Self:
         """A copy that SimPy plays quickly, for checking users' rules: whoever looks ahead imagines one game."""
@@ -112,4 +117,4 @@ class WhiteElephant(PartySpec):
         return found
 
     def exact(self) -> Exact:
-        return Exact(self, *solve(self))
+        return Exact(self, *solve(self, self._prospects))

@@ -48,6 +48,8 @@ def _parts(blocks: Iterable[Block], width: int, full: bool) -> Iterator[Renderab
                 yield _text("\n".join(f"- {item}" for item in block.items))
             case Card():
                 yield _text("\n".join(f"{place}. {line}" for place, line in enumerate(block.lines, 1)))
+                if block.names:
+                    yield _text(f"{block.heading}: {', '.join(block.names)}.")
             case Listing():
                 yield Text("\n".join(f"  {printable(line)}" for line in block.text.splitlines() if line), no_wrap=True)
             case Facts() if block.rows:

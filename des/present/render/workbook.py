@@ -46,8 +46,10 @@ def _notes(block: Block, title: str) -> list[tuple[str, str]]:
     match block:
         case str() | Mend():
             return [(title, str(block))]
-        case Summary(lines) | Bullets(lines) | Card(_, lines):
+        case Summary(lines) | Bullets(lines):
             return [(title, line) for line in lines]
+        case Card():
+            return [*((title, line) for line in block.lines), *((block.heading, name) for name in block.names)]
         case Listing():
             return [(title, block.text)]
         case Facts():

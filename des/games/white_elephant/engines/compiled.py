@@ -17,18 +17,19 @@ from des.games.white_elephant.engines import processes
 from des.games.white_elephant.rules import SOURCES
 from des.games.white_elephant.rules.moves import NOTHING
 from des.games.white_elephant.rules.own import OwnRules, TurnArrays, as_move, as_verdict
+from des.games.white_elephant.rules.rational import Prospects
 from des.games.white_elephant.rules.scores import Scores, blank_scores, figures, score
 from des.games.white_elephant.rules.setup import new_room, new_turn_arrays
-from des.games.white_elephant.rules.steps import begin, play_out, random_dice, think
+from des.games.white_elephant.rules.steps import begin, play_out, random_dice, think, think_rationally
 from des.games.white_elephant.spec.party import PartySpec
 
 Function = Callable[..., Any]
 
 
-def simulator(game: PartySpec) -> Simulator:
-    thinks = bool(game.own_strategies or game.rollouts)
-    loop = _compile(tuple(map(adopt, game.own_strategies)), *house_rule_and_tastes(game), thinks)
-    block, arrays = new_room(game).packed(), new_turn_arrays(game) if game.own_strategies else None
+def simulator(game: PartySpec, prospects: Prospects | None) -> Simulator:
+    thinker = think if game.own_strategies or game.rollouts else think_rationally if prospects else None
+    loop = _compile(tuple(map(adopt, game.own_strategies)), *house_rule_and_tastes(game), thinker)
+    block, arrays = new_room(game, prospects).packed(), new_turn_arrays(game) if game.own_strategies else None
 
     def simulate(seed: int, span: range) -> Batch:
         scores, playing = blank_scores(game, len(span)), np.full(1, NOTHING)
@@ -41,15 +42,15 @@ def simulator(game: PartySpec) -> Simulator:
         except Exception as error:
             if (run := int(playing[0])) == NOTHING:
                 raise
-            raise explained(game, seed, run, error) from error
+            raise explained(game, prospects, seed, run, error) from error
         return figures(game, scores)
 
     return simulate
 
 
-def explained(game: PartySpec, seed: int, run: int, error: Exception) -> Exception:
+def explained(game: PartySpec, prospects: Prospects | None, seed: int, run: int, error: Exception) -> Exception:
     """On SimPy the run fails alike, and can say which answer was wrong."""
-    processes.simulator(game)(seed, range(run, run + 1))
+    processes.simulator(game, prospects)(seed, range(run, run + 1))
     return failure(game.title, seed, run, error)
 
 
@@ -77,8 +78,9 @@ def _interruptibly(work: Callable[[], None], block: np.ndarray) -> None:
 
 
 @lru_cache(maxsize=16)
-def _compile(own: tuple[Function, ...], house_rule: Function | None, tastes: Function | None, thinks: bool) -> Function:
-    thinker = think if thinks else None
+def _compile(
+    own: tuple[Function, ...], house_rule: Function | None, tastes: Function | None, thinker: Function | None
+) -> Function:
     strategy = by_number([checked(one, as_move) or one for one in own]) if own else None
     takeable = checked(house_rule, as_verdict)
 

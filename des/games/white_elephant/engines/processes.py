@@ -13,6 +13,7 @@ from des.core.model import Batch, Simulator
 from des.core.streams import run_key
 from des.games.white_elephant.rules.moves import NOTHING, OPEN, in_hand, is_frozen, is_over, starter
 from des.games.white_elephant.rules.own import OwnRules, Turn, as_move, as_verdict
+from des.games.white_elephant.rules.rational import Prospects
 from des.games.white_elephant.rules.scores import blank_scores, figures, score
 from des.games.white_elephant.rules.setup import new_room, new_turn_arrays
 from des.games.white_elephant.rules.steps import begin, random_dice, take_turn, think
@@ -27,8 +28,8 @@ EVENT_COLUMNS = ["time", "round", "player", "event", "gift", "utility", "victim"
 class Host:
     """Runs games, one at a time. The clock is in seconds."""
 
-    def __init__(self, game: PartySpec, events: Events | None) -> None:
-        self.room, self._dice, self._own = new_room(game), random_dice(), _own_rules(game)
+    def __init__(self, game: PartySpec, prospects: Prospects | None, events: Events | None) -> None:
+        self.room, self._dice, self._own = new_room(game, prospects), random_dice(), _own_rules(game)
         self._timing, self._events = game.timing, events
 
     def run(self, key: int) -> None:
@@ -85,8 +86,8 @@ def _own_rules(game: PartySpec) -> OwnRules:
     return OwnRules(strategy if strategies else None, takeable, game.tastes.function, new_turn_arrays(game))
 
 
-def simulator(game: PartySpec, events: Events | None = None) -> Simulator:
-    host, has_own_code = Host(game, events), bool(game.own_functions)
+def simulator(game: PartySpec, prospects: Prospects | None, events: Events | None = None) -> Simulator:
+    host, has_own_code = Host(game, prospects, events), bool(game.own_functions)
 
     def simulate(seed: int, span: range) -> Batch:
         scores = blank_scores(game, len(span))
@@ -111,9 +112,9 @@ def seating(game: PartySpec, seed: int, run: int) -> list[int]:
     return room.party.guest
 
 
-def replay(game: PartySpec, seed: int, run: int) -> tuple[dict[str, Any], pd.DataFrame]:
+def replay(game: PartySpec, prospects: Prospects | None, seed: int, run: int) -> tuple[dict[str, Any], pd.DataFrame]:
     events: Events = []
-    metrics = simulator(game, events)(seed, range(run, run + 1)).metrics
+    metrics = simulator(game, prospects, events)(seed, range(run, run + 1)).metrics
     log = pd.DataFrame(events, columns=EVENT_COLUMNS).astype(dict.fromkeys(["gift", "victim", "given"], "Int64"))
     guests = game.guests and [game.guests[place] for place in seating(game, seed, run)]
     for column, numbers, names in [

@@ -1,4 +1,4 @@
-"""Every outcome of a game of fixed values under the simple strategies, each with its chance."""
+"""Every outcome of a game of fixed values under simple or rational play, each with its chance."""
 
 import math
 from collections.abc import Iterator
@@ -12,9 +12,10 @@ from des.core.model import Batch
 from des.core.progress import stage
 from des.games.white_elephant.rules import SOURCES
 from des.games.white_elephant.rules.own import OwnRules
+from des.games.white_elephant.rules.rational import Prospects
 from des.games.white_elephant.rules.scores import Scores, blank_scores, figures, score
 from des.games.white_elephant.rules.setup import new_room
-from des.games.white_elephant.rules.steps import Dice, begin, play_out
+from des.games.white_elephant.rules.steps import Dice, begin, play_out, think_rationally
 from des.games.white_elephant.spec.party import PartySpec
 
 MAX_OUTCOMES = 10_000_000
@@ -49,8 +50,8 @@ def is_within_reach(game: PartySpec) -> bool:
     return by_steals.sum() <= room
 
 
-def outcomes(game: PartySpec) -> Iterator[tuple[Batch, np.ndarray]]:
-    block, more = new_room(game).packed(), True
+def outcomes(game: PartySpec, prospects: Prospects | None) -> Iterator[tuple[Batch, np.ndarray]]:
+    block, more = new_room(game, prospects).packed(), True
     forks = game.players * (3 + len(game.strategies.mix or ())) + int(game.rules.most_steals(game.players))
     odometer = Odometer(np.zeros(forks, np.int64), np.zeros(forks, np.int64), np.zeros(1, np.int64), np.ones(1))
     with stage("Going through the outcomes", total=1) as going:  # whose chances add up to 1
@@ -99,7 +100,7 @@ def _play_outcomes(block: np.ndarray, odometer: Odometer, scores: Scores, chance
     for index in range(len(chances)):
         odometer.forks[0], odometer.chance[0] = 0, 1.0
         begin(room, dice, own, 0)
-        play_out(room, dice, own, None)
+        play_out(room, dice, own, think_rationally)
         score(room, scores, index)
         chances[index] = odometer.chance[0]
         if not _advance(odometer):

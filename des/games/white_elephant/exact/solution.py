@@ -1,6 +1,7 @@
 """The exact engine: what it can say of a small game, and why it leaves out the rest."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import chain
 from typing import Any
 
@@ -12,6 +13,7 @@ from des.core.mechanics import check_handled
 from des.core.model import Solved
 from des.games.white_elephant.exact.outcomes import MAX_OUTCOMES, is_within_reach, outcomes
 from des.games.white_elephant.exact.tree import MAX_MOVES, MAX_POSITIONS, BestPlay, PlayOuts
+from des.games.white_elephant.rules.rational import Prospects
 from des.games.white_elephant.rules.scores import blank_scores, figures
 from des.games.white_elephant.spec import mechanics
 from des.games.white_elephant.spec.party import PartySpec
@@ -21,7 +23,8 @@ _TREE_LIMIT = f"{MAX_POSITIONS:,} positions and {MAX_MOVES} moves"
 _UNCOUNTABLE = "The count of play-outs depends on the seats that the households draw."
 
 
-def solve(game: PartySpec) -> Solved:
+def solve(game: PartySpec, prospects: Callable[[], Prospects | None]) -> Solved:
+    """`prospects` are those of any rational players. They take time to learn, so they are asked for only if needed."""
     check_handled(game, mechanics.EXACT)
     fixed = game.tastes.fixed_worths(game.players) is not None
     # Who may rob whom, and so the count, would then depend on the draw.
@@ -35,7 +38,7 @@ def solve(game: PartySpec) -> Solved:
             f"{_TREE_LIMIT}. Use fewer players, or simulate the game.",
             hint="The command for that is des run.",
         )
-    metrics, tables = _blanks(game) if obstacle else _means(game)
+    metrics, tables = _blanks(game) if obstacle else _means(game, prospects())
     best = BestPlay(game).solve() if fixed else None
     notes = [f"{obstacle} Simulate it with des run."] if obstacle else []
     if count is None:
@@ -55,8 +58,8 @@ def _obstacle(game: PartySpec, fixed: bool) -> str:
     if not fixed:
         return "Seat values need fixed tastes (tastes.values or ratings), and this game's are random."
     for strategy in chain(*game.seat_choices):
-        if strategy.name not in SIMPLE:
-            return f'Seat values need simple strategies, and "{strategy.title}" is not one.'
+        if strategy.name not in (*SIMPLE, "rational"):
+            return f'Seat values need simple strategies or rational play, and "{strategy.title}" is neither.'
     return "" if is_within_reach(game) else f"Seat values would pass the limit of {MAX_OUTCOMES:,} outcomes."
 
 
@@ -66,10 +69,10 @@ def _blanks(game: PartySpec) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
     return dict.fromkeys(nothing.metrics), {name: pd.DataFrame(table) for name, table in tables.items()}
 
 
-def _means(game: PartySpec) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
+def _means(game: PartySpec, prospects: Prospects | None) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
     metrics: dict[str, Any] = {}
     means: dict[str, dict[str, Any]] = defaultdict(dict)
-    for batch, chances in outcomes(game):
+    for batch, chances in outcomes(game, prospects):
         for totals, columns in [
             (metrics, batch.metrics),
             *((means[name], t.columns) for name, t in batch.tables.items()),

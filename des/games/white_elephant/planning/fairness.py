@@ -53,7 +53,11 @@ def between_seats(rows: pd.DataFrame) -> pd.DataFrame:
     Noise alone sets some seat above another, so these estimates lean toward unfairness. Their intervals allow for
     it: none can be further out than the same measure of the errors in the seats' means.
     """
-    games = _by_game(rows)
+    return between_seats_of(_by_game(rows))
+
+
+def between_seats_of(games: np.ndarray) -> pd.DataFrame:
+    """As `between_seats`, from utilities with a row a game and a column a seat."""
     means, overall = games.mean(axis=0), games.mean() or 1.0
     errors = _likely_errors(games)
     share_errors = (errors - np.outer(errors.mean(axis=1), means / overall)) / overall

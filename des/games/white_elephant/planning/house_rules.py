@@ -2,25 +2,28 @@
 
 from typing import Any, NamedTuple
 
-from des.games.white_elephant.game import WhiteElephant
+from des.games.white_elephant.spec.house_rules import Rules
+
+VARIED = "turn", "steals_per_gift", "steals_per_round", "resteal", "ending"
+"""The keys of [rules] that the advice sets. All the others stay as the host has them."""
 
 
 class HouseRules(NamedTuple):
     keys: dict[str, Any]
-    """The keys of [rules] that differ from the defaults."""
+    """Those of the varied keys that differ from the defaults."""
     how: str
     gist: str
-    """What sets them apart, in a line."""
+    """What sets them apart, in a line. Here and in `how`, {closers} stands for the seats with a closing turn."""
 
-    def keys_for(self, party: WhiteElephant) -> dict[str, Any]:
-        """The whole [rules] table. These rules say nothing about opening one's own gift, so the party's rule stands."""
-        return self.keys | ({} if party.rules.own_gift == "allowed" else {"own_gift": party.rules.own_gift})
+    @property
+    def changes(self) -> dict[str, Any]:
+        return {f"rules.{key}": self.keys.get(key) for key in VARIED}
 
 
 _STEAL = "In turn, open a gift or steal one; whoever is robbed does the same."
 _USUAL = f"{_STEAL} A gift moves once a round at most"
 _YANKEE = "In turn, open a gift, then keep it or swap it for any open one."
-_LAST_SWAP = "At the end, seat 1 may swap."
+_LAST_SWAP = "At the end, {closers} may swap."
 _ALL_SWAP = "At the end everyone may swap once, from the last seat to the first."
 _YANKEE_KEYS = {"turn": "open-then-swap", "steals_per_gift": "unlimited"}
 
@@ -37,7 +40,9 @@ HOUSE_RULES = {
         {"steals_per_gift": 1}, f"{_STEAL} A stolen gift is frozen at once.", "as usual, but one steal freezes a gift"
     ),
     "No freezing": HouseRules(
-        {"steals_per_gift": "unlimited"}, f"{_USUAL}, and never freezes.", "as usual, but no gift ever freezes"
+        {"steals_per_gift": "unlimited"},
+        f"{_USUAL}, and no number of steals freezes it.",
+        "as usual, but no number of steals freezes a gift",
     ),
     "Victim opens": HouseRules(
         {"steals_per_round": 1},
@@ -52,12 +57,12 @@ HOUSE_RULES = {
     "Closing swap": HouseRules(
         {"ending": "swap"},
         f"{_USUAL}, and its third steal freezes it. {_LAST_SWAP}",
-        "as usual, and then seat 1 may swap",
+        "as usual, and then {closers} may swap",
     ),
     "Closing chain": HouseRules(
         {"ending": "chain"},
         f"{_USUAL}, and its third steal freezes it. {_LAST_SWAP} So may whoever is robbed, until someone passes.",
-        "as usual, and then seat 1 may swap, and so may each one robbed",
+        "as usual, and then {closers} may swap, and so may each one robbed",
     ),
     "Reverse round": HouseRules(
         {"ending": "reverse"},
@@ -67,7 +72,7 @@ HOUSE_RULES = {
     "Yankee swap": HouseRules(
         {**_YANKEE_KEYS, "ending": "swap"},
         f"{_YANKEE} {_LAST_SWAP}",
-        "open, then keep or swap; at the end seat 1 may swap",
+        "open, then keep or swap; at the end {closers} may swap",
     ),
     "Yankee, reversed": HouseRules(
         {**_YANKEE_KEYS, "ending": "reverse"},
@@ -75,3 +80,22 @@ HOUSE_RULES = {
         "open, then keep or swap; at the end all may, last to first",
     ),
 }
+FEWEST_STEALS = HouseRules(
+    {"steals_per_gift": 1, "steals_per_round": 1},
+    "In turn, open a gift or steal one; whoever is robbed opens a new one. A stolen gift is frozen at once.",
+    "one steal freezes a gift, and whoever is robbed must open",
+)
+NO_STEALING = HouseRules({"steals_per_gift": 0}, "In turn, open a gift and keep it.", "open a gift, and keep it")
+
+
+def common_rules(present: Rules) -> dict[str, HouseRules]:
+    """From the usual rules on, and then the host's own if they are none of these."""
+    usual = Rules()
+    keys = {key: getattr(present, key) for key in VARIED if getattr(present, key) != getattr(usual, key)}
+    if any(house.keys == keys for house in HOUSE_RULES.values()):
+        return HOUSE_RULES
+    return HOUSE_RULES | {"Your rules": HouseRules(keys, "Steal and end as you had planned.", "as you have them now")}
+
+
+def closers_in(rules: Rules) -> str:
+    return "seat 1" if rules.second_turns == 1 else f"the first {rules.second_turns} seats"

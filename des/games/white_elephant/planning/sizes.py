@@ -1,5 +1,6 @@
 """Seat against party size, as in the charts of Max Ghenis's article on White Elephant."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ from des.experiments.sweep import sweep
 from des.games.white_elephant.game import WhiteElephant
 
 GAMES_A_SIZE = 5_000
+_MOST_SIZES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +25,14 @@ class SeatsBySize(Answer):
     followed_seat: int
 
 
-def seats_at_each_size(game: WhiteElephant, largest: int, **options: Any) -> pd.DataFrame:
+def sizes_up_to(largest: int, marked: int) -> list[int]:
+    """Every size of a small party, and some twenty of a large one."""
+    step = math.ceil(largest / _MOST_SIZES)
+    return sorted({2, *range(max(2, step), largest, step), largest, marked})
+
+
+def seats_at_each_size(game: WhiteElephant, sizes: list[int], **options: Any) -> pd.DataFrame:
     """Under the same rules and habits, less whatever is tied to these guests. The options are those of a sweep."""
     tied = ["gifts", "guests", "gift_names", "households", "measures", "strategies.seats", "rules.second_turns"]
     at_any_size = game.vary(dict.fromkeys([*tied, "tastes.values", "tastes.ratings"]))
-    return sweep(at_any_size, {"players": list(range(2, largest + 1))}, GAMES_A_SIZE, table="seats", **options)
+    return sweep(at_any_size, {"players": sizes}, GAMES_A_SIZE, table="seats", **options)

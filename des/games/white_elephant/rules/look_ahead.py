@@ -25,7 +25,6 @@ from des.games.white_elephant.rules.moves import (
 from des.games.white_elephant.rules.strategies import (
     ABOVE_AVERAGE,
     Glance,
-    Strategies,
     choice_uniform,
     look,
     mean,
@@ -36,6 +35,7 @@ from des.games.white_elephant.rules.tastes import blend, quality_of
 from des.games.white_elephant.spec.parts import MAX_GIFTS
 
 SHORTLIST = 5  # gifts worth trying, besides opening or passing
+MOST_MOVES = 2 + SHORTLIST  # with the rational move too
 _SURPRISES = 2  # as if this many gifts unlike any so far had been seen too
 
 
@@ -54,20 +54,22 @@ class ImaginedGame(Record):
     """Set from outside, to end the thinking at once. The figures are then of no use."""
     worth: Worths
     moves: Integers
-    totals: Annotated[list[float], np.float64, (1 + SHORTLIST,)]
+    totals: Annotated[list[float], np.float64, (MOST_MOVES,)]
+    squares: Annotated[list[float], np.float64, (MOST_MOVES,)]
+    parcels: Integers
 
 
 @rule
 def look_ahead(
-    party: Party, strategies: Strategies, seen: Glance, key: int, twin: Party, imagined: ImaginedGame, house_rule: Any
+    party: Party, seen: Glance, rollouts: int, key: int, twin: Party, imagined: ImaginedGame, house_rule: Any
 ) -> int:
-    moves = _shortlist(party, seen, imagined)
-    for rollout in range(int(strategies.setting[strategies.row[party.actor]][0])):
+    moves = shortlist(party, seen, imagined)
+    for rollout in range(rollouts):
         if imagined.called_off:
             return OPEN
         # Every move meets the same imagined game, so that few games tell them apart.
         game_key = branch(key, rollout)
-        _imagine(party, seen.values, imagined, branch(game_key, 0))
+        imagine(party, seen.values, imagined, branch(game_key, 0))
         for number in range(moves):
             copy_position(party, twin)
             play(twin, imagined.moves[number])
@@ -81,7 +83,7 @@ def look_ahead(
 
 
 @rule
-def _shortlist(party: Party, seen: Glance, imagined: ImaginedGame) -> int:
+def shortlist(party: Party, seen: Glance, imagined: ImaginedGame) -> int:
     """List OPEN and then the best takeable gifts, and say how many moves that is."""
     moves = 1 + min(seen.options, SHORTLIST)
     imagined.moves[0], imagined.totals[0] = OPEN, 0.0
@@ -98,7 +100,7 @@ def _shortlist(party: Party, seen: Glance, imagined: ImaginedGame) -> int:
 
 
 @rule
-def _imagine(party: Party, values: Sequence[float], imagined: ImaginedGame, key: int) -> None:
+def imagine(party: Party, values: Sequence[float], imagined: ImaginedGame, key: int) -> None:
     average = mean(values)
     for gift in range(party.players):
         gift_key = branch(key, gift)

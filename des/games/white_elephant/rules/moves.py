@@ -162,10 +162,38 @@ def is_frozen(party: Party, gift: int) -> bool:
 
 
 @rule
+def is_settled(party: Party, seat: int) -> bool:
+    """Whether this seat has the gift that it will take home."""
+    gift = party.held[as_index(seat)]
+    return is_over(party) or (gift != NOTHING and is_frozen(party, gift))
+
+
+@rule
 def freezes_if_taken(party: Party, gift: int) -> bool:
     """By the actor."""
     is_last_steal = party.gift_steals[as_index(gift)] + 1 >= party.steals_per_gift
     return is_last_steal | (party.keeps_history and _is_last_holding(party, gift, party.actor))
+
+
+@rule
+def may_be_retaken(party: Party, gift: int) -> bool:
+    """Whether the limits and bars leave room for anyone to take it again in this round, if the actor takes it now."""
+    goes_on = in_hand(party) == NOTHING or is_closing_chain(party)
+    steals_needed = 2 + (party.bars_straight_back or party.bars_victims)
+    return (
+        goes_on
+        and not party.bars_round
+        and party.round_steals + steals_needed <= party.round_limit
+        and steals_this_round(party, gift) + 1 < party.steals_per_gift_per_round
+    )
+
+
+@rule
+def is_safe_if_taken(party: Party, gift: int) -> bool:
+    """Whether nobody could take it from the actor: it would freeze, they cannot be robbed, or the game would end."""
+    if freezes_if_taken(party, gift) or party.robbed[as_index(party.actor)] >= party.times_robbed:
+        return True
+    return party.round + 1 == party.rounds and not may_be_retaken(party, gift)
 
 
 @rule

@@ -10,7 +10,17 @@ from numba.extending import overload
 from des.core.jit import rule
 from des.core.packing import Record
 from des.core.streams import branch, uniform
-from des.games.white_elephant.rules.moves import NOTHING, OPEN, Integers, Party, is_frozen, is_legal, is_takeable
+from des.games.white_elephant.rules.moves import (
+    NOTHING,
+    OPEN,
+    Integers,
+    Party,
+    is_frozen,
+    is_legal,
+    is_safe_if_taken,
+    is_takeable,
+    may_be_retaken,
+)
 from des.games.white_elephant.rules.strategies import Glance, choice_uniform
 from des.games.white_elephant.rules.tastes import (
     GIFT_TRAITS,
@@ -53,6 +63,10 @@ class Turn(NamedTuple):
     """How often each seat has robbed this player. It is indexed by seat, so place 0 is unused."""
     wrapped_values: np.ndarray
     """What the wrapped gifts are worth to this player. It is empty without `strategies.peeking`."""
+    safe: np.ndarray
+    """Whether nobody could ever take each gift from this player, if they took it now."""
+    this_round: np.ndarray
+    """Whether the limits and bars would then let it be taken from them in this very round."""
 
 
 class Taste(NamedTuple):
@@ -81,6 +95,8 @@ class TurnArrays(NamedTuple):
     takeable: np.ndarray
     holders: np.ndarray
     steals_left: np.ndarray
+    safe: np.ndarray
+    this_round: np.ndarray
     robbed_by: np.ndarray
     wrapped_values: np.ndarray
 
@@ -139,6 +155,8 @@ def _turn(party: Party, pile: Pile, memory: Memory, seen: Glance, arrays: TurnAr
         arrays.values[gift], arrays.takeable[gift] = seen.values[gift], is_takeable(party, gift)
         arrays.holders[gift] = party.holder[gift] + 1
         arrays.steals_left[gift] = 0 if is_frozen(party, gift) else party.steals_per_gift - party.gift_steals[gift]
+        arrays.safe[gift] = is_safe_if_taken(party, gift)
+        arrays.this_round[gift] = may_be_retaken(party, gift) and not arrays.safe[gift]
     arrays.robbed_by[0] = 0
     for thief in range(party.players):
         arrays.robbed_by[thief + 1] = memory.robberies[me][thief]
@@ -161,6 +179,8 @@ def _turn(party: Party, pile: Pile, memory: Memory, seen: Glance, arrays: TurnAr
         party.robbed[me],
         arrays.robbed_by,
         arrays.wrapped_values[:peeked],
+        arrays.safe[:opened],
+        arrays.this_round[:opened],
     )
 
 

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from des.games.white_elephant.rules.look_ahead import SHORTLIST, ImaginedGame
+from des.games.white_elephant.rules.look_ahead import MOST_MOVES, ImaginedGame
 from des.games.white_elephant.rules.moves import UNLIMITED, Party, start
 from des.games.white_elephant.rules.own import Memory, TurnArrays
+from des.games.white_elephant.rules.rational import Prospects
 from des.games.white_elephant.rules.steps import Room
 from des.games.white_elephant.rules.strategies import OWN, Strategies
 from des.games.white_elephant.rules.tastes import SMOOTH, Pile, in_full_lanes
@@ -17,11 +18,13 @@ from des.games.white_elephant.spec.party import PartySpec
 from des.games.white_elephant.spec.strategies import BUILT_IN, SIMPLE, Strategy
 
 
-def new_room(game: PartySpec) -> Room:
+def new_room(game: PartySpec, prospects: Prospects | None = None) -> Room:
+    """`prospects` are for a game with rational players."""
     return Room(
         party=new_party(game),
         pile=new_pile(game),
         strategies=new_strategies(game),
+        prospects=prospects or Prospects(1),
         twin=new_party(game),
         imagined=_imagined_game(game),
         memory=Memory(game.players, peeks=game.strategies.peeking),
@@ -105,17 +108,21 @@ def new_strategies(game: PartySpec) -> Strategies:
 
 
 def new_turn_arrays(game: PartySpec) -> TurnArrays:
-    kinds = (float, bool, np.int64, np.int64)
+    kinds = (float, bool, np.int64, np.int64, bool, bool)
     by_gift = [np.zeros(game.players, kind) for kind in kinds]
     return TurnArrays._make([*by_gift, np.zeros(game.players + 1, np.int64), np.zeros(game.gift_count)])
 
 
 def _imagined_game(game: PartySpec) -> ImaginedGame:
     tastes, common, default = game.tastes, game.tastes.shared, game.strategies.default
-    rival = default if default.name in SIMPLE and not game.strategies.mix else Strategy(name="above-average")
+    rival = (
+        default if default.name in (*SIMPLE, "rational") and not game.strategies.mix else Strategy(name="above-average")
+    )
     return ImaginedGame(
-        max(game.players, 1 + SHORTLIST),
-        totals=[0.0] * (1 + SHORTLIST),
+        max(game.players, MOST_MOVES),
+        totals=[0.0] * MOST_MOVES,
+        squares=[0.0] * MOST_MOVES,
+        parcels=[0] * game.gift_count,
         rival_kind=_kind(rival, ()),
         rival_setting=_settings(rival, game),
         # The correlation of two players' values under the blend. Ratings are private, so they get the default's.

@@ -10,9 +10,12 @@ from des.core.streams import branch, uniform
 from des.games.white_elephant.rules.look_ahead import ImaginedGame, look_ahead
 from des.games.white_elephant.rules.moves import OPEN, Party, is_opening, is_over, move_number, play, start
 from des.games.white_elephant.rules.own import Memory, OwnRules, ask_strategy, ask_tastes, forget, remember
+from des.games.white_elephant.rules.rational import Prospects, rational_move
+from des.games.white_elephant.rules.reply import best_reply
 from des.games.white_elephant.rules.strategies import (
     LOOK_AHEAD,
     OWN,
+    RATIONAL,
     Glance,
     Strategies,
     choice_uniform,
@@ -28,6 +31,7 @@ class Room(Record):
     party: Party
     pile: Pile
     strategies: Strategies
+    prospects: Prospects
     twin: Party
     """A spare party, for trying a move out."""
     imagined: ImaginedGame
@@ -74,14 +78,19 @@ def begin(room: Room, dice: Dice, own: OwnRules, key: int) -> None:
 @rule
 def take_turn(room: Room, dice: Dice, own: OwnRules, think: Callable[..., int] | None) -> int:
     """The actor looks, chooses and moves. Without `think`, which is slow to compile, all strategies are simple."""
+    move = _choose(room, look(room.party, room.pile.worth, own.takeable), dice, own, think)
+    make_move(room, dice, own, move)
+    return move
+
+
+@rule
+def make_move(room: Room, dice: Dice, own: OwnRules, move: int) -> None:
     party, pile = room.party, room.pile
-    move = _choose(room, look(party, pile.worth, own.takeable), dice, own, think)
     if is_opening(party, move):
         pick = dice.picks(dice.notes, openable(party, pile), pile.opening_uniforms[as_index(party.opened)])
         unwrap(party, pile, pick)
     remember(party, room.memory, move, own.strategy)
     play(party, move)
-    return move
 
 
 @rule
@@ -94,10 +103,21 @@ def play_out(room: Room, dice: Dice, own: OwnRules, think: Callable[..., int] | 
 def think(room: Room, seen: Glance, kind: int, own: OwnRules) -> int:
     """The move of a strategy that is not simple."""
     party, pile = room.party, room.pile
-    if kind == LOOK_AHEAD:
-        key = branch(pile.choice_key, move_number(party))
-        return look_ahead(party, room.strategies, seen, key, room.twin, room.imagined, own.takeable)
-    return ask_strategy(party, pile, room.memory, seen, kind - OWN, own.strategy, own.arrays)
+    if kind == RATIONAL:
+        return think_rationally(room, seen, kind, own)
+    if kind >= OWN:
+        return ask_strategy(party, pile, room.memory, seen, kind - OWN, own.strategy, own.arrays)
+    key = branch(pile.choice_key, move_number(party))
+    rollouts = int(room.strategies.setting[room.strategies.row[party.actor]][0])
+    if room.imagined.rival_kind == RATIONAL:
+        return best_reply(party, pile, room.prospects, seen, rollouts, key, room.twin, room.imagined, own.takeable)
+    return look_ahead(party, seen, rollouts, key, room.twin, room.imagined, own.takeable)
+
+
+@rule
+def think_rationally(room: Room, seen: Glance, kind: int, own: OwnRules) -> int:
+    """In place of `think`, where every strategy is simple or rational. It is far quicker to compile."""
+    return rational_move(room.party, seen, room.prospects)
 
 
 @rule

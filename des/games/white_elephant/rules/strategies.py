@@ -25,7 +25,7 @@ from des.games.white_elephant.rules.moves import (
 from des.games.white_elephant.spec.parts import MAX_GIFTS
 from des.games.white_elephant.spec.strategies import BUILT_IN, MAX_MIX
 
-PROPORTIONAL, ALWAYS, NEVER, THRESHOLD, ABOVE_AVERAGE, LEARNER, LOOK_AHEAD = range(len(BUILT_IN))
+PROPORTIONAL, ALWAYS, NEVER, THRESHOLD, ABOVE_AVERAGE, LEARNER, LOOK_AHEAD, RATIONAL = range(len(BUILT_IN))
 OWN = len(BUILT_IN)  # users' strategies are numbered from here
 
 

@@ -4,8 +4,8 @@ from typing import Literal
 
 from des.core.declarations import Key
 from des.core.spec import Number, Spec, Whole
-
-MAX_SIZE = 40
+from des.core.streams import MAX_SEED
+from des.games.white_elephant.spec.parts import MAX_GIFTS
 
 
 class AdviceArguments(Spec):
@@ -15,21 +15,26 @@ class AdviceArguments(Spec):
         "The rules are ranked by it.",
         default="balance",
         choices={
-            "balance": "The unluckiest seat",
+            "balance": "A balance of all three",
             "fairness": "Fairness",
             "happiness": "Happiness",
             "length": "A short party",
         },
     )
-    strategy: Literal["above-average", "proportional", "always", "equilibrium"] = Key(
+    strategy: (
+        Literal["above-average", "proportional", "always", "never", "learner", "rational", "equilibrium"] | None
+    ) = Key(
         "Guests steal",
-        "What the advice assumes.",
-        default="above-average",
+        "By default as in the game, or when a gift beats the average if only their number is given.",
+        default=None,
         choices={
             "above-average": "When a gift beats the average",
             "proportional": "At random",
             "always": "Always",
-            "equilibrium": "When that serves them best",
+            "never": "Never",
+            "learner": "When the next is unlikely to be better",
+            "rational": "When that serves them best",
+            "equilibrium": "The same as rational",
         },
     )
     runs: Whole | None = Key(
@@ -38,9 +43,7 @@ class AdviceArguments(Spec):
 
 
 class EquilibriumArguments(Spec):
-    runs: Whole | None = Key(
-        "Games for each best response", "100,000 by default, or fewer above 8 players.", default=None
-    )
+    runs: Whole | None = Key("Games to measure on", "100,000 by default, or fewer above 8 players.", default=None)
 
 
 class SizesArguments(Spec):
@@ -55,9 +58,21 @@ class SizesArguments(Spec):
             "gift_steals": "Times their gift was stolen",
         },
     )
-    marked: Whole | None = Key("Size to mark", "By default, your party's.", default=None, ge=2)
+    marked: Whole | None = Key("Size to mark", "By default, your party's.", default=None, ge=2, le=MAX_GIFTS)
     seat: Whole = Key("Seat to follow", "Beside the first and the last.", default=2)
-    largest: Whole | None = Key("Largest party", f"Up to {MAX_SIZE}.", default=None, ge=2, le=MAX_SIZE)
+    largest: Whole | None = Key(
+        "Largest party", "By default your own, and at least 12.", default=None, ge=2, le=MAX_GIFTS
+    )
+
+
+class CardArguments(Spec):
+    draw: Whole | None = Key(
+        "Seed of the draw",
+        "For a drawn order. Pick any number in front of the guests.",
+        default=None,
+        ge=0,
+        le=MAX_SEED,
+    )
 
 
 class WatchArguments(Spec):

@@ -18,16 +18,13 @@ HOUSEHOLDS = Mechanic("households", {EXACT, EQUILIBRIUM, ADVICE})
 HOUSE_RULES = Mechanic("house rules", {EXACT, EQUILIBRIUM, ADVICE})
 # With random tastes, or strategies that are not simple, the exact engine gives fewer figures, and says why.
 TASTES = Mechanic("tastes", {EXACT, EQUILIBRIUM, ADVICE})
-# The advice and an equilibrium set the party's own strategies aside.
+# An equilibrium sets the party's own strategies aside.
 STRATEGIES = Mechanic("strategies", {EXACT, EQUILIBRIUM, ADVICE})
 OWN_HOUSE_RULE = Mechanic(
     "a house rule of your own",
-    {EQUILIBRIUM},
-    {
-        EXACT: "the rule may tell apart positions that it counts as one; use des run",
-        ADVICE: "it ranks only the common house rules",
-    },
+    {EQUILIBRIUM, ADVICE},
+    {EXACT: "the rule may tell apart positions that it counts as one; use des run"},
 )
 PEEKING = Mechanic(
-    "peeking", {EXACT, ADVICE}, {EQUILIBRIUM: "its thresholds take no account of what is in the wrapped gifts"}
+    "peeking", {EXACT, ADVICE}, {EQUILIBRIUM: "rational guests take no account of what is in the wrapped gifts"}
 )

@@ -14,9 +14,10 @@ from des.core.spec import AnyCase, Game, Name, Whole
 from des.games.white_elephant.spec import mechanics as m
 from des.games.white_elephant.spec.house_rules import LIMITS, Rules
 from des.games.white_elephant.spec.parts import MAX_GIFTS, CardText, SeatOrName, Tastes, Timing
-from des.games.white_elephant.spec.strategies import Strategies, Strategy, spelt_out
+from des.games.white_elephant.spec.strategies import MAX_RATIONAL_PLAYERS, Strategies, Strategy, spelt_out
 from des.tables.names import name_key
 
+MAX_RATIONAL_STEALS = 1_000
 MAX_THINKING = 2_000_000
 """The most that the look-ahead seats' rollouts, added up and times the players squared, may come to."""
 
@@ -146,7 +147,7 @@ class PartySpec(Game):
         if not 1 <= seat <= self.players:
             raise BadName(f"there is no seat {seat}. Use a seat from 1 to {self.players}.", key)
 
-    def _place_of(self, who: int | str, key: str = "") -> int:
+    def place_of(self, who: int | str, key: str = "") -> int:
         """A seat's own number, or the place of a name in the list of guests. Both count from 1."""
         if isinstance(who, int):
             self._check_seat(key, who)
@@ -165,7 +166,7 @@ class PartySpec(Game):
         seen = set()
         for who in listed:
             # Where the order is drawn, the first guest and the first seat are not the same.
-            person = self._place_of(who, key), self.order == "random" and isinstance(who, str)
+            person = self.place_of(who, key), self.order == "random" and isinstance(who, str)
             if person in seen:
                 name = f"seat {who}" if isinstance(who, int) else f'"{who}"'
                 raise InputError(f"{name} is listed twice. List each once.", key)
@@ -189,16 +190,60 @@ class PartySpec(Game):
 
     def _check_strategies(self) -> None:
         listed = self.strategies.seats
-        check_all(partial(self._place_of, who, f"strategies.seats.{quoted(str(who))}") for who in listed)
+        check_all(partial(self.place_of, who, f"strategies.seats.{quoted(str(who))}") for who in listed)
         self._check_listed_once("strategies.seats", listed)
         if self.strategies.is_by_name and not all(isinstance(who, str) for who in listed):
             raise InputError("list them all by name, or all by seat.", "strategies.seats")
+        if self.has_rational_play:
+            self.check_rational_play()
         if self.rollouts * self.players**2 > MAX_THINKING:
             raise InputError(
                 f"look-ahead is too slow at this size: with {self.players} players, the games imagined by all may "
                 f"add up to {MAX_THINKING // self.players**2:,}, not {self.rollouts:,}. Use fewer of either.",
                 "strategies",
             )
+
+    def check_rational_play(self) -> None:
+        other_way = Mend("Or have them steal when a gift beats the average", "strategies.default", ["above-average"])
+        mends = [other_way] if self.strategies.default.name == "rational" else []
+        if self.players > MAX_RATIONAL_PLAYERS:
+            problem = f"rational play is found for at most {MAX_RATIONAL_PLAYERS} guests, not {self.players}."
+            raise InputError(problem, "players", *mends)
+        if MAX_RATIONAL_STEALS < self.rules.most_steals(self.players) < math.inf:
+            problem = f"rational play needs a game of at most {MAX_RATIONAL_STEALS:,} steals. Lower a limit."
+            raise InputError(problem, "rules", *mends)
+        if self.tastes.ratings and self.order == "random":
+            problem = "rational play is learned seat by seat, so with ratings each guest must keep one seat."
+            raise InputError(problem, "order", Mend("Seat them as listed", values=["as-listed"]), *mends)
+
+    def all_playing(self, strategy: str) -> dict[str, Any]:
+        """The changes under which every guest plays this strategy."""
+        return {"strategies.seats": None, "strategies.mix": None, "strategies.default": strategy}
+
+    @property
+    def strategy_of_all(self) -> str | None:
+        """The strategy that every guest plays, with any setting, if there is one."""
+        titles = {strategy.title for choices in self.seat_choices for strategy in choices}
+        return titles.pop() if len(titles) == 1 else None
+
+    @property
+    def habits(self) -> str:
+        """How the guests play, in words that complete "guests"."""
+        if self.strategy_of_all:
+            return self.seat_choices[0][0].habit
+        if self.strategies.mix or len(self.strategies.seats) > self.players / 2:
+            return "play in the mix of ways that you gave"
+        return f"{self.strategies.default.habit} (but for {len(self.strategies.seats)} who play their own way)"
+
+    @property
+    def has_rational_play(self) -> bool:
+        """Whoever looks ahead expects the default, even if every seat is listed."""
+        played = [self.strategies.default, *(self.strategies.mix or ()), *self.strategies.seats.values()]
+        return any(strategy.name == "rational" for strategy in played)
+
+    @property
+    def practice_games(self) -> int:
+        return self.strategies.practice_games or min(30_000, int(round(30_000 * (8 / self.players) ** 2, -2)))
 
     @property
     def gift_count(self) -> int:
@@ -208,7 +253,7 @@ class PartySpec(Game):
     def seat_strategies(self) -> list[Strategy | None]:
         """By seat, or by guest if they are listed by name. None for one who draws from the mix."""
         default = None if self.strategies.mix else self.strategies.default
-        listed = {self._place_of(who): strategy for who, strategy in self.strategies.seats.items()}
+        listed = {self.place_of(who): strategy for who, strategy in self.strategies.seats.items()}
         return [listed.get(place, default) for place in range(1, self.players + 1)]
 
     @property
@@ -243,7 +288,7 @@ class PartySpec(Game):
     def homes(self, kind: type) -> list[list[int]]:
         """The households given by number (`int`), as seats; or by name (`str`), as places in the list of guests."""
         given = (home for home in self.households if len(home) > 1 and isinstance(home[0], kind))
-        return [[self._place_of(who) for who in home] for home in given]
+        return [[self.place_of(who) for who in home] for home in given]
 
     @property
     def rollouts(self) -> int:

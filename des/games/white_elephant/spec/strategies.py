@@ -12,12 +12,24 @@ from des.games.white_elephant.spec import mechanics as m
 from des.games.white_elephant.spec.parts import MAX_GIFTS, MAX_VALUE, SeatOrName, as_list
 
 SIMPLE = ("proportional", "always", "never", "threshold", "above-average", "learner")
-BUILT_IN = (*SIMPLE, "look-ahead")
+BUILT_IN = (*SIMPLE, "look-ahead", "rational")
+MAX_RATIONAL_PLAYERS = 30
+MAX_PRACTICE = 10_000_000
 MAX_MIX = 50
 MAX_ROLLOUTS = 10_000
 SETTINGS = {"proportional": "scale", "threshold": "above", "learner": "risk", "look-ahead": "rollouts"}
 """The key of each strategy's setting, if it has one."""
 SETTING_OWNERS = {key: name for name, key in SETTINGS.items()} | {"by_wrapped": "threshold"}
+_HABITS = {
+    "proportional": "steal at random, more often as the pile shrinks",
+    "always": "steal whenever they can",
+    "never": "never steal",
+    "threshold": "steal a gift that is worth more than {}",
+    "above-average": "steal when they see a gift that is better than average",
+    "learner": "steal when the next gift is unlikely to be better",
+    "look-ahead": "think ahead before they steal",
+    "rational": "each steal when that serves them best, given how the others play",
+}
 
 Thresholds = Annotated[tuple[Number, ...], Field(min_length=1, max_length=MAX_GIFTS), BeforeValidator(as_list)]
 
@@ -36,6 +48,7 @@ class Strategy(Spec):
             "learner": "When the next is unlikely to be better",
             "threshold": "When a gift passes a threshold",
             "look-ahead": "After thinking ahead",
+            "rational": "Rationally, when that serves them best",
             "always": "Always",
             "never": "Never",
         },
@@ -89,6 +102,12 @@ class Strategy(Spec):
         return declaration(Strategy, key).implied if getattr(self, key) is None else getattr(self, key)
 
     @property
+    def habit(self) -> str:
+        """In words that complete "guests"."""
+        threshold = "their threshold" if self.by_wrapped else f"{self.setting:g}"
+        return _HABITS[self.name].format(threshold) if self.name else f'play "{self.title}"'
+
+    @property
     def title(self) -> str:
         """Its name, with any setting that was given."""
         if self.name is None:
@@ -126,12 +145,13 @@ Mix = Annotated[
 
 class Strategies(Spec):
     default: AnyStrategy = Key(
-        "They steal",
-        "Unless they are listed apart.",
+        "Guests steal",
+        "Every figure assumes this, the advice too.",
         m.STRATEGIES,
         default=Strategy(name="proportional"),
         implied="proportional",
     )
+    """It is for all who are not listed under `seats`."""
     seats: FrozenMap[SeatOrName, AnyStrategy] = Key(
         "Guests who differ", "They play their own way.", m.STRATEGIES, default=FrozenDict()
     )
@@ -145,6 +165,12 @@ class Strategies(Spec):
         default="first-opened",
         choices={"first-opened": "The first opened", "earliest-seat": "The earliest seat's"},
         added=True,
+    )
+    practice_games: Annotated[Whole, Field(ge=10, le=MAX_PRACTICE)] | None = Key(
+        "Practice games",
+        "In which rational guests learn the party. 30,000 by default, or fewer above 8 guests.",
+        m.STRATEGIES,
+        default=None,
     )
     peeking: bool = Key(
         "Peeking",

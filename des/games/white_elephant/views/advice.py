@@ -1,45 +1,90 @@
 """The document of advice on house rules."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from des.core.units import NUMBER
+from des.core.declarations import declaration, owner
+from des.core.keys import get_key
+from des.core.units import NUMBER, PERCENT, TENTHS
+from des.core.wording import estimate, listed
 from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.advice import Advice
-from des.games.white_elephant.planning.house_rules import HOUSE_RULES
-from des.present.blocks import Block, Column, Document, Facts, Grid, Listing, Offer, Section, Summary
+from des.games.white_elephant.planning.house_rules import VARIED
+from des.games.white_elephant.spec.house_rules import Rules
+from des.present.blocks import Block, Bullets, Column, Document, Facts, Grid, Listing, Offer, Section, Summary
 from des.present.general.results import INTERVALS
 
 
 def document(advice: Advice) -> Document:
-    columns = {
-        "rules": Column("Rules"),
-        "worst_seat": Column("Worst seat", NUMBER),
-        "seat_gap": Column("Seat gap", NUMBER),
-        "utility": Column("Happiness", NUMBER),
-        "minutes": Column("Minutes", NUMBER),
-    }
-    key = f"Happiness is mean utility, and the gap is the best seat's less the worst's. {INTERVALS}"
-    if advice.minutes:
-        columns["fits"] = Column("Fits")
-        key += f" Rules fit if 19 parties in 20 end within {advice.minutes:g} minutes."
-    gists = Facts(zip(advice.table["rules"], advice.table["gist"], strict=True))
-    comparison: list[Block] = [Grid.of(advice.table, columns), key, gists, " ".join(advice.assumptions)]
-    blocks: list[Block] = [Summary(advice.answer)]
-    if advice.present_game:
-        blocks += _against(advice, advice.present_game)
-    blocks.append(Section("How the common rules compare", comparison, folded=True))
-    if not advice.present_game:
-        repeats = f"This game file gives the first row's figures, with --runs {advice.runs} --seed {advice.seed}:"
-        blocks.append(Section("The game file", [repeats, Listing(advice.game_file)]))
+    blocks: list[Block] = [Summary(advice.answer), *_what_to_change(advice, advice.choice, "Use these rules")]
+    if others := advice.shortcuts[1:]:
+        rows = advice.table.set_index("rules")
+        for name in others:
+            length = f"19 parties in 20 end within {estimate(rows.loc[name], 'minutes_p95', TENTHS)} minutes."
+            blocks.append(Section(f'Or use "{name}"', [length, *_what_to_change(advice, name, "Use these instead")]))
+    blocks.append(Section("How the common rules compare", _comparison(advice), folded=True))
+    if not advice.game.own_functions:
+        gives = "is the first circle. Play it" if len(advice.circles) > 1 else "gives the first row's figures,"
+        repeats = f"This game file {gives} with --runs {advice.runs} --seed {advice.seed}:"
+        blocks.append(Section("The game file", [repeats, Listing(advice.game_file)], folded=True))
     basis = f"{advice.runs:,} games under each set of rules, seed {advice.seed}"
     return Document(f"House rules for a party of {advice.players}", blocks, basis, advice.warnings)
 
 
-def _against(advice: Advice, present: WhiteElephant) -> Iterator[Block]:
-    """How the advice stands to the game that the host has now."""
-    if advice.game.seat_strategies != present.seat_strategies:
-        yield f"This assumes that guests {advice.behaviour}. The other figures here follow How guests play."
-    if advice.game.rules == present.rules:
+def _comparison(advice: Advice) -> list[Block]:
+    columns = {
+        "rules": Column("Rules"),
+        "minutes": Column("Minutes", NUMBER),
+        "top_third": Column("Top third", PERCENT),
+        "worst_seat": Column("Worst seat", NUMBER),
+        "seat_gap": Column("Seat gap", NUMBER),
+        "utility": Column("Happiness", NUMBER),
+    }
+    timing = advice.party.timing
+    key = (
+        f"The minutes are at {timing.open_seconds:g} seconds to open and {timing.steal_seconds:g} to steal"
+        f"{', unless a row says otherwise' if advice.shortcuts else ''}. Top third is a guest's chance of such a gift. "
+        f"Happiness is mean utility, and the gap is the best seat's less the worst's. {INTERVALS}"
+    )
+    if advice.minutes:
+        columns = {"rules": columns["rules"], "fits": Column("Fits")} | columns
+        key += f" Rules fit if 19 parties in 20 end within {advice.minutes:g} minutes."
+    gists = Facts(zip(advice.table["rules"], advice.table["gist"], strict=True))
+    return [Grid.of(advice.table, columns), key, gists, " ".join(advice.assumptions)]
+
+
+def _what_to_change(advice: Advice, name: str, button: str) -> Iterator[Block]:
+    """How a plan stands to the party that the host has now. Nothing is changed without being named."""
+    party, circles, changes = advice.party, advice.plans[name].circles, advice.changes(name)
+    now = party.describe()
+    if changes:
+        told = [
+            f"{_label(key)}: from {_in_words(key, get_key(now, key))} to {_in_words(key, new)}"
+            for key, new in changes.items()
+        ]
+        yield f"What changes. {'. '.join(told)}.{_what_stays(party)}"
+    elif len(circles) == 1:
         yield "These are your house rules now."
-    else:
-        yield Offer("Use these rules", {"rules": HOUSE_RULES[advice.choice].keys_for(present)})
+    if len(circles) > 1:
+        yield "Plan each circle as a party of its own."
+        if party.guests:
+            yield Bullets(
+                [f"Circle {number}: {', '.join(circle.guests or ())}." for number, circle in enumerate(circles, 1)]
+            )
+    elif changes:
+        yield Offer(button, changes)
+
+
+def _what_stays(party: WhiteElephant) -> str:
+    kept = [f"rules.{key}" for key, value in party.rules if key not in VARIED and value != getattr(Rules(), key)]
+    labels = [f'"{_label(key)}"' for key in [*(["households"] if party.households else []), *kept]]
+    return f" All else stays as it is, {listed(labels)} too." if labels else ""
+
+
+def _label(key: str) -> str:
+    return declaration(*owner(WhiteElephant, key)).label
+
+
+def _in_words(key: str, value: Any) -> str:
+    choices = declaration(*owner(WhiteElephant, key)).choices
+    return f'"{choices[value]}"' if choices else value if isinstance(value, str) else f"{value:g}"

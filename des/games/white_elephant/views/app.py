@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from des.core.answers import document
 from des.core.model import Replay
 from des.core.units import NUMBER, PERCENT
 from des.core.wording import Quantity
@@ -12,15 +13,24 @@ from des.experiments.precision import MAX_RUNS, whole_number
 from des.experiments.result import Result
 from des.experiments.run import replay
 from des.games.white_elephant.game import WhiteElephant
-from des.games.white_elephant.planning.advice import HABITS, Advice, advice_for
+from des.games.white_elephant.planning.advice import Advice
+from des.games.white_elephant.planning.advising import advice_for
+from des.games.white_elephant.planning.equilibrium import equilibrium_of
 from des.games.white_elephant.planning.house_rules import HOUSE_RULES
-from des.games.white_elephant.planning.sizes import SeatsBySize, seats_at_each_size
-from des.games.white_elephant.spec.arguments import MAX_SIZE, AdviceArguments, SizesArguments, WatchArguments
+from des.games.white_elephant.planning.sizes import SeatsBySize, seats_at_each_size, sizes_up_to
+from des.games.white_elephant.spec.arguments import (
+    AdviceArguments,
+    CardArguments,
+    EquilibriumArguments,
+    SizesArguments,
+    WatchArguments,
+)
 from des.games.white_elephant.spec.headings import GUEST_BY_ROW, RATING_BY_ROW
 from des.games.white_elephant.views import forms
-from des.games.white_elephant.views.words import gift_name, guest_name, rules_card
+from des.games.white_elephant.views.card import rules_card
+from des.games.white_elephant.views.words import gift_name, guest_name
 from des.metrics.intervals import mean_interval
-from des.present.blocks import Block, Column, Document, Fact, Facts, Grid, Section
+from des.present.blocks import Block, Column, Document, Fact, Facts, Grid, Offer, Section
 from des.present.layout import Form
 from des.present.tools import OVERVIEW, GameApp, Request, Tool
 
@@ -41,21 +51,30 @@ def _what_was_read(game: WhiteElephant, key: str) -> list[Block]:
 
 
 def _advice(request: Request) -> Advice:
-    game = request.game
-    arguments = AdviceArguments(**{key: request.given[key] for key in ("minutes", "prefer", "strategy")})
-    # The advice does not depend on the keys that it sets itself, so a change to those need not work it out again.
-    party = game.vary({"name": None, "rules": HOUSE_RULES["Usual rules"].keys_for(game), "strategies.default": None})
-    advise = partial(advice_for, party, arguments, request.seed, request.progress)
-    return replace(request.remember(repr((party, arguments, request.seed)), advise), present_game=game)
+    game, arguments = request.game, AdviceArguments(minutes=request.given["minutes"], prefer=request.given["prefer"])
+    # A change to the keys that the advice sets itself, or to the card, leaves nearly every plan as it was.
+    usual = game.vary({"name": None, "card": None, **HOUSE_RULES["Usual rules"].changes})
+    return advice_for(game, arguments, request.seed, request.progress, request.remember((usual, request.seed), dict))
+
+
+def _rational(request: Request) -> Document:
+    found = equilibrium_of(
+        request.game, EquilibriumArguments(runs=request.given["runs"]), request.seed, request.progress
+    )
+    shown, adopt = document(found), Offer("Let guests play this way", request.game.all_playing("rational"))
+    summary, *rest = shown.blocks
+    is_adopted = request.game.strategy_of_all == "rational"
+    return replace(shown, blocks=[summary, "Your guests play this way now." if is_adopted else adopt, *rest])
 
 
 def _sizes(request: Request) -> SeatsBySize:
     game, asked = request.game, SizesArguments(**{key: request.given[key] for key in SizesArguments.model_fields})
-    largest = asked.largest or min(MAX_SIZE, max(12, game.players))
+    largest = asked.largest or max(12, game.players, asked.marked or 0)
     marked = whole_number("marked", asked.marked or min(largest, max(2, game.players)), 2, largest)
     followed = whole_number("seat", asked.seat, 1, largest)
-    play = partial(seats_at_each_size, game, largest, **request.options)
-    return SeatsBySize(game, request.remember((game, largest, request.seed), play), asked.figure, marked, followed)
+    sizes = sizes_up_to(largest, marked)
+    play = partial(seats_at_each_size, game, sizes, **request.options)
+    return SeatsBySize(game, request.remember((game, *sizes, request.seed), play), asked.figure, marked, followed)
 
 
 def _watch(request: Request) -> Replay:
@@ -63,14 +82,15 @@ def _watch(request: Request) -> Replay:
 
 
 def _card(request: Request) -> Document:
-    return Document(request.game.title, [rules_card(request.game)])
+    game, draw = request.game, CardArguments(draw=request.given["draw"]).draw
+    blocks: list[Block] = [rules_card(game, request.seed if draw is None else draw)]
+    if game.guests and game.order == "as-listed":
+        blocks.append(Offer("Draw the order at random", {"order": "random"}))
+    return Document(game.title, blocks)
 
 
-_PREFER, _STRATEGY = Form(AdviceArguments).fields("prefer", "strategy")
-# The advice follows each change to the form, and an equilibrium is too slow for that.
-_HABIT = replace(_STRATEGY, choices={name: _STRATEGY.choices[name] for name in HABITS})
 _TOOLS = [
-    Tool("advice", "Our advice", _advice, OVERVIEW, rare=[_PREFER, _HABIT]),
+    Tool("advice", "Our advice", _advice, OVERVIEW, rare=Form(AdviceArguments).fields("prefer")),
     Tool(
         "sizes",
         "Seat and size",
@@ -87,7 +107,23 @@ _TOOLS = [
         about="One way that the party could go, move by move.",
         fields=Form(WatchArguments).fields("run"),
     ),
-    Tool("card", "Rules card", _card, tab="Rules card", about="Your house rules, to read out or pin up."),
+    Tool(
+        "rational",
+        "Rational guests",
+        _rational,
+        tab="Rational guests",
+        about="How guests would steal if each played their best, and whether any could do better still.",
+        fields=Form(EquilibriumArguments).fields("runs"),
+        button="Work it out",
+    ),
+    Tool(
+        "card",
+        "Rules card",
+        _card,
+        tab="Rules card",
+        about="Your house rules, to read out or pin up.",
+        rare=Form(CardArguments).fields("draw"),
+    ),
 ]
 
 _TABLES = {"tastes.ratings": [RATING_BY_ROW, GUEST_BY_ROW]}

@@ -5,8 +5,9 @@ from typing import Any
 
 from des.core.model import Exact, Replay
 from des.experiments.result import Result
-from des.games.white_elephant.planning.advice import Advice, HostPage
+from des.games.white_elephant.planning.advice import Advice
 from des.games.white_elephant.planning.equilibrium import Equilibrium
+from des.games.white_elephant.planning.host_page import HostPage
 from des.games.white_elephant.planning.review import Review
 from des.games.white_elephant.planning.sizes import SeatsBySize
 from des.games.white_elephant.views import advice, equilibrium, exact, host_page, replay, result, sizes

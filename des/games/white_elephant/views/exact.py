@@ -27,6 +27,9 @@ def document(exact: Exact) -> Document:
 
     if names := [name for name in ("utility", "best_play", "favourite", "own_gift") if name in seats]:
         blocks.append(Section("Each seat", [seats_grid(seats, columns("seats", names))]))
+        if game.order == "random" and game.guests:
+            by_guest = {"guest": Column("Guest"), **columns("guests", names)}
+            blocks.append(Section("Each guest", [Grid.of(exact.table("guests"), by_guest)]))
     if "strategies" in exact.tables and "utility" in seats:
         by_strategy = {"strategy": Column("Strategy"), **columns("strategies", ["utility", "favourite"])}
         blocks.append(Section("Each strategy", [Grid.of(exact.table("strategies").dropna(), by_strategy)]))

@@ -14,7 +14,7 @@ from des.experiments.result import Result
 from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.review import Review, review
 from des.games.white_elephant.views.seats import LONGEST_NAME, declared_columns
-from des.games.white_elephant.views.words import gift_name, party_of
+from des.games.white_elephant.views.words import gift_name, party_of, seated_names
 from des.present.blocks import Chart, Column
 from des.present.plots.results import bins
 from des.present.plots.style import BLUE, COLOURS, GREY, RED, SKY, Axes, axes, plain, ticks_in
@@ -42,7 +42,7 @@ def party_timeline(replay: Replay, ax: Axes | None = None) -> Axes:
     frozen = events[events["event"] == "freeze"]
     ax.plot(frozen["time"], frozen["player"], "s", color="black", markersize=size, zorder=4)
     ax.set(xlim=(0, end), ylim=(game.players + 0.6, 0.4))
-    _label_seats(ax.yaxis, game)
+    _label_seats(ax.yaxis, game, seated_names(replay))
     ax.grid(visible=False, axis="x")
     marks = [("opened", "o", "white", GREY), ("changed hands", ">", GREY, GREY), ("frozen", "s", "black", "black")]
     for label, mark, face, edge in marks:
@@ -144,19 +144,19 @@ def _short(name: str) -> str:
     return plain(shortened(name, LONGEST_NAME))
 
 
-def _label_seats(axis: Any, game: WhiteElephant, **text: Any) -> None:
+def _label_seats(axis: Any, game: WhiteElephant, names: list[str], **text: Any) -> None:
     seats = range(1, game.players + 1)
     if game.players > _FEW_SEATS:
         stride = 5 * math.ceil(game.players / 50)
         axis.set_ticks([1, *range(stride, game.players + 1, stride)])
-    elif game.guests:
-        axis.set_ticks(seats, [f"{seat} {_short(name)}" for seat, name in enumerate(game.guests, 1)], size=8, **text)
+    elif names:
+        axis.set_ticks(seats, [f"{seat} {_short(name)}" for seat, name in enumerate(names, 1)], size=8, **text)
     else:
         axis.set_ticks(seats, map(str, seats), size=10 if game.players <= 12 else 8)
 
 
 def _seats_across(ax: Axes, game: WhiteElephant) -> Axes:
-    _label_seats(ax.xaxis, game, rotation=35, ha="right", rotation_mode="anchor")
+    _label_seats(ax.xaxis, game, game.seat_labels.get("guest", []), rotation=35, ha="right", rotation_mode="anchor")
     margin = max(0.6, game.players / 50)
     ax.set_xlim(1 - margin, game.players + margin)
     ax.grid(visible=False, axis="x")

@@ -5,10 +5,19 @@ import pandas as pd
 from des.core.units import PERCENT, TENTHS
 from des.core.wording import Quantity, estimate
 from des.experiments.result import Result
+from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.review import Review
 from des.games.white_elephant.views import plots
-from des.games.white_elephant.views.seats import best_and_worst, declared_columns, seat_list, seats_grid, standing_facts
-from des.games.white_elephant.views.words import assumptions, party_of, rules_card
+from des.games.white_elephant.views.card import how_to_play
+from des.games.white_elephant.views.seats import (
+    MOST_BRIEF_SEATS,
+    best_and_worst,
+    declared_columns,
+    seat_list,
+    seats_grid,
+    standing_facts,
+)
+from des.games.white_elephant.views.words import assumptions, party_of
 from des.present.blocks import Block, Bullets, Chart, Column, Document, Fact, Facts, Grid, Section, Summary, in_full
 from des.present.general.results import about_result
 
@@ -21,12 +30,14 @@ def reviewed_document(review: Review) -> Document:
 
 def document(result: Result, *further_charts: Chart) -> Document:
     game, seats, minutes = party_of(result), result.table("seats"), result.summary().loc["minutes"]
+    timing = game.timing
     length = (
         f"The game takes {estimate(minutes, style=TENTHS)} minutes on average, and is over within "
-        f"{estimate(minutes, 'p95', TENTHS)} minutes 19 times in 20."
+        f"{estimate(minutes, 'p95', TENTHS)} minutes 19 times in 20. That is at {timing.open_seconds:g} seconds to "
+        f"open a gift and {timing.steal_seconds:g} to steal, if guests {game.habits}."
     )
     by_seat: list[Block] = [
-        in_full("Utility is how much a player likes the gift that they take home."),
+        in_full(_what_utility_means(game, seats)),
         standing_facts(seats),
         seats_grid(seats, declared_columns(game, "seats", _COLUMNS)),
     ]
@@ -38,12 +49,25 @@ def document(result: Result, *further_charts: Chart) -> Document:
         Section("Every figure", [_facts(result)], folded=True),
         Section("Which seat is best", by_seat),
     ]
+    if game.order == "random" and "guests" in result.tables:
+        columns = {"guest": Column("Guest"), **declared_columns(game, "guests", _COLUMNS)}
+        by_guest = [in_full("Over all the seats that each drew."), Grid.of(result.table("guests"), columns)]
+        blocks.append(Section("Each guest", by_guest, brief=game.players <= MOST_BRIEF_SEATS))
     if "strategies" in result.tables:
         columns = {"strategy": Column("Strategy"), **declared_columns(game, "strategies", _COLUMNS)}
         drawn = Grid.of(result.table("strategies"), columns)
         blocks.append(Section("Which strategy is best", [in_full("Over the seats that drew each one."), drawn]))
-    assumed = Bullets([" ".join(rules_card(game).lines), *assumptions(game)])
+    assumed = Bullets([" ".join(how_to_play(game)), *assumptions(game)])
     return about_result(result, blocks, [Section("Assumptions", [assumed], brief=False, folded=True)])
+
+
+def _what_utility_means(game: WhiteElephant, seats: pd.DataFrame) -> str:
+    first = seats.iloc[0]
+    return (
+        f"Utility is how much a player likes the gift that they take home. Seat 1's {first['utility']:,.2f} means "
+        f"that, if they rank the {game.gift_count} gifts from the best, theirs is on average number "
+        f"{estimate(first, 'rank', TENTHS)}."
+    )
 
 
 def _fairness(seats: pd.DataFrame) -> list[str]:
@@ -60,18 +84,25 @@ def _fairness(seats: pd.DataFrame) -> list[str]:
 
 
 def _facts(result: Result) -> Facts:
-    summary = result.summary().to_dict("index")
+    game, summary = party_of(result), result.summary().to_dict("index")
+    timing = game.timing
 
-    def mean_of(name: str, headline: str = "") -> Fact:
+    def mean_of(name: str, headline: str = "", note: str = "") -> Fact:
         declared = result.declaration(name)
-        return Fact(declared.label, Quantity.of(summary[name], unit=declared.unit), headline=headline, metric=name)
+        return Fact(
+            declared.label, Quantity.of(summary[name], unit=declared.unit), note, headline=headline, metric=name
+        )
 
     nearly_all = Quantity.of(summary["minutes"], "p95", TENTHS)
     return Facts(
         [
-            mean_of("minutes", "Minutes, on average"),
+            mean_of(
+                "minutes",
+                "Minutes, on average",
+                f"at {timing.open_seconds:g} s to open and {timing.steal_seconds:g} s to steal",
+            ),
             Fact("19 parties in 20 end by minute", nearly_all, headline="19 in 20 end by minute"),
-            mean_of("steals", "Steals and swaps"),
+            mean_of("steals", "Steals and swaps", f"if guests {game.habits}"),
             *(mean_of(name) for name in result.metrics if name not in ("minutes", "steals")),
         ]
     )

@@ -10,7 +10,7 @@ from des.core.wording import Quantity, listed, shortened
 from des.games.white_elephant.game import WhiteElephant
 from des.present.blocks import Column, Fact, Facts, Grid
 
-_MOST_BRIEF_SEATS = 24
+MOST_BRIEF_SEATS = 24
 LONGEST_NAME = 16
 _ENDS = 5  # The seat matters most at each end, so a brief table keeps so many seats there.
 
@@ -62,7 +62,7 @@ def declared_columns(game: WhiteElephant, table: str, names: Iterable[str]) -> d
 
 def seats_grid(seats: pd.DataFrame, columns: Mapping[str, Column]) -> Grid:
     count, brief_rows = len(seats), None
-    if count > _MOST_BRIEF_SEATS:
+    if count > MOST_BRIEF_SEATS:
         stride = math.ceil(count / 60) * 5
         brief_rows = [row for row in range(count) if (row + 1) % stride == 0 or not _ENDS <= row < count - _ENDS]
     if "guest" in seats:

@@ -1,0 +1,57 @@
+"""Putting plans in order, the best first."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+MOST_LONGER = 1.25
+"""A balanced choice takes at most this many times as long as the usual rules."""
+HARDLY_TOLD = 0.02
+"""A difference in mean utility that a guest would not notice, as a share of the span from worst gift to best."""
+
+
+class Aim(NamedTuple):
+    column: str
+    less_is_better: bool
+    reason: str
+
+
+AIMS = {
+    "balance": Aim("worst_seat", False, ""),
+    "fairness": Aim("seat_gap", True, "the seat matters least"),
+    "happiness": Aim("utility", False, "guests like their gifts most"),
+    "length": Aim("minutes", True, "the party is shortest"),
+}
+
+
+def fits(minutes_p95: float | pd.Series, limit: float | None) -> bool | pd.Series:
+    """With a hair to spare, for a party that takes just the time there is."""
+    return minutes_p95 <= (limit or float("inf")) * (1 + 1e-12)
+
+
+def ranked(
+    table: pd.DataFrame, limit: float | None, prefer: str, usual_minutes: float, tolerance: float
+) -> pd.DataFrame:
+    """With `fits`, and a rank for each aim. Plans that overrun come last, the shortest first."""
+    table = table.assign(fits=fits(table["minutes_p95"], limit))
+    for aim, (column, less_is_better, _) in AIMS.items():
+        table[f"{aim}_rank"] = table[column].rank(method="min", ascending=less_is_better).astype(int)
+    is_brisk = table["minutes"] <= MOST_LONGER * usual_minutes
+    groups = table.groupby([~table["fits"], ~is_brisk])
+    order = [row for _, group in groups for row in _by_balance(group, tolerance)]
+    table.loc[order, "balance_rank"] = range(1, len(table) + 1)
+    fitting = table[table["fits"]].sort_values([f"{prefer}_rank", "minutes"])
+    return pd.concat([fitting, table[~table["fits"]].sort_values(["minutes_p95", "minutes"])])
+
+
+def _by_balance(table: pd.DataFrame, tolerance: float) -> list[int]:
+    """Of the plans that a guest could hardly tell from the best, the shortest of the fairest; and so on down."""
+    if table.empty:
+        return []
+    best = table.loc[table["worst_seat"].idxmax()]
+    alike = table[
+        (table["worst_seat"] >= best["worst_seat"] - tolerance) & (table["utility"] >= best["utility"] - tolerance)
+    ]
+    fairest = alike[alike["seat_gap"] <= alike["seat_gap"].min() + 2 * tolerance]  # a gap has two ends
+    first = fairest["minutes"].idxmin()
+    return [first, *_by_balance(table.drop(first), tolerance)]
