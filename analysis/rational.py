@@ -18,13 +18,21 @@ Games = dict[tuple[int, str, str], des.WhiteElephant]
 """By players, behaviour and rules."""
 
 
-def equilibria(sizes: tuple[int, ...], runs: int) -> tuple[Games, pd.DataFrame]:
-    """Rational play under each set of rules, and the most that any seat could still gain."""
+def equilibria(sizes: tuple[int, ...], runs: int | None) -> tuple[Games, pd.DataFrame]:
+    """Rational play under each set of rules, and the most that any seat gains by looking ahead or more practice."""
     games, gains = {}, []
     for players, rules in product(sizes, RULES):
         found = des.equilibrium(party(players, "never", rules), runs, SEED)
-        games[players, "equilibrium", rules] = found.game
-        gains.append({"players": players, "rules": rules, "ending": found.ending, **found.gain})
+        games[players, "rational", rules] = found.game
+        gains.append(
+            {
+                "players": players,
+                "rules": rules,
+                "is_equilibrium": found.is_equilibrium,
+                **found.gain,
+                "runs": found.runs,
+            }
+        )
     return games, pd.DataFrame(gains)
 
 
@@ -39,10 +47,11 @@ def by_seat(utilities: dict[tuple[int, str, str], pd.DataFrame]) -> pd.DataFrame
     return pd.DataFrame(found, columns=["players", "behaviour", "rules", "figure", "seat", "mean", "low", "high"])
 
 
-def against_best_play(runs: int) -> pd.DataFrame:
-    """Where all know the values: the exact worth of each seat under the thresholds found, and under best play."""
+def against_best_play() -> pd.DataFrame:
+    """Where all know the values: the exact worth of each seat under rational play, and under best play."""
     tables = {
-        name: des.exact(des.equilibrium(game, runs, SEED).game).table("seats") for name, game in KNOWN_VALUES.items()
+        name: des.exact(game.vary({"strategies.default": "rational"})).table("seats")
+        for name, game in KNOWN_VALUES.items()
     }
     return pd.concat(tables, names=["game", "row"]).reset_index()[["game", "seat", "utility", "best_play"]]
 
@@ -50,20 +59,20 @@ def against_best_play(runs: int) -> pd.DataFrame:
 def study(quick: bool) -> Findings:
     """Seats, closing swaps and the bar on stealing back, when each guest plays their best against the rest."""
     runs, sizes = (200, (3, 4)) if quick else (20_000, (6, 12))
-    games, gains = equilibria(sizes, runs)
+    games, gains = equilibria(sizes, runs if quick else None)
     games |= {case: party(*case) for case in product(sizes, BEHAVIOURS, RULES)}
     played = {case: rows(game, runs) for case, game in games.items()}
     gaps = {case: des.fairness.between_seats(seats) for case, seats in played.items()}
     seats = by_seat({case: x.pivot(index="run", columns="seat", values="utility") for case, x in played.items()})
     tables = {
-        "gains": gains,
         "seats": seats,
         "between_seats": pd.concat(gaps, names=["players", "behaviour", "rules"]).reset_index(),
-        "best_play": against_best_play(runs),
+        "best_play": against_best_play(),
     }
     usual = seats.query("seat != 'edge' and figure == 'utility' and rules == 'usual rules'")
     closing = seats.query("seat != 'edge' and figure == 'change' and rules == 'closing swap'")
     return {
+        "gains": gains.assign(seed=SEED),
         **{name: table.assign(runs=runs, seed=SEED) for name, table in tables.items()},
         "usual_rules": draw_by_seat(usual, "players", "mean", "behaviour", "{} players", "Utility"),
         "closing_swap": draw_by_seat(closing, "players", "mean", "behaviour", "{} players", "Utility added"),

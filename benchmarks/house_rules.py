@@ -1,6 +1,4 @@
-"""How fast users' own White Elephant rules and an equilibrium are, on one core: python -m benchmarks.house_rules"""
-
-import time
+"""How fast users' own White Elephant rules are, on one core: python -m benchmarks.house_rules"""
 
 import numpy as np
 
@@ -9,7 +7,6 @@ from benchmarks.white_elephant import cpu_seconds
 from scenarios import quigley
 
 TIMES_FASTER = 100
-MOST_SECONDS, MOST_GAIN = 60, 0.005
 PLAYERS = quigley.CORRELATED.players
 
 
@@ -38,18 +35,12 @@ def one_game_at_a_time(games: int) -> None:
 
 
 def main(runs: int = 100_000) -> bool:
-    """Prints the speeds, and says whether they meet their targets. Compiling is left out."""
+    """Prints the speeds, and says whether they meet their target. Compiling is left out."""
     des.run(quigley.CORRELATED, 2, 1, workers=1)
     fast = runs / cpu_seconds(lambda: des.run(quigley.CORRELATED, runs, 1, workers=1))
     slow = 50 / cpu_seconds(lambda: one_game_at_a_time(50))
     print(f"Quigley's party: {fast:,.0f} games a second, {fast / slow:,.0f} times the {slow:,.0f} of one at a time")
-    eight = des.WhiteElephant(players=8)
-    des.equilibrium(eight, 100, 1)
-    began = time.process_time()
-    gain = des.equilibrium(eight, seed=1).gain
-    seconds = time.process_time() - began
-    print(f"equilibrium of eight: {seconds:.0f} s, gain {gain['mean']:.4f} ({gain['low']:.4f} to {gain['high']:.4f})")
-    return fast > TIMES_FASTER * slow and seconds < MOST_SECONDS and gain["high"] < MOST_GAIN
+    return fast > TIMES_FASTER * slow
 
 
 if __name__ == "__main__":

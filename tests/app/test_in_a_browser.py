@@ -227,8 +227,10 @@ def test_a_host_plans_a_party_on_a_phone(new_tab):
     screen.sees(number(result.summary().loc["minutes", "mean"]), ".tile:has-text('on average')")
     screen.sees(percent((result.values("minutes") <= 6).mean()), ".tile:has-text('within 6 minutes')")
     screen.sees(estimate(result.table("seats").iloc[-1], "utility"), "tr")
-    advice = des.advise(4, 6, seed=1)
+    screen.sees(f"45 s to open, 20 s to steal and that guests {game.habits}", ".tile")
+    advice = des.advise(game, 6, seed=1)
     screen.sees(advice.answer[0])
+    assert screen.main.locator("[data-tool=advice]").bounding_box()["y"] < screen.field("Guests").bounding_box()["y"]
     assert screen.overflow == 0
     screen.press("Use these rules")
     screen.sees("These are your house rules now.")
@@ -252,6 +254,45 @@ def test_a_host_plans_a_party_on_a_phone(new_tab):
     screen.sees("from 1 to 4", ".rules")
     screen.page.emulate_media(media="print")
     assert screen.page.locator("body").inner_text().strip() == screen.main.locator(".rules").inner_text().strip()
+
+
+def test_a_club_gets_its_card_and_cannot_print_an_old_one(screen):
+    from playwright.sync_api import expect
+
+    screen.press("White Elephant")
+    screen.field("Guests").fill("")
+    for title in "Names and gifts", "Rules card":
+        screen.unfold(title)
+    screen.field("Guests' names").fill("Host, Aunt, Niece, Lodger")
+    screen.field("Couples and households").fill("Aunt, Niece")
+    screen.field("Price limit").fill("$25")
+    screen.press("Add a line")
+    screen.field("Line, line 1").fill("Doors open at six, sharp.")
+    screen.press("Rules card", "tab")
+    screen.sees("Doors open at six, sharp.", ".rules")
+    screen.press("Draw the order at random")
+    game = des.WhiteElephant(guests=["Host", "Aunt", "Niece", "Lodger"], order="random")
+    drawn = des.replay(game, 1, 0).events.groupby("round")["guest"].first()
+    for words in "The price limit is $25.", "household: Aunt and Niece.", f"drawn with seed 1 {' '.join(drawn)}":
+        screen.sees(words, ".rules")
+
+    screen.field("Couples and households").fill("Aunt, Uncle")
+    expect(screen.main.get_by_role("button", name="Print")).to_be_disabled()
+    screen.page.emulate_media(media="print")
+    expect(screen.main.locator(".rules")).to_be_hidden()
+
+
+def test_a_host_makes_the_guests_rational(screen):
+    screen.press("White Elephant")
+    screen.press("New…")
+    screen.press("White elephant")
+    screen.field("Guests").fill("3")
+    screen.press("Rational guests", "tab")
+    screen.sees("This play is an equilibrium, to within 0.01")
+    screen.press("Let guests play this way")
+    game = des.WhiteElephant(players=3, strategies={"default": "rational"})
+    screen.sees(game.habits, ".tile")
+    screen.sees(number(des.run(game, 10_000, 1, workers=1).summary().loc["minutes", "mean"]), ".tile")
 
 
 def test_a_saved_sweep_of_ones_own_model_is_browsed(screen, server):

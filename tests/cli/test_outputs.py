@@ -46,7 +46,9 @@ WRITERS = [
     (f"reforecast game.toml --actuals actuals.csv --day 1 {FEW} --export {{}}", "near.csv"),
     ("design game.toml --budget 500 --runs 200 --seed 1 --out {}", "tuned.toml"),
     ("advise --players 3 --runs 10 --out {}", "party.toml"),
-    ("equilibrium white-elephant --set players=2 --runs 100 --out {}", "party.toml"),
+    pytest.param(
+        "equilibrium white-elephant --set players=2 --runs 100 --out {}", "party.toml", marks=pytest.mark.slow
+    ),
 ]
 # These share their saving with one of the above, and are slow to draw.
 OTHER_WRITERS = [

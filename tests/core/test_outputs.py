@@ -54,7 +54,8 @@ def equilibrium(path, **options):
 
 
 SAVERS = [(picture, "a.png"), (picture, "a.pdf"), (picture, "a.SVG"), (report, "a.html"), (odds, "a.xlsx")]
-SAVERS += [(odds, "a.csv"), (advice, "a.toml"), (advice, "a.html"), (equilibrium, "a.toml")]
+SAVERS += [(odds, "a.csv"), (advice, "a.toml"), (advice, "a.html")]
+SAVERS += [pytest.param(equilibrium, "a.toml", marks=pytest.mark.slow)]
 
 
 @pytest.mark.parametrize(("save", "name"), SAVERS)
@@ -109,11 +110,14 @@ def test_nor_is_a_file_that_a_model_read():
         des.write_report(result, "rate.html", overwrite=True)
 
 
+@pytest.mark.slow
 def test_nor_is_the_game_file_that_an_answer_came_from():
     text = advice("party.toml").read_text()
     found = des.equilibrium(des.load("party.toml").vary({"players": 2}), 100, seed=1)
     with pytest.raises(des.InputError, match="which this program reads"):
         found.save("party.toml", overwrite=True)
+    with pytest.raises(des.InputError, match="which this program reads"):
+        des.advise(des.load("party.toml"), runs=10, seed=1).save("party.toml", overwrite=True)
     assert Path("party.toml").read_text() == text
     for _ in range(2):  # loading an answer does not make it that answer's input
         assert des.load(found.save("rational.toml")) == found.game

@@ -8,7 +8,6 @@ import pytest
 import des
 from des.experiments.options import RunOptions
 from des.games import review_of
-from des.games.white_elephant.planning.advice import host_page
 from des.present.blocks import Card, Summary
 from des.present.render import html
 from des.present.render.charts import picture_of
@@ -71,7 +70,7 @@ ANSWERS = {
     "party exact": lambda: des.exact(PARTY),
     "party replay": lambda: des.replay(PARTY, seed=1),
     "party advice": lambda: des.advise(3, runs=50, seed=1),
-    "party host": lambda: host_page(answer_of("party advice")),
+    "party host": lambda: answer_of("party advice").host_page(),
     "party equilibrium": lambda: des.equilibrium(PARTY, 200, 1),
     "own result": lambda: des.run(des.model(takings).with_document(takings_document), 20, **SEEDED),
     "own replay": lambda: answer_of("own result").replay(0),
@@ -83,6 +82,11 @@ ANSWERS = {
     "best": lambda: des.best(takings, PRICES, 20, maximise="takings", **SEEDED),
 }
 UNNAMED = {"party advice", "party host", "own replay", "sweep", "best"}
+
+
+def cases(kinds):
+    """An equilibrium compiles loops of its own."""
+    return [pytest.param(kind, marks=pytest.mark.slow if kind == "party equilibrium" else ()) for kind in kinds]
 
 
 @cache
@@ -113,7 +117,7 @@ def blocks_of(answer, kind):
     return [block for block in des.document(answer).walk() if isinstance(block, kind)]
 
 
-@pytest.mark.parametrize("kind", ANSWERS)
+@pytest.mark.parametrize("kind", cases(ANSWERS))
 def test_every_front_shows_each_fact_and_each_figure_of_a_table(kind, fronts, tmp_path):
     answer = answer_of(kind)
     shown = fronts(answer)
@@ -137,7 +141,7 @@ def test_every_front_shows_each_fact_and_each_figure_of_a_table(kind, fronts, tm
             assert f"{cell.value:.9g}" in stored or str(cell) in shown["workbook"]
 
 
-@pytest.mark.parametrize("kind", [kind for kind in ANSWERS if kind not in UNNAMED])
+@pytest.mark.parametrize("kind", cases(kind for kind in ANSWERS if kind not in UNNAMED))
 def test_a_users_name_stays_text_in_every_front(kind, fronts, tmp_path):
     answer = answer_of(kind)
     for front, text in fronts(answer).items():

@@ -42,7 +42,7 @@ def learned_prospects(game: PartySpec) -> Prospects:
 def _practise(game: PartySpec, own_rules: object) -> Prospects:
     """`own_rules` tell the cache when a user's function has changed."""
     games = max(1, game.practice_games // SWEEPS)
-    prospects, learned = _at_face_value(game), None
+    prospects, learned = at_face_value(game), None
     for sweep in counted("Practising rational play", range(SWEEPS)):
         latest = _sweep(game, prospects, sweep, games)
         # The first sweeps are soon forgotten, since their players had not yet learned much.
@@ -62,7 +62,7 @@ def _sweep(game: PartySpec, prospects: Prospects, number: int, games: int) -> Tr
     return try_moves(game, prospects, _SEED, range(first, first + games))
 
 
-def _at_face_value(game: PartySpec) -> Prospects:
+def at_face_value(game: PartySpec) -> Prospects:
     """Where practice starts: each player expects to keep whatever they take."""
     worths = blind_picks(game)
     knots = np.array([_knots(own) for own in worths])

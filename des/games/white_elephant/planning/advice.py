@@ -50,6 +50,8 @@ class Advice(Answer):
     blind_chance: float
     """That a gift picked blind is in a guest's top third."""
     warnings: list[str]
+    is_live: bool = False
+    """Whether it follows a party that is being edited, and so needs no game file."""
 
     @property
     def players(self) -> int:
@@ -138,9 +140,7 @@ class Advice(Answer):
         if fitting == 1:
             return f"It is the only set of rules that fits in {self.minutes:g} minutes."
         if self.prefer == "balance":
-            return (
-                f"Of the {fitting} sets of rules {among}, it best combines happy guests, fair seats and a short party."
-            )
+            return f"Of the {fitting} sets of rules {among}, it is short and fair, and serves the unluckiest seat well."
         return f"Of the {fitting} sets of rules {among}, this is the one under which {AIMS[self.prefer].reason}."
 
     def _what_longer_would_buy(self) -> Iterator[str]:
@@ -148,9 +148,9 @@ class Advice(Answer):
         longer = self.table[(self.table["minutes"] > best["minutes_high"]) & (self.table["circles"] == best["circles"])]
         if longer.empty or self.shortcuts or not best["fits"]:
             return
-        other = longer.loc[longer["worst_seat"].idxmax()]
-        if other["worst_seat"] <= best["worst_seat_high"]:
-            yield "No longer rules would clearly help the unluckiest seat."
+        other = longer.loc[(longer["worst_seat"] + longer["utility"]).idxmax()]
+        if all(other[name] <= best[f"{name}_high"] for name in ("worst_seat", "utility")):
+            yield "Rules that take longer would not clearly make guests happier."
             return
         yield (
             f'"{other["rules"]}" would take {estimate(other, "minutes", tenths)} minutes. For that, the chance would '
@@ -179,7 +179,8 @@ class Advice(Answer):
             "is advised."
         )
         return [
-            f'This assumes that guests {self.game.habits} ("{self.strategy}").',
+            f"This assumes that guests {self.game.habits}"
+            + ("." if self.strategy == "own" else f' ("{self.strategy}").'),
             *map(self._under_habit, self.other_habits),
             utility if tastes.is_blend else "Utility is as the party values its own gifts.",
             *([balance] if self.prefer == "balance" else []),

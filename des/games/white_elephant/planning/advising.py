@@ -23,6 +23,7 @@ from des.games.white_elephant.spec.arguments import AdviceArguments
 from des.games.white_elephant.spec.parts import Timing
 
 MAX_ROWS = 5_000_000  # runs times players
+_CHECKED_RUNS = 20
 _HABITS = "above-average", "proportional", "always"
 
 Played = MutableMapping[tuple[WhiteElephant, ...], Figures]
@@ -80,7 +81,8 @@ def advice_for(
     )
     seed = new_seed() if seed is None else checked_seed(seed)
     assert seed is not None
-    warnings = run_with(party, 2, seed, RunOptions(workers=1)).warnings
+    # A few ordinary runs make the checks on any code of the user's, and tell of doubts about the party.
+    warnings = run_with(party, _CHECKED_RUNS, seed, RunOptions(workers=1)).warnings
     habits = [habit for habit in _HABITS if habit != party.strategy_of_all]
     plans = common_plans(party)
     trial = _Trial(asked, runs, seed, HARDLY_TOLD * utility_span(party), {} if played is None else played, progress)
@@ -152,7 +154,7 @@ class _Trial:
         return plans[table.index[0]] if table["fits"].any() else None
 
     def _figures(self, plan: Plan) -> Figures:
-        games = tuple(circle.vary(dict.fromkeys(["name", "card", "measures"])) for circle in plan.circles)
+        games = tuple(circle.vary(dict.fromkeys(["name", "card"])) for circle in plan.circles)
         if games not in self.played:
             self.played[games] = figures_of(games, self.runs, self.seed)
             self.done += 1

@@ -6,10 +6,8 @@ import numpy as np
 import pandas as pd
 
 from des.core.answers import Answer
-from des.experiments.options import RunOptions
-from des.experiments.run import run_with
 from des.games.white_elephant.game import WhiteElephant
-from des.games.white_elephant.planning.plans import Figures, Plan, blind_chance, by_game, top_third
+from des.games.white_elephant.planning.plans import Figures, Plan, blind_chance, play, top_third
 from des.metrics.intervals import mean_interval
 
 _MOST_GROUPS = 10  # of seats
@@ -35,8 +33,7 @@ class HostPage(Answer):
 
 def host_page(plan: Plan, figures: Figures, minutes: float | None, runs: int, seed: int) -> HostPage:
     game = plan.circles[0]
-    top = top_third(game)
-    pleased = by_game(run_with(game, runs, seed, RunOptions(workers=1)).rows("seats"), "rank") <= top
+    pleased = play(game, runs, seed).pleased
     seats = list(range(1, game.players + 1))
     groups = [[seat] for seat in seats]
     if len(seats) > _MOST_GROUPS + 2:
@@ -46,4 +43,4 @@ def host_page(plan: Plan, figures: Figures, minutes: float | None, runs: int, se
         theirs = pleased[:, group[0] - 1 : group[-1]]
         rows.append([group[0], group, *mean_interval(theirs.mean(axis=1) if len(group) > 1 else theirs[:, 0], (0, 1))])
     chances = pd.DataFrame(rows, columns=["seat", "seats", "chance", "chance_low", "chance_high"])
-    return HostPage(game, plan, figures, minutes, runs, seed, top, blind_chance(game), chances)
+    return HostPage(game, plan, figures, minutes, runs, seed, top_third(game), blind_chance(game), chances)

@@ -1,20 +1,21 @@
 """A way to run a party, and the figures by which a host would judge it."""
 
 import math
+from functools import reduce
+from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
+from des.core.model import Batch
 from des.core.streams import MAX_SEED
-from des.experiments.options import RunOptions
-from des.experiments.result import Result
-from des.experiments.run import run_with
+from des.experiments.chunks import spans
 from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.fairness import between_seats_of
 from des.games.white_elephant.planning.house_rules import HouseRules, closers_in, common_rules
 from des.metrics.intervals import mean_interval
 from des.metrics.quantiles import quantiles
+from des.metrics.sums import RunningSums
 
 Figures = dict[str, Any]
 
@@ -56,25 +57,34 @@ def blind_chance(game: WhiteElephant) -> float:
     tastes = game.tastes
     if tastes.is_blend and not (tastes.hits is not None and tastes.shared == 1):
         return top / game.gift_count
-    never = run_with(game.vary(game.all_playing("never")), 2_000, 0, RunOptions(workers=1))
-    return float((never.rows("seats")["rank"] <= top).mean())
+    return float(play(game.vary(game.all_playing("never")), 2_000, 0).pleased.mean())
 
 
-def by_game(rows: pd.DataFrame, column: str) -> np.ndarray:
-    """A column of `result.rows("seats")`, with a row a game and a column a seat."""
-    return rows[column].to_numpy().reshape(-1, rows["seat"].iloc[-1])
+class Games(NamedTuple):
+    """The first two have a row a game and a column a seat."""
+
+    utility: np.ndarray
+    pleased: np.ndarray
+    """Whether the gift is in the guest's top third."""
+    minutes: np.ndarray
+
+
+def play(game: WhiteElephant, runs: int, seed: int) -> Games:
+    """The same games as `des.run` plays."""
+    simulate, top, parts = game.vary({"measures": None}).simulator(game.engines[0]), top_third(game), []
+    for span in spans(runs, game.chunk_runs):
+        batch = simulate(seed, span)
+        seats = batch.tables["seats"].columns
+        parts.append(Games(seats["utility"].T, top >= seats["rank"].T, batch.metrics["minutes"]))
+    return Games._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def figures_of(circles: tuple[WhiteElephant, ...], runs: int, seed: int) -> Figures:
-    """Each has `_low` and `_high` too. The party lasts as long as its slowest circle."""
+    """Each estimate has `_low` and `_high` too. The party lasts as long as its slowest circle."""
     first = circles[0]
-    results = [
-        run_with(circle, runs, (seed + number) % (MAX_SEED + 1), RunOptions(workers=1))
-        for number, circle in enumerate(circles)
-    ]
-    seats = [result.rows("seats") for result in results]
-    utility = np.hstack([by_game(rows, "utility") for rows in seats])
-    pleased = np.hstack([by_game(rows, "rank") <= top_third(game) for rows, game in zip(seats, circles, strict=True)])
+    played = [play(circle, runs, seed_of_circle(seed, number)) for number, circle in enumerate(circles)]
+    utility, pleased = np.hstack([games.utility for games in played]), np.hstack([games.pleased for games in played])
+    minutes = np.max([games.minutes for games in played], axis=0)
     most = 1 if first.tastes.is_blend else np.inf
     fairness = between_seats_of(utility).clip(upper=most)
     estimates = {
@@ -82,16 +92,21 @@ def figures_of(circles: tuple[WhiteElephant, ...], runs: int, seed: int) -> Figu
         "utility": mean_interval(utility.mean(axis=1), (0, most)),
         "top_third": mean_interval(pleased.mean(axis=1), (0, 1)),
         "worst_seat_top_third": mean_interval(pleased[:, utility.mean(axis=0).argmin()]),
+        "minutes": _mean_as_run(minutes, first.chunk_runs),
     }
     figures: Figures = {}
     for name, bounded in estimates.items():
         figures |= zip([name, f"{name}_low", f"{name}_high"], map(float, bounded), strict=True)
     pace = {"open_seconds": first.timing.open_seconds, "steal_seconds": first.timing.steal_seconds}
-    return figures | _length(results) | pace | {"circles": len(circles)}
+    return figures | quantiles([minutes].copy, runs, {"minutes_p95": 0.95}) | pace | {"circles": len(circles)}
 
 
-def _length(results: list[Result]) -> Figures:
-    minutes = np.max([result.values("minutes") for result in results], axis=0)
-    mean = results[0].summary().loc["minutes", :"high"] if len(results) == 1 else mean_interval(minutes, (0, np.inf))
-    nearly_all = quantiles([minutes].copy, len(minutes), {"minutes_p95": 0.95})
-    return dict(zip(["minutes", "minutes_low", "minutes_high"], mean, strict=True)) | nearly_all
+def seed_of_circle(seed: int, number: int) -> int:
+    return (seed + number) % (MAX_SEED + 1)
+
+
+def _mean_as_run(minutes: np.ndarray, chunk_runs: int) -> tuple[float, float, float]:
+    """Added up in the order of `des.run`, so that the party has one length there and here, to the last digit."""
+    chunks = (Batch({"minutes": minutes[span.start : span.stop]}) for span in spans(len(minutes), chunk_runs))
+    found = reduce(add, map(RunningSums.of, chunks)).figures(None, "minutes")
+    return found["mean"].item(), max(0, found["low"].item()), found["high"].item()

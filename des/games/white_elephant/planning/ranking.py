@@ -48,10 +48,7 @@ def _by_balance(table: pd.DataFrame, tolerance: float) -> list[int]:
     """Of the plans that a guest could hardly tell from the best, the shortest of the fairest; and so on down."""
     if table.empty:
         return []
-    best = table.loc[table["worst_seat"].idxmax()]
-    alike = table[
-        (table["worst_seat"] >= best["worst_seat"] - tolerance) & (table["utility"] >= best["utility"] - tolerance)
-    ]
+    alike = table[table["worst_seat"] >= table["worst_seat"].max() - tolerance]
     fairest = alike[alike["seat_gap"] <= alike["seat_gap"].min() + 2 * tolerance]  # a gap has two ends
     first = fairest["minutes"].idxmin()
     return [first, *_by_balance(table.drop(first), tolerance)]

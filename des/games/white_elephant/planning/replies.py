@@ -45,7 +45,7 @@ def gains(
             "practice_gain": _utilities(game, alone, seed, runs, game.chunk_runs),
             "look_ahead_gain": _utilities(thinker, prospects, seed, looking, _LOOKING_AT_A_GO, tick),
         }
-        row = {}
+        row: dict[str, float] = {}
         for name, utilities in replies.items():
             changes = utilities[seat] - usual[seat, : utilities.shape[1]]
             mean, error = changes.mean(), changes.std(ddof=1) / np.sqrt(len(changes))

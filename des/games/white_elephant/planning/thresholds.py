@@ -62,7 +62,7 @@ def _threshold(levels: np.ndarray, counts: np.ndarray) -> float:
 
 def _sentences(levels: np.ndarray, counts: np.ndarray) -> Iterator[str]:
     for seat, by_steals_left in enumerate(counts):
-        parts = []
+        parts: list[str] = []
         for fate, choices in zip(_IN_WORDS, by_steals_left, strict=True):
             if choices.sum() >= _RARE_FOR_A_SEAT:
                 above = _threshold(levels[seat], choices)

@@ -34,7 +34,7 @@ def new_room(game: PartySpec, prospects: Prospects | None = None) -> Room:
 def new_party(game: PartySpec) -> Party:
     rules = game.rules
     given = {key: getattr(rules, key) for key in LIMITS} | {"steals_per_closing_round": rules.closing_limit}
-    limits = {key: UNLIMITED if limit == "unlimited" else limit for key, limit in given.items()}
+    limits = {key: limit if isinstance(limit, int) else UNLIMITED for key, limit in given.items()}
     rare_limits = min(limits["times_robbed"], limits["steals_per_gift_per_round"]) < UNLIMITED
     bars_victims = rules.resteal == "not-by-its-victim"
     party = Party(

@@ -15,7 +15,7 @@ class AdviceArguments(Spec):
         "The rules are ranked by it.",
         default="balance",
         choices={
-            "balance": "A balance of all three",
+            "balance": "A short, fair party",
             "fairness": "Fairness",
             "happiness": "Happiness",
             "length": "A short party",

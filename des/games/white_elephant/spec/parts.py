@@ -24,7 +24,7 @@ def as_list(value: Any) -> Any:
 def _seat_or_name(value: Any) -> int | str:
     if isinstance(value, str):
         return value
-    if isinstance(value, bool) or not isinstance(value, int | float | np.number) or value % 1 != 0:
+    if isinstance(value, bool) or not isinstance(value, int | float | np.number) or not float(value).is_integer():
         raise InputError(f"must be a seat's number or a guest's name, not {value!r}.")
     return int(value)
 

@@ -94,8 +94,8 @@ class PartySpec(Game):
 
     @classmethod
     def filled_in(cls, data: dict[str, Any]) -> dict[str, Any]:
-        is_named = isinstance(guests := data.get("guests"), list | tuple) and guests
-        return {"players": len(guests), **data} if is_named else data
+        guests = data.get("guests")
+        return {"players": len(guests), **data} if isinstance(guests, list | tuple) and guests else data
 
     @classmethod
     def apply(cls, data: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
@@ -233,7 +233,7 @@ class PartySpec(Game):
             return self.seat_choices[0][0].habit
         if self.strategies.mix or len(self.strategies.seats) > self.players / 2:
             return "play in the mix of ways that you gave"
-        return f"{self.strategies.default.habit} (but for {len(self.strategies.seats)} who play their own way)"
+        return f"{self.strategies.default.habit} (all but the {len(self.strategies.seats)} that you listed apart)"
 
     @property
     def has_rational_play(self) -> bool:

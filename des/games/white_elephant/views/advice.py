@@ -17,16 +17,15 @@ from des.present.general.results import INTERVALS
 
 def document(advice: Advice) -> Document:
     blocks: list[Block] = [Summary(advice.answer), *_what_to_change(advice, advice.choice, "Use these rules")]
-    if others := advice.shortcuts[1:]:
-        rows = advice.table.set_index("rules")
-        for name in others:
-            length = f"19 parties in 20 end within {estimate(rows.loc[name], 'minutes_p95', TENTHS)} minutes."
-            blocks.append(Section(f'Or use "{name}"', [length, *_what_to_change(advice, name, "Use these instead")]))
+    for _, row in advice.table.iloc[1 : len(advice.shortcuts)].iterrows():
+        nearly_all = estimate(row, "minutes_p95", TENTHS)
+        blocks.append(f'Or use "{row["rules"]}", under which 19 parties in 20 end within {nearly_all} minutes.')
+        blocks += _what_to_change(advice, row["rules"], "Use these instead")
     blocks.append(Section("How the common rules compare", _comparison(advice), folded=True))
-    if not advice.game.own_functions:
+    if not (advice.is_live or advice.game.own_functions):
         gives = "is the first circle. Play it" if len(advice.circles) > 1 else "gives the first row's figures,"
         repeats = f"This game file {gives} with --runs {advice.runs} --seed {advice.seed}:"
-        blocks.append(Section("The game file", [repeats, Listing(advice.game_file)], folded=True))
+        blocks.append(Section("The game file", [repeats, Listing(advice.game_file)]))
     basis = f"{advice.runs:,} games under each set of rules, seed {advice.seed}"
     return Document(f"House rules for a party of {advice.players}", blocks, basis, advice.warnings)
 
@@ -58,11 +57,13 @@ def _what_to_change(advice: Advice, name: str, button: str) -> Iterator[Block]:
     party, circles, changes = advice.party, advice.plans[name].circles, advice.changes(name)
     now = party.describe()
     if changes:
-        told = [
-            f"{_label(key)}: from {_in_words(key, get_key(now, key))} to {_in_words(key, new)}"
-            for key, new in changes.items()
-        ]
-        yield f"What changes. {'. '.join(told)}.{_what_stays(party)}"
+        yield f"That changes only this{_what_stays(party)}:"
+        yield Bullets(
+            [
+                f"{_label(key)}: from {_in_words(key, get_key(now, key))} to {_in_words(key, new)}."
+                for key, new in changes.items()
+            ]
+        )
     elif len(circles) == 1:
         yield "These are your house rules now."
     if len(circles) > 1:
@@ -78,7 +79,7 @@ def _what_to_change(advice: Advice, name: str, button: str) -> Iterator[Block]:
 def _what_stays(party: WhiteElephant) -> str:
     kept = [f"rules.{key}" for key, value in party.rules if key not in VARIED and value != getattr(Rules(), key)]
     labels = [f'"{_label(key)}"' for key in [*(["households"] if party.households else []), *kept]]
-    return f" All else stays as it is, {listed(labels)} too." if labels else ""
+    return f", and keeps {listed(labels)}" if labels else ""
 
 
 def _label(key: str) -> str:

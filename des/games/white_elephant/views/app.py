@@ -28,11 +28,20 @@ from des.games.white_elephant.spec.arguments import (
 from des.games.white_elephant.spec.headings import GUEST_BY_ROW, RATING_BY_ROW
 from des.games.white_elephant.views import forms
 from des.games.white_elephant.views.card import rules_card
-from des.games.white_elephant.views.words import gift_name, guest_name
+from des.games.white_elephant.views.words import gift_name, guest_name, party_of
 from des.metrics.intervals import mean_interval
 from des.present.blocks import Block, Column, Document, Fact, Facts, Grid, Offer, Section
 from des.present.layout import Form
 from des.present.tools import OVERVIEW, GameApp, Request, Tool
+
+
+def _beside_the_length(result: Result, settings: Mapping[str, Any]) -> list[Fact]:
+    game = party_of(result)
+    pace = f"{game.timing.open_seconds:g} s to open, {game.timing.steal_seconds:g} s to steal"
+    return [
+        Fact("Assuming", pace, f"and that guests {game.habits}", headline="Assuming"),
+        *_ends_in_time(result, settings),
+    ]
 
 
 def _ends_in_time(result: Result, settings: Mapping[str, Any]) -> list[Fact]:
@@ -54,7 +63,8 @@ def _advice(request: Request) -> Advice:
     game, arguments = request.game, AdviceArguments(minutes=request.given["minutes"], prefer=request.given["prefer"])
     # A change to the keys that the advice sets itself, or to the card, leaves nearly every plan as it was.
     usual = game.vary({"name": None, "card": None, **HOUSE_RULES["Usual rules"].changes})
-    return advice_for(game, arguments, request.seed, request.progress, request.remember((usual, request.seed), dict))
+    played = request.remember((usual, request.seed), dict)
+    return replace(advice_for(game, arguments, request.seed, request.progress, played), is_live=True)
 
 
 def _rational(request: Request) -> Document:
@@ -128,5 +138,12 @@ _TOOLS = [
 
 _TABLES = {"tastes.ratings": [RATING_BY_ROW, GUEST_BY_ROW]}
 APP = GameApp(
-    "White Elephant", "white-elephant", forms.GROUPS, _TOOLS, _what_was_read, forms.spell_out, _TABLES, _ends_in_time
+    "White Elephant",
+    "white-elephant",
+    forms.GROUPS,
+    _TOOLS,
+    _what_was_read,
+    forms.spell_out,
+    _TABLES,
+    _beside_the_length,
 )

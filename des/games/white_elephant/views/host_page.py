@@ -8,6 +8,7 @@ import pandas as pd
 from des.core.units import PERCENT, TENTHS
 from des.core.wording import estimate
 from des.games.white_elephant.planning.host_page import HostPage
+from des.games.white_elephant.planning.plans import seed_of_circle
 from des.games.white_elephant.views.card import rules_card
 from des.games.white_elephant.views.seats import best_and_worst, seat_list
 from des.present.blocks import Block, Chart, Column, Document, Section
@@ -32,7 +33,8 @@ def document(page: HostPage) -> Document:
     cards = [rules_card(game, page.seed, "House rules")]
     if len(circles) > 1:
         cards = [
-            rules_card(circle, page.seed + number, f"Circle {number + 1}") for number, circle in enumerate(circles)
+            rules_card(circle, seed_of_circle(page.seed, number), f"Circle {number + 1}")
+            for number, circle in enumerate(circles)
         ]
         length += f" The {len(circles)} circles play at once. The chances here are for the first."
     fairness = _fairness(chances, prize, blind, is_drawn=game.order == "random")

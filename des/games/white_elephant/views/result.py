@@ -51,7 +51,10 @@ def document(result: Result, *further_charts: Chart) -> Document:
     ]
     if game.order == "random" and "guests" in result.tables:
         columns = {"guest": Column("Guest"), **declared_columns(game, "guests", _COLUMNS)}
-        by_guest = [in_full("Over all the seats that each drew."), Grid.of(result.table("guests"), columns)]
+        by_guest: list[Block] = [
+            in_full("Over all the seats that each drew."),
+            Grid.of(result.table("guests"), columns),
+        ]
         blocks.append(Section("Each guest", by_guest, brief=game.players <= MOST_BRIEF_SEATS))
     if "strategies" in result.tables:
         columns = {"strategy": Column("Strategy"), **declared_columns(game, "strategies", _COLUMNS)}
@@ -84,14 +87,11 @@ def _fairness(seats: pd.DataFrame) -> list[str]:
 
 
 def _facts(result: Result) -> Facts:
-    game, summary = party_of(result), result.summary().to_dict("index")
-    timing = game.timing
+    summary = result.summary().to_dict("index")
 
-    def mean_of(name: str, headline: str = "", note: str = "") -> Fact:
+    def mean_of(name: str, headline: str = "") -> Fact:
         declared = result.declaration(name)
-        return Fact(
-            declared.label, Quantity.of(summary[name], unit=declared.unit), note, headline=headline, metric=name
-        )
+        return Fact(declared.label, Quantity.of(summary[name], unit=declared.unit), headline=headline, metric=name)
 
     nearly_all = Quantity.of(summary["minutes"], "p95", TENTHS)
     return Facts(
@@ -102,7 +102,7 @@ def _facts(result: Result) -> Facts:
                 f"at {timing.open_seconds:g} s to open and {timing.steal_seconds:g} s to steal",
             ),
             Fact("19 parties in 20 end by minute", nearly_all, headline="19 in 20 end by minute"),
-            mean_of("steals", "Steals and swaps", f"if guests {game.habits}"),
+            mean_of("steals", "Steals and swaps"),
             *(mean_of(name) for name in result.metrics if name not in ("minutes", "steals")),
         ]
     )

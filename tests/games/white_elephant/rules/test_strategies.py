@@ -3,7 +3,7 @@ import pytest
 
 import des
 from des.games.white_elephant.rules.strategies import LEARNER, Glance, take_chance
-from des.games.white_elephant.spec.strategies import BUILT_IN
+from des.games.white_elephant.spec.strategies import SIMPLE
 
 
 @des.rule
@@ -65,10 +65,13 @@ def moves(game, run):
 
 
 @pytest.mark.parametrize(
-    "strategy", [*BUILT_IN, greedy, freezer, Picky(0.4).choose], ids=lambda s: getattr(s, "__name__", s)
+    "strategy", [*SIMPLE, "look-ahead", greedy, freezer, Picky(0.4).choose], ids=lambda s: getattr(s, "__name__", s)
 )
 def test_the_contract_of_every_strategy(strategy):
-    """It finishes its games, repeats itself, and is blind to wrapped gifts and to others' tastes."""
+    """It finishes its games, repeats itself, and is blind to wrapped gifts and to others' tastes.
+
+    Rational players are meant to know fixed ratings, so they are tested apart.
+    """
     rng = np.random.default_rng(0)
     for run in range(12):
         ratings, seat = rng.random((5, 6)), 2 + run % 4

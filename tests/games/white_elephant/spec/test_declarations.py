@@ -8,7 +8,7 @@ import pytest
 import des
 from des.cli.app import main
 from des.core.declarations import Key, Mechanic, declaration, keys_known, owner
-from des.games.white_elephant.planning.advice import advice_for
+from des.games.white_elephant.planning.advising import advice_for
 from des.games.white_elephant.spec.arguments import AdviceArguments
 from des.games.white_elephant.spec.strategies import BUILT_IN
 

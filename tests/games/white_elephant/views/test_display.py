@@ -7,7 +7,7 @@ import pytest
 
 import des
 from des.cli.console import show
-from des.games.white_elephant.views.words import rules_card
+from des.games.white_elephant.views.card import how_to_play
 from des.present.blocks import Bullets
 
 NAMED = des.WhiteElephant(
@@ -88,7 +88,7 @@ def test_exact_text_keeps_names_as_they_are(capsys):
 )
 def test_every_house_rule_shows_on_the_card(change):
     game = des.WhiteElephant(players=4, rules={"ending": "swap"})
-    assert rules_card(game.vary(change)) != rules_card(game)
+    assert how_to_play(game.vary(change)) != how_to_play(game)
 
 
 def test_a_games_moves_in_words():
@@ -100,7 +100,8 @@ def test_a_games_moves_in_words():
     (rounds,) = [block for block in des.document(replay).walk() if isinstance(block, Bullets)]
     assert rounds.items == [
         f"Round 1. Host opens gift {first}.",
-        f"Round 2. Aunt takes gift {first} from Host. It is now frozen. Host opens gift {second}.",
+        f"Round 2. Aunt takes gift {first} from Host. That freezes gift {first}: Aunt keeps it for good. "
+        f"Host opens gift {second}.",
     ]
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import des
-from des.games.white_elephant.planning.advice import host_page
+from des.games.white_elephant.planning import sizes
 from des.games.white_elephant.planning.review import review
 from des.games.white_elephant.views.app import APP
 from des.present.blocks import Offer
@@ -23,8 +23,9 @@ GAME = des.WhiteElephant(
     strategies={"mix": ["always", "never"]},
     measures=["efficiency", "envy", "pareto_optimal", "stable_distance"],
 )
-GIVEN = {"minutes": 5, "prefer": "balance", "strategy": "always", "run": 0}
+GIVEN = {"minutes": 5, "prefer": "balance", "run": 0, "runs": 200, "draw": None}
 GIVEN |= {"figure": "favourite", "marked": None, "seat": 2, "largest": 4}
+QUICK_TOOLS = [tool.name for tool in APP.tools if tool.name != "rational"]
 
 
 def from_the_app(name, game=GAME, **given):
@@ -34,9 +35,9 @@ def from_the_app(name, game=GAME, **given):
 
 @pytest.fixture(scope="module")
 def answers():
-    result, in_the_app = des.run(GAME, 300, 1, workers=1), {tool.name: from_the_app(tool.name) for tool in APP.tools}
-    others = {"review": review(result), "exact": des.exact(GAME), "equilibrium": des.equilibrium(GAME, 200, 1)}
-    return {"result": result, "host": host_page(in_the_app["advice"]), **in_the_app, **others}
+    result, in_the_app = des.run(GAME, 300, 1, workers=1), {name: from_the_app(name) for name in QUICK_TOOLS}
+    others = {"review": review(result), "exact": des.exact(GAME), "host": in_the_app["advice"].host_page()}
+    return {"result": result, **in_the_app, **others}
 
 
 def test_documents_and_their_charts_play_no_games(answers, monkeypatch, tmp_path):
@@ -50,9 +51,10 @@ def test_documents_and_their_charts_play_no_games(answers, monkeypatch, tmp_path
             assert points and all(0 < x < 1 and 0 < y < 1 and words for x, y, words in points), chart.title
 
 
-@pytest.mark.parametrize("name", ["result", *(tool.name for tool in APP.tools)])
+@pytest.mark.parametrize("name", ["result", *QUICK_TOOLS, pytest.param("rational", marks=pytest.mark.slow)])
 def test_what_the_app_shows_names_no_flag_or_toml(answers, name):
-    text = re.sub(r"<style>.*</style>|<[^>]*>", " ", for_notebook(des.document(answers[name])), flags=re.DOTALL)
+    shown = for_notebook(des.document(answers.get(name) or from_the_app(name)))
+    text = re.sub(r"<style>.*</style>|<[^>]*>", " ", shown, flags=re.DOTALL)
     assert not re.search(r"--[a-z]| = |\[[a-z]+\]", text)
 
 
@@ -60,7 +62,7 @@ def test_every_figure_is_declared(answers):
     result, declared = answers["result"], GAME.declared_metrics()
     tables = {name: result.table(name) for name in result.tables}
     columns = [f"{name}.{column}" for name, table in tables.items() for column in table if f"{column}_low" in table]
-    assert {*result.metrics, *columns, "seats.best_play"} == set(declared)
+    assert {*result.metrics, *columns, "seats.best_play", "guests.best_play", "guests.seat"} == set(declared)
     assert result.chances == [name for name in result.metrics if declared[name].is_chance]
 
 
@@ -71,18 +73,25 @@ def test_the_app_offers_the_advised_rules_until_they_are_taken(answers):
 
 
 def test_the_chance_of_ending_in_time(answers):
-    (fact,) = APP.more_headlines(answers["result"], {"minutes": 2.5})
+    assumed, fact = APP.more_headlines(answers["result"], {"minutes": 2.5})
+    assert (assumed.value, assumed.note) == ("45 s to open, 20 s to steal", f"and that guests {GAME.habits}")
     assert 0 < fact.value.low < fact.value.value == (answers["result"].values("minutes") <= 2.5).mean() < 1
     with pytest.raises(des.InputError) as caught:
         APP.more_headlines(answers["result"], {"minutes": 0})
     assert caught.value.key == "minutes"
 
 
-@pytest.mark.parametrize("wrong", [{"largest": 41}, {"marked": 5}, {"marked": 0}, {"seat": 5}], ids=str)
+@pytest.mark.parametrize("wrong", [{"largest": 501}, {"marked": 5}, {"marked": 0}, {"seat": 5}], ids=str)
 def test_a_size_or_a_seat_that_is_not_there(wrong):
     with pytest.raises(des.InputError) as caught:
         from_the_app("sizes", **wrong)
     assert [caught.value.key] == list(wrong)
+
+
+def test_seat_and_size_shows_the_hosts_own_size(monkeypatch):
+    monkeypatch.setattr(sizes, "GAMES_A_SIZE", 10)
+    study = from_the_app("sizes", des.WhiteElephant(players=61), largest=None)
+    assert study.marked_size == 61 == len(study.seats.query("players == 61"))
 
 
 def test_the_console_does_not_wait_for_matplotlib():
