@@ -19,16 +19,15 @@ from des.games.white_elephant.rules.moves import NOTHING
 from des.games.white_elephant.rules.own import OwnRules, TurnArrays, as_move, as_verdict
 from des.games.white_elephant.rules.rational import Prospects
 from des.games.white_elephant.rules.scores import Scores, blank_scores, figures, score
-from des.games.white_elephant.rules.setup import new_room, new_turn_arrays
-from des.games.white_elephant.rules.steps import begin, play_out, random_dice, think, think_rationally
+from des.games.white_elephant.rules.setup import new_room, new_turn_arrays, thinking_of
+from des.games.white_elephant.rules.steps import Thinking, begin, play_out, random_dice
 from des.games.white_elephant.spec.party import PartySpec
 
 Function = Callable[..., Any]
 
 
 def simulator(game: PartySpec, prospects: Prospects | None) -> Simulator:
-    thinker = think if game.own_strategies or game.rollouts else think_rationally if prospects else None
-    loop = _compile(tuple(map(adopt, game.own_strategies)), *house_rule_and_tastes(game), thinker)
+    loop = _compile(tuple(map(adopt, game.own_strategies)), *house_rule_and_tastes(game), thinking_of(game))
     block, arrays = new_room(game, prospects).packed(), new_turn_arrays(game) if game.own_strategies else None
 
     def simulate(seed: int, span: range) -> Batch:
@@ -79,8 +78,9 @@ def _interruptibly(work: Callable[[], None], block: np.ndarray) -> None:
 
 @lru_cache(maxsize=16)
 def _compile(
-    own: tuple[Function, ...], house_rule: Function | None, tastes: Function | None, thinker: Function | None
+    own: tuple[Function, ...], house_rule: Function | None, tastes: Function | None, thinking: Thinking
 ) -> Function:
+    rationally, ahead = thinking
     strategy = by_number([checked(one, as_move) or one for one in own]) if own else None
     takeable = checked(house_rule, as_verdict)
 
@@ -91,7 +91,7 @@ def _compile(
         for index in range(len(scores.steals)):
             playing[0] = first + index
             begin(room, dice, rules, run_key(seed, first + index))
-            play_out(room, dice, rules, thinker)
+            play_out(room, dice, rules, Thinking(rationally, ahead))
             score(room, scores, index)
 
     return compile_loop(loop, None if own or house_rule or tastes else SOURCES)

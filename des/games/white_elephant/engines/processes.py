@@ -15,8 +15,8 @@ from des.games.white_elephant.rules.moves import NOTHING, OPEN, in_hand, is_froz
 from des.games.white_elephant.rules.own import OwnRules, Turn, as_move, as_verdict
 from des.games.white_elephant.rules.rational import Prospects
 from des.games.white_elephant.rules.scores import blank_scores, figures, score
-from des.games.white_elephant.rules.setup import new_room, new_turn_arrays
-from des.games.white_elephant.rules.steps import begin, random_dice, take_turn, think
+from des.games.white_elephant.rules.setup import new_room, new_turn_arrays, thinking_of
+from des.games.white_elephant.rules.steps import begin, random_dice, take_turn
 from des.games.white_elephant.rules.tastes import listed_gift
 from des.games.white_elephant.spec.party import PartySpec
 
@@ -30,7 +30,7 @@ class Host:
 
     def __init__(self, game: PartySpec, prospects: Prospects | None, events: Events | None) -> None:
         self.room, self._dice, self._own = new_room(game, prospects), random_dice(), _own_rules(game)
-        self._timing, self._events = game.timing, events
+        self._thinking, self._timing, self._events = thinking_of(game), game.timing, events
 
     def run(self, key: int) -> None:
         begin(self.room, self._dice, self._own, key)
@@ -46,7 +46,7 @@ class Host:
         while party.round == number:
             actor, held, holders = party.actor, in_hand(party), party.holder.copy()
             self._log(number, actor, "turn")
-            move = take_turn(self.room, self._dice, self._own, think)
+            move = take_turn(self.room, self._dice, self._own, self._thinking)
             gift = party.held[actor]
             if move != OPEN:
                 yield self._env.timeout(timing.steal_seconds)

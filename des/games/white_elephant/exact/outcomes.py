@@ -15,7 +15,7 @@ from des.games.white_elephant.rules.own import OwnRules
 from des.games.white_elephant.rules.rational import Prospects
 from des.games.white_elephant.rules.scores import Scores, blank_scores, figures, score
 from des.games.white_elephant.rules.setup import new_room
-from des.games.white_elephant.rules.steps import Dice, begin, play_out, think_rationally
+from des.games.white_elephant.rules.steps import Dice, Thinking, begin, play_out, think_rationally
 from des.games.white_elephant.spec.party import PartySpec
 
 MAX_OUTCOMES = 10_000_000
@@ -100,7 +100,7 @@ def _play_outcomes(block: np.ndarray, odometer: Odometer, scores: Scores, chance
     for index in range(len(chances)):
         odometer.forks[0], odometer.chance[0] = 0, 1.0
         begin(room, dice, own, 0)
-        play_out(room, dice, own, think_rationally)
+        play_out(room, dice, own, Thinking(think_rationally, None))
         score(room, scores, index)
         chances[index] = odometer.chance[0]
         if not _advance(odometer):

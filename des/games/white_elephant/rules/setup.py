@@ -10,7 +10,13 @@ from des.games.white_elephant.rules.look_ahead import MOST_MOVES, ImaginedGame
 from des.games.white_elephant.rules.moves import UNLIMITED, Party, start
 from des.games.white_elephant.rules.own import Memory, TurnArrays
 from des.games.white_elephant.rules.rational import Prospects
-from des.games.white_elephant.rules.steps import Room
+from des.games.white_elephant.rules.steps import (
+    Room,
+    Thinking,
+    think_ahead,
+    think_ahead_of_the_rational,
+    think_rationally,
+)
 from des.games.white_elephant.rules.strategies import OWN, Strategies
 from des.games.white_elephant.rules.tastes import SMOOTH, Pile, in_full_lanes
 from des.games.white_elephant.spec.house_rules import LIMITS
@@ -107,6 +113,11 @@ def new_strategies(game: PartySpec) -> Strategies:
     )
 
 
+def thinking_of(game: PartySpec) -> Thinking:
+    ahead = think_ahead_of_the_rational if game.strategies.default.name == "rational" else think_ahead
+    return Thinking(think_rationally if game.has_rational_play else None, ahead if game.rollouts else None)
+
+
 def new_turn_arrays(game: PartySpec) -> TurnArrays:
     kinds = (float, bool, np.int64, np.int64, bool, bool)
     by_gift = [np.zeros(game.players, kind) for kind in kinds]
@@ -115,9 +126,7 @@ def new_turn_arrays(game: PartySpec) -> TurnArrays:
 
 def _imagined_game(game: PartySpec) -> ImaginedGame:
     tastes, common, default = game.tastes, game.tastes.shared, game.strategies.default
-    rival = (
-        default if default.name in (*SIMPLE, "rational") and not game.strategies.mix else Strategy(name="above-average")
-    )
+    rival = default if default.name in SIMPLE and not game.strategies.mix else Strategy(name="above-average")
     return ImaginedGame(
         max(game.players, MOST_MOVES),
         totals=[0.0] * MOST_MOVES,

@@ -48,6 +48,13 @@ class Dice(NamedTuple):
     notes: Any
 
 
+class Thinking(NamedTuple):
+    """The built-in strategies that are not simple. They are slow to compile, so each that a game lacks is None."""
+
+    rationally: Callable[[Room, Glance, OwnRules], int] | None
+    ahead: Callable[[Room, Glance, OwnRules], int] | None
+
+
 @rule
 def _happens_at_random(notes: None, chance: float, random_number: float) -> bool:
     return random_number < chance
@@ -76,9 +83,9 @@ def begin(room: Room, dice: Dice, own: OwnRules, key: int) -> None:
 
 
 @rule
-def take_turn(room: Room, dice: Dice, own: OwnRules, think: Callable[..., int] | None) -> int:
-    """The actor looks, chooses and moves. Without `think`, which is slow to compile, all strategies are simple."""
-    move = _choose(room, look(room.party, room.pile.worth, own.takeable), dice, own, think)
+def take_turn(room: Room, dice: Dice, own: OwnRules, thinking: Thinking) -> int:
+    """The actor looks, chooses and moves."""
+    move = _choose(room, look(room.party, room.pile.worth, own.takeable), dice, own, thinking)
     make_move(room, dice, own, move)
     return move
 
@@ -94,41 +101,57 @@ def make_move(room: Room, dice: Dice, own: OwnRules, move: int) -> None:
 
 
 @rule
-def play_out(room: Room, dice: Dice, own: OwnRules, think: Callable[..., int] | None) -> None:
+def play_out(room: Room, dice: Dice, own: OwnRules, thinking: Thinking) -> None:
     while not is_over(room.party):
-        take_turn(room, dice, own, think)
+        take_turn(room, dice, own, thinking)
 
 
 @rule
-def think(room: Room, seen: Glance, kind: int, own: OwnRules) -> int:
-    """The move of a strategy that is not simple."""
-    party, pile = room.party, room.pile
-    if kind == RATIONAL:
-        return think_rationally(room, seen, kind, own)
-    if kind >= OWN:
-        return ask_strategy(party, pile, room.memory, seen, kind - OWN, own.strategy, own.arrays)
-    key = branch(pile.choice_key, move_number(party))
-    rollouts = int(room.strategies.setting[room.strategies.row[party.actor]][0])
-    if room.imagined.rival_kind == RATIONAL:
-        return best_reply(party, pile, room.prospects, seen, rollouts, key, room.twin, room.imagined, own.takeable)
-    return look_ahead(party, seen, rollouts, key, room.twin, room.imagined, own.takeable)
-
-
-@rule
-def think_rationally(room: Room, seen: Glance, kind: int, own: OwnRules) -> int:
-    """In place of `think`, where every strategy is simple or rational. It is far quicker to compile."""
+def think_rationally(room: Room, seen: Glance, own: OwnRules) -> int:
     return rational_move(room.party, seen, room.prospects)
 
 
 @rule
-def _choose(room: Room, seen: Glance, dice: Dice, own: OwnRules, think: Callable[..., int] | None) -> int:
+def think_ahead(room: Room, seen: Glance, own: OwnRules) -> int:
+    return look_ahead(room.party, seen, _rollouts(room), _key_of_move(room), room.twin, room.imagined, own.takeable)
+
+
+@rule
+def think_ahead_of_the_rational(room: Room, seen: Glance, own: OwnRules) -> int:
+    party, rollouts, key = room.party, _rollouts(room), _key_of_move(room)
+    return best_reply(party, room.pile, room.prospects, seen, rollouts, key, room.twin, room.imagined, own.takeable)
+
+
+@rule
+def _rollouts(room: Room) -> int:
+    return int(room.strategies.setting[room.strategies.row[room.party.actor]][0])
+
+
+@rule
+def _key_of_move(room: Room) -> int:
+    return branch(room.pile.choice_key, move_number(room.party))
+
+
+@rule
+def _think(way: Callable[..., int] | None, room: Room, seen: Glance, own: OwnRules) -> int:
+    if way is None:
+        return OPEN
+    return way(room, seen, own)
+
+
+@rule
+def _choose(room: Room, seen: Glance, dice: Dice, own: OwnRules, thinking: Thinking) -> int:
     if not seen.options:
         return OPEN
     party, strategies = room.party, room.strategies
     row = as_index(strategies.row[as_index(party.actor)])
     kind = strategies.kind[row]
-    if think is not None and kind >= LOOK_AHEAD:
-        return think(room, seen, kind, own)
+    if kind >= LOOK_AHEAD:
+        if kind == LOOK_AHEAD:
+            return _think(thinking.ahead, room, seen, own)
+        if kind == RATIONAL:
+            return _think(thinking.rationally, room, seen, own)
+        return ask_strategy(party, room.pile, room.memory, seen, kind - OWN, own.strategy, own.arrays)
     chance = take_chance(kind, strategies.setting[row][as_index(party.opened)], seen)
     return seen.favourite if dice.happens(dice.notes, chance, choice_uniform(party, room.pile.choice_key)) else OPEN
 

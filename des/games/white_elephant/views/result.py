@@ -96,11 +96,7 @@ def _facts(result: Result) -> Facts:
     nearly_all = Quantity.of(summary["minutes"], "p95", TENTHS)
     return Facts(
         [
-            mean_of(
-                "minutes",
-                "Minutes, on average",
-                f"at {timing.open_seconds:g} s to open and {timing.steal_seconds:g} s to steal",
-            ),
+            mean_of("minutes", "Minutes, on average"),
             Fact("19 parties in 20 end by minute", nearly_all, headline="19 in 20 end by minute"),
             mean_of("steals", "Steals and swaps"),
             *(mean_of(name) for name in result.metrics if name not in ("minutes", "steals")),

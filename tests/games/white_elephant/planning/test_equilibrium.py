@@ -105,7 +105,7 @@ def test_the_saved_game_gives_the_same_seats(tmp_path, capsys):
 def test_rational_play_keeps_its_seeded_runs():
     """A saved result holds only the word "rational", so a change to the practice would change its runs."""
     result = des.run(STRAIGHT_BACK.vary({"strategies.default": "rational"}), 1_000, 1, workers=1)
-    assert result.values("steals").sum() == 0
+    assert result.values("steals").sum() == 6_888
 
 
 @slow
@@ -128,7 +128,7 @@ def test_rational_play_is_the_same_in_any_unit():
 
 @slow
 def test_a_yankee_swap_has_no_threshold_but_its_swaps_are_tried():
-    found = des.equilibrium(des.load("yankee-swap", {"players": 4}), runs=20_000, seed=1)
+    found = des.equilibrium(des.load("yankee-swap", {"players": 4}), seed=1)
     assert found.table("thresholds").empty and not found.strategies and found.is_equilibrium
 
 

@@ -126,5 +126,5 @@ def test_editing_a_rule_changes_the_cached_loop(tmp_path):
 
     assert steals() > 0
     source = tmp_path / "des/games/white_elephant/rules/moves.py"
-    source.write_text(source.read_text().replace("party.round_steals >= party.steals_per_round", "True"))
+    source.write_text(source.read_text().replace("party.round_steals >= party.round_limit", "True"))
     assert steals() == 0
