@@ -90,7 +90,8 @@ def _headline(play: Play, result: Result, baseline: Result | None) -> Fill:
                 style = signed(_points if unit == PERCENT else unit)
                 change = Quantity.of(difference(baseline, result, kept.metric), "difference", style)
         comparisons[kept.headline] = Comparison(kept.value, change)
-    return Fill(HEADLINE, render("headline", facts=facts, comparisons=comparisons, result=result, runs=play.runs))
+    basis = {"result": result, "runs": play.runs, "assumed": play.version.page.assumed(play.game)}
+    return Fill(HEADLINE, render("headline", facts=facts, comparisons=comparisons, **basis))
 
 
 def _points(change: float) -> str:

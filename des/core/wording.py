@@ -31,6 +31,10 @@ def number(value: float | None) -> str:
     return f"{digits} \u00d7 10^{power}"
 
 
+def two_figures(value: float) -> str:
+    return number(float(f"{value:.2g}"))
+
+
 def unrounded(value: float) -> str:
     """A figure that the user gave, such as a ratio, with no exponent."""
     return f"{Decimal(f'{value:.10g}'):,f}"
@@ -45,7 +49,7 @@ def money(value: float | None) -> str:
     if value is None or math.isnan(value):
         return MISSING
     if 0 < abs(value) < 0.005:
-        return number(float(f"{value:.2g}"))
+        return two_figures(value)
     return f"{value:,.0f}" if abs(value) >= 1_000 or not value else f"{value:,.2f}"
 
 
@@ -63,7 +67,7 @@ def percent(chance: float | None) -> str:
         return f"{chance:.0%}"
     decimals = 1 if nearest_end >= 0.001 else math.ceil(-math.log10(nearest_end)) - 1
     if decimals > 8:
-        return number(float(f"{chance * 100:.2g}")) + "%" if chance < 0.5 else "over 99.9999999%"
+        return two_figures(chance * 100) + "%" if chance < 0.5 else "over 99.9999999%"
     return f"{chance:.{decimals}%}"
 
 

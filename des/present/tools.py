@@ -93,6 +93,8 @@ class GameApp:
     """The forms that each upload may take, by the key of its control. That of a tool's field is `tool@field`."""
     more_headlines: Callable[[Result, Mapping[str, Any]], Sequence[Fact]] | None = None
     """Facts that depend on the page's settings, to follow the first of the document's own."""
+    assumed: Callable[[Any], str] = lambda game: ""
+    """From the game, a sentence that the headline figures should not be read without."""
     exact_first: bool = False
     engines: Mapping[str, str] = field(default_factory=dict)
     """The engines that are worth a choice."""

@@ -227,7 +227,7 @@ def test_a_host_plans_a_party_on_a_phone(new_tab):
     screen.sees(number(result.summary().loc["minutes", "mean"]), ".tile:has-text('on average')")
     screen.sees(percent((result.values("minutes") <= 6).mean()), ".tile:has-text('within 6 minutes')")
     screen.sees(estimate(result.table("seats").iloc[-1], "utility"), "tr")
-    screen.sees(f"45 s to open, 20 s to steal and that guests {game.habits}", ".tile")
+    screen.sees("45 seconds to open a gift and 20 to steal, if guests steal at random", ".assumed")
     advice = des.advise(game, 6, seed=1)
     screen.sees(advice.answer[0])
     assert screen.main.locator("[data-tool=advice]").bounding_box()["y"] < screen.field("Guests").bounding_box()["y"]
@@ -273,7 +273,11 @@ def test_a_club_gets_its_card_and_cannot_print_an_old_one(screen):
     screen.press("Draw the order at random")
     game = des.WhiteElephant(guests=["Host", "Aunt", "Niece", "Lodger"], order="random")
     drawn = des.replay(game, 1, 0).events.groupby("round")["guest"].first()
-    for words in "The price limit is $25.", "household: Aunt and Niece.", f"drawn with seed 1 {' '.join(drawn)}":
+    for words in (
+        "The price limit is $25 for a gift.",
+        "household: Aunt and Niece.",
+        f"drawn with seed 1 {' '.join(drawn)}",
+    ):
         screen.sees(words, ".rules")
 
     screen.field("Couples and households").fill("Aunt, Uncle")
@@ -291,7 +295,7 @@ def test_a_host_makes_the_guests_rational(screen):
     screen.sees("This play is an equilibrium, to within 0.01")
     screen.press("Let guests play this way")
     game = des.WhiteElephant(players=3, strategies={"default": "rational"})
-    screen.sees(game.habits, ".tile")
+    screen.sees(game.habits, ".assumed")
     screen.sees(number(des.run(game, 10_000, 1, workers=1).summary().loc["minutes", "mean"]), ".tile")
 
 

@@ -12,7 +12,7 @@ from des.core.inputs import game_file_of, home_expanded, refuse_same
 from des.core.keys import get_key
 from des.core.outputs import ending_of, save
 from des.core.records import json_rows
-from des.core.wording import estimate, how_many, number, percent, tenths
+from des.core.wording import estimate, how_many, number, percent, tenths, two_figures
 from des.experiments.options import Place
 from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.game_file import game_file
@@ -118,8 +118,7 @@ class Advice(Answer):
         return [
             f'For a party of {self.players}, use "{self.choice}". {how}',
             f"{self._reason()} It takes {estimate(best, 'minutes', tenths)} minutes on average, and 19 parties in 20 "
-            f"end within {estimate(best, 'minutes_p95', tenths)}. That is at {game.timing.open_seconds:g} seconds to "
-            f"open a gift and {game.timing.steal_seconds:g} to steal, if guests {game.habits}.",
+            f"end within {estimate(best, 'minutes_p95', tenths)}. That is {game.basis_of_length}.",
             f"A guest's chance of {prize}, is {estimate(best, 'top_third', percent)}: that is what a utility of "
             f"{best['utility']:,.2f} means here. In the unluckiest seat it is "
             f"{estimate(best, 'worst_seat_top_third', percent)}, and picking blind about {self.blind_chance:.0%}.",
@@ -156,7 +155,7 @@ class Advice(Answer):
             f'"{other["rules"]}" would take {estimate(other, "minutes", tenths)} minutes. For that, the chance would '
             f"be {estimate(other, 'top_third', percent)} for a guest, and "
             f"{estimate(other, 'worst_seat_top_third', percent)} in the unluckiest seat. The gap between seats would "
-            f"go from {estimate(best, 'seat_gap')} to {estimate(other, 'seat_gap')}."
+            f"go from {estimate(best, 'seat_gap', two_figures)} to {estimate(other, 'seat_gap', two_figures)}."
         )
 
     def _close_calls(self) -> Iterator[str]:

@@ -12,7 +12,7 @@ from des.core.inputs import game_file_of, home_expanded, refuse_same
 from des.core.mechanics import check_handled
 from des.core.outputs import save
 from des.core.records import json_rows, pick
-from des.core.wording import estimate, number, signed
+from des.core.wording import estimate, number, signed, two_figures
 from des.experiments.folder import new_seed
 from des.experiments.options import Place, Progress, RunOptions
 from des.experiments.precision import whole_number
@@ -70,14 +70,14 @@ class Equilibrium(Answer):
 
     @property
     def answer(self) -> list[str]:
-        seats, tolerance = self.tables["seats"], _two_figures(self.tolerance)
+        seats, tolerance = self.tables["seats"], two_figures(self.tolerance)
         if self.is_equilibrium:
             verdict = f"This play is an equilibrium, to within {tolerance}: none of our replies gains a seat more."
         elif self.gain["low"] > self.tolerance:
             verdict = f"This play is not an equilibrium: a seat can gain more than {tolerance} by leaving it."
         else:
             verdict = f"These games cannot tell whether a seat gains more than {tolerance} by leaving this play."
-        most, gain = seats.loc[seats["gain"].idxmax()], estimate(self.gain, style=_two_figures)
+        most, gain = seats.loc[seats["gain"].idxmax()], estimate(self.gain, style=two_figures)
         reply = "looking ahead" if most["look_ahead_gain"] >= most["practice_gain"] else "more practice"
         whose = f", for seat {int(most['seat'])} by {reply}" if most["gain"] else ""
         return [verdict, f"The most that a seat gains while the others keep to it is {gain}{whose}."]
@@ -86,11 +86,14 @@ class Equilibrium(Answer):
     def assumptions(self) -> list[str]:
         game, seats = self.game, self.tables["seats"]
         knows = "what every gift is worth" if game.tastes.fixed_worths(game.players) else "how good gifts tend to be"
+        moving = (
+            "The thresholds are typical ones. They move with the gifts still wrapped, and with the other open gifts."
+        )
         sentences = [
             f"A rational guest knows {knows}. They weigh each gift by its worth, the steals that it has left, whether "
             "it can be taken again in this round, and what else they could take if robbed. They learn that in "
             f"{game.practice_games:,} practice games. The game's own strategies are set aside.",
-            "The thresholds are typical ones. They move with the gifts still wrapped, and with the other open gifts.",
+            *([moving] if self.strategies else []),
             f"Each seat tries two replies: more practice, measured on {self.runs:,} games, and looking ahead through "
             f"up to {replies.ROLLOUTS} imagined games for each move, measured on "
             f"{replies.looking_games(self.runs, game.players):,}. A reply that we do not have may gain more.",
@@ -120,10 +123,6 @@ class Equilibrium(Answer):
             "game": self.game.describe(),
             "tables": {name: json_rows(table) for name, table in self.tables.items()},
         }
-
-
-def _two_figures(gain: float) -> str:
-    return number(float(f"{gain:.2g}"))
 
 
 def equilibrium(

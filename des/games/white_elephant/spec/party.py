@@ -236,6 +236,12 @@ class PartySpec(Game):
         return f"{self.strategies.default.habit} (all but the {len(self.strategies.seats)} that you listed apart)"
 
     @property
+    def basis_of_length(self) -> str:
+        """What the party's minutes rest on, in words that complete "That is"."""
+        pace = f"at {self.timing.open_seconds:g} seconds to open a gift and {self.timing.steal_seconds:g} to steal"
+        return f"{pace}, if guests {self.habits}"
+
+    @property
     def has_rational_play(self) -> bool:
         """Whoever looks ahead expects the default, even if every seat is listed."""
         played = [self.strategies.default, *(self.strategies.mix or ()), *self.strategies.seats.values()]

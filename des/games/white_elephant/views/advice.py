@@ -57,7 +57,7 @@ def _what_to_change(advice: Advice, name: str, button: str) -> Iterator[Block]:
     party, circles, changes = advice.party, advice.plans[name].circles, advice.changes(name)
     now = party.describe()
     if changes:
-        yield f"That changes only this{_what_stays(party)}:"
+        yield f"{_what_stays(party)}These change:"
         yield Bullets(
             [
                 f"{_label(key)}: from {_in_words(key, get_key(now, key))} to {_in_words(key, new)}."
@@ -79,7 +79,7 @@ def _what_to_change(advice: Advice, name: str, button: str) -> Iterator[Block]:
 def _what_stays(party: WhiteElephant) -> str:
     kept = [f"rules.{key}" for key, value in party.rules if key not in VARIED and value != getattr(Rules(), key)]
     labels = [f'"{_label(key)}"' for key in [*(["households"] if party.households else []), *kept]]
-    return f", and keeps {listed(labels)}" if labels else ""
+    return f"Your other settings stay, {listed(labels)} among them. " if labels else ""
 
 
 def _label(key: str) -> str:

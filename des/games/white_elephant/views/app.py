@@ -28,20 +28,15 @@ from des.games.white_elephant.spec.arguments import (
 from des.games.white_elephant.spec.headings import GUEST_BY_ROW, RATING_BY_ROW
 from des.games.white_elephant.views import forms
 from des.games.white_elephant.views.card import rules_card
-from des.games.white_elephant.views.words import gift_name, guest_name, party_of
+from des.games.white_elephant.views.words import gift_name, guest_name
 from des.metrics.intervals import mean_interval
 from des.present.blocks import Block, Column, Document, Fact, Facts, Grid, Offer, Section
 from des.present.layout import Form
 from des.present.tools import OVERVIEW, GameApp, Request, Tool
 
 
-def _beside_the_length(result: Result, settings: Mapping[str, Any]) -> list[Fact]:
-    game = party_of(result)
-    pace = f"{game.timing.open_seconds:g} s to open, {game.timing.steal_seconds:g} s to steal"
-    return [
-        Fact("Assuming", pace, f"and that guests {game.habits}", headline="Assuming"),
-        *_ends_in_time(result, settings),
-    ]
+def _assumed(game: WhiteElephant) -> str:
+    return f"The minutes are {game.basis_of_length}."
 
 
 def _ends_in_time(result: Result, settings: Mapping[str, Any]) -> list[Fact]:
@@ -145,5 +140,6 @@ APP = GameApp(
     _what_was_read,
     forms.spell_out,
     _TABLES,
-    _beside_the_length,
+    _ends_in_time,
+    assumed=_assumed,
 )

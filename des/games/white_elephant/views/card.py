@@ -17,7 +17,7 @@ _RESTEAL = {
 
 def rules_card(game: WhiteElephant, seed: int, title: str = "") -> Card:
     """A drawn order is that of the first game under this seed, so that anyone can check the draw."""
-    price = [f"Bring one wrapped gift. The price limit is {game.card.price_limit}."] if game.card.price_limit else []
+    price = [f"The price limit is {game.card.price_limit} for a gift."] if game.card.price_limit else []
     lines = [*price, *how_to_play(game), *game.card.lines]
     if not game.guests:
         return Card(title or game.title, lines)

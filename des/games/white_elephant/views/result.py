@@ -30,11 +30,9 @@ def reviewed_document(review: Review) -> Document:
 
 def document(result: Result, *further_charts: Chart) -> Document:
     game, seats, minutes = party_of(result), result.table("seats"), result.summary().loc["minutes"]
-    timing = game.timing
     length = (
         f"The game takes {estimate(minutes, style=TENTHS)} minutes on average, and is over within "
-        f"{estimate(minutes, 'p95', TENTHS)} minutes 19 times in 20. That is at {timing.open_seconds:g} seconds to "
-        f"open a gift and {timing.steal_seconds:g} to steal, if guests {game.habits}."
+        f"{estimate(minutes, 'p95', TENTHS)} minutes 19 times in 20. That is {game.basis_of_length}."
     )
     by_seat: list[Block] = [
         in_full(_what_utility_means(game, seats)),

@@ -15,7 +15,7 @@ CLUB = des.WhiteElephant(
 
 def test_the_card_has_the_couples_the_price_limit_and_the_hosts_lines():
     card = rules_card(CLUB, 1)
-    assert "The price limit is $25." in card.lines[0] and card.lines[-1] == "Doors open at six, sharp."
+    assert "The price limit is $25 for a gift." in card.lines[0] and card.lines[-1] == "Doors open at six, sharp."
     assert "You cannot take a gift from your own household: Aunt and Niece." in card.lines
     page = as_page(Document("Party", [card]))
     assert "&lt;b&gt;Lodger" in page and "<b>Lodger" not in page

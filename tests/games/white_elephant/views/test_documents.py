@@ -73,8 +73,7 @@ def test_the_app_offers_the_advised_rules_until_they_are_taken(answers):
 
 
 def test_the_chance_of_ending_in_time(answers):
-    assumed, fact = APP.more_headlines(answers["result"], {"minutes": 2.5})
-    assert (assumed.value, assumed.note) == ("45 s to open, 20 s to steal", f"and that guests {GAME.habits}")
+    (fact,) = APP.more_headlines(answers["result"], {"minutes": 2.5})
     assert 0 < fact.value.low < fact.value.value == (answers["result"].values("minutes") <= 2.5).mean() < 1
     with pytest.raises(des.InputError) as caught:
         APP.more_headlines(answers["result"], {"minutes": 0})
