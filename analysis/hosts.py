@@ -43,7 +43,7 @@ def draw(table: pd.DataFrame, title: str) -> Figure:
     panels = figure.subplots(2, len(SIZES) // 2, sharey=True).flat
     for ax, (players, rows) in zip(panels, table.groupby("players"), strict=False):
         _draw_one_size(ax, rows)
-        ax.set(title=f"{players} guests", xlabel="Minutes, on average")
+        ax.set(title=f"{players} guests", xlabel="Mean minutes, on a log scale")
     figure.supylabel("Best seat's utility less the worst's, with its 95% interval", fontsize=10)
     figure.suptitle(title)
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right center")

@@ -113,13 +113,13 @@ class Advice(Answer):
             )
         top = top_third(game)
         prize = (
-            "their favourite gift" if top == 1 else f"a gift in their top third, the best {top} of {game.gift_count}"
+            "their favourite gift" if top == 1 else f"a gift in their top third (the best {top} of {game.gift_count})"
         )
         return [
             f'For a party of {self.players}, use "{self.choice}". {how}',
             f"{self._reason()} It takes {estimate(best, 'minutes', tenths)} minutes on average, and 19 parties in 20 "
             f"end within {estimate(best, 'minutes_p95', tenths)}. That is {game.basis_of_length}.",
-            f"A guest's chance of {prize}, is {estimate(best, 'top_third', percent)}: that is what a utility of "
+            f"A guest's chance of {prize} is {estimate(best, 'top_third', percent)}: that is what a utility of "
             f"{best['utility']:,.2f} means here. In the unluckiest seat it is "
             f"{estimate(best, 'worst_seat_top_third', percent)}, and picking blind about {self.blind_chance:.0%}.",
             *self._what_longer_would_buy(),

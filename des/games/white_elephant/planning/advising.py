@@ -16,7 +16,7 @@ from des.games.white_elephant.engines.blind import utility_span
 from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.advice import Advice
 from des.games.white_elephant.planning.plans import Figures, Plan, blind_chance, common_plans, figures_of
-from des.games.white_elephant.planning.ranking import HARDLY_TOLD, ranked
+from des.games.white_elephant.planning.ranking import HARDLY_TOLD, ranked, with_shortcuts_first
 from des.games.white_elephant.planning.shortcuts import shortcuts
 from des.games.white_elephant.spec import mechanics
 from des.games.white_elephant.spec.arguments import AdviceArguments
@@ -76,9 +76,8 @@ def advice_for(
     check_handled(party, mechanics.ADVICE)
     if asked.strategy:
         party = party.vary(party.all_playing("rational" if asked.strategy == "equilibrium" else asked.strategy))
-    runs = whole_number(
-        "runs", _default_runs(party) if asked.runs is None else asked.runs, 2, MAX_ROWS // party.players
-    )
+    runs = _default_runs(party) if asked.runs is None else asked.runs
+    runs = whole_number("runs", runs, 2, MAX_ROWS // party.players)
     seed = new_seed() if seed is None else checked_seed(seed)
     assert seed is not None
     # A few ordinary runs make the checks on any code of the user's, and tell of doubts about the party.
@@ -92,17 +91,9 @@ def advice_for(
     if asked.minutes and not table["fits"].any():
         found = shortcuts(party, asked.minutes, table["minutes_p95"].min(), trial.best_that_fits)
     names = [plan.name for plan in found]
-
-    def with_shortcuts_first(table: pd.DataFrame) -> pd.DataFrame:
-        """Shortcuts keep their own order, of what they ask of the host. They wait behind any common rules that fit."""
-        place = table["rules"].map({name: place for place, name in enumerate(names, 1)}).fillna(0)
-        return table.loc[place.where(table["fits"], len(names) + 1).sort_values(kind="stable").index].reset_index(
-            drop=True
-        )
-
     plans += found
     tables = {habit: trial.table([_played_so(plan, habit) for plan in plans]) for habit in habits}
-    table = with_shortcuts_first(trial.table(plans))
+    table = with_shortcuts_first(trial.table(plans), names)
     by_name = {plan.name: plan for plan in plans}
     return Advice(
         party=party,
@@ -114,7 +105,7 @@ def advice_for(
         table=table,
         plans=by_name,
         shortcuts=names,
-        other_habits={habit: with_shortcuts_first(other) for habit, other in tables.items()},
+        other_habits={habit: with_shortcuts_first(other, names) for habit, other in tables.items()},
         tolerance=trial.tolerance,
         blind_chance=blind_chance(by_name[table["rules"].iloc[0]].circles[0]),
         warnings=warnings,

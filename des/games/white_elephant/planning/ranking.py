@@ -1,5 +1,6 @@
 """Putting plans in order, the best first."""
 
+import math
 from typing import NamedTuple
 
 import pandas as pd
@@ -24,16 +25,12 @@ AIMS = {
 }
 
 
-def fits(minutes_p95: float | pd.Series, limit: float | None) -> bool | pd.Series:
-    """With a hair to spare, for a party that takes just the time there is."""
-    return minutes_p95 <= (limit or float("inf")) * (1 + 1e-12)
-
-
 def ranked(
     table: pd.DataFrame, limit: float | None, prefer: str, usual_minutes: float, tolerance: float
 ) -> pd.DataFrame:
     """With `fits`, and a rank for each aim. Plans that overrun come last, the shortest first."""
-    table = table.assign(fits=fits(table["minutes_p95"], limit))
+    # There is a hair to spare, for a party that takes just the time there is.
+    table = table.assign(fits=table["minutes_p95"] <= (limit or math.inf) * (1 + 1e-12))
     for aim, (column, less_is_better, _) in AIMS.items():
         table[f"{aim}_rank"] = table[column].rank(method="min", ascending=less_is_better).astype(int)
     is_brisk = table["minutes"] <= MOST_LONGER * usual_minutes
@@ -42,6 +39,13 @@ def ranked(
     table.loc[order, "balance_rank"] = range(1, len(table) + 1)
     fitting = table[table["fits"]].sort_values([f"{prefer}_rank", "minutes"])
     return pd.concat([fitting, table[~table["fits"]].sort_values(["minutes_p95", "minutes"])])
+
+
+def with_shortcuts_first(table: pd.DataFrame, shortcuts: list[str]) -> pd.DataFrame:
+    """Of the plans that fit, any common rules stay on top, and the shortcuts follow in the order given."""
+    places = table["rules"].map({name: place for place, name in enumerate(shortcuts, 1)}).fillna(0)
+    order = places.where(table["fits"], math.inf).sort_values(kind="stable").index
+    return table.loc[order].reset_index(drop=True)
 
 
 def _by_balance(table: pd.DataFrame, tolerance: float) -> list[int]:
