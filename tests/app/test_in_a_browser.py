@@ -263,7 +263,12 @@ def test_a_club_gets_its_card_and_cannot_print_an_old_one(screen):
     screen.field("Guests").fill("")
     for title in "Names and gifts", "Rules card":
         screen.unfold(title)
-    screen.field("Guests' names").fill("Host, Aunt, Niece, Lodger")
+    paste = """(field, text) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.setData("text/plain", text);
+        field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    }"""
+    screen.field("Guests' names").evaluate(paste, "Host\r\nAunt\r\nNiece\r\nLodger\r\n")
     screen.field("Couples and households").fill("Aunt, Niece")
     screen.field("Price limit").fill("$25")
     screen.press("Add a line")

@@ -68,9 +68,23 @@ export function showUnsaved(page) {
   }
 }
 
+// A field has one line, so a pasted column of names would otherwise run together as one name.
+function pasteNames(event, text) {
+  const field = event.target;
+  if (!field.matches("input.names, input.groups")) return;
+  event.preventDefault();
+  const quoted = (name) => (/[,"]/.test(name) ? `"${name.replaceAll('"', '""')}"` : name);
+  const isGroups = field.matches(".groups");
+  const inLine = (line) => line.split("\t").map((name) => name.trim()).filter(Boolean).map(isGroups ? String : quoted).join(", ");
+  const names = text.split(/\r?\n/).map(inLine).filter(Boolean).join(isGroups ? "; " : ", ");
+  field.setRangeText(names, field.selectionStart, field.selectionEnd, "end");
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
 export function onPaste(event) {
   const cell = event.target.closest(".row > input[data-key]"), text = event.clipboardData.getData("text/plain");
-  if (!cell || !/[\t\n]/.test(text.trim())) return;
+  if (!/[\t\n]/.test(text.trim())) return;
+  if (!cell) return pasteNames(event, text);
   event.preventDefault();
   act(pageOf(cell), { do: "paste", key: cell.dataset.key, text });
 }

@@ -27,15 +27,21 @@ def count_choices(game: PartySpec, prospects: Prospects, levels: np.ndarray, see
 
     A player who opens has passed over the best gift of each risk. Swaps are left out.
     """
-    counts = np.zeros((game.players, game.players, RISKS, 2, levels.shape[1] + 1), np.int32)
+    counts = np.zeros((game.players, game.players, RISKS, 2, levels.shape[1]), np.int32)
     _compile(*house_rule_and_tastes(game))(new_room(game, prospects).packed(), levels, counts, seed, runs)
     return counts
 
 
 @rule
+def _level(levels: np.ndarray, worth: float) -> int:
+    """Levels from a sample may all fall short of a rare gift, which then counts at the highest."""
+    return min(int(np.searchsorted(levels, worth)), len(levels) - 1)
+
+
+@rule
 def _count(party: Party, seen: Glance, move: int, levels: np.ndarray, counts: np.ndarray) -> None:
     if move != OPEN:
-        counts[risk_if_taken(party, seen, move), STOLEN, np.searchsorted(levels, seen.values[move])] += 1
+        counts[risk_if_taken(party, seen, move), STOLEN, _level(levels, seen.values[move])] += 1
         return
     for risk in range(RISKS):
         best = -1.0
@@ -43,7 +49,7 @@ def _count(party: Party, seen: Glance, move: int, levels: np.ndarray, counts: np
             if is_takeable(party, gift) and risk_if_taken(party, seen, gift) == risk:
                 best = max(best, seen.values[gift])
         if best >= 0:
-            counts[risk, PASSED, np.searchsorted(levels, best)] += 1
+            counts[risk, PASSED, _level(levels, best)] += 1
 
 
 @lru_cache(maxsize=16)

@@ -24,6 +24,7 @@ def declared_metrics(game: PartySpec) -> dict[str, Metric]:
         "rank": Metric("Rank of their gift", limits=(1, game.gift_count)),
         "favourite": Metric("Gets favourite", PERCENT, is_chance=True, limits=_SHARE),
         "least_favourite": Metric("Gets least favourite", PERCENT, is_chance=True, limits=_SHARE),
+        "top_third": Metric("Gets top third", PERCENT, limits=_SHARE),
         "gift_steals": Metric("Times their gift was stolen", limits=(0, steals_of_a_gift)),
         "own_gift": Metric("Gets own gift", PERCENT, is_chance=True, limits=_SHARE),
     }

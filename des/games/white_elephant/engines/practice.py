@@ -33,7 +33,8 @@ def learned_prospects(game: PartySpec) -> Prospects:
     """What is learned if everyone at this party is rational."""
     for key, function in {"rules.takeable": game.rules.takeable, "tastes.function": game.tastes.function}.items():
         if function is not None and not is_rule(function):
-            raise InputError("rational play takes millions of games. Mark this function @des.rule, to compile it.", key)
+            problem = "rational play takes millions of games, so this function must be compiled."
+            raise InputError(problem, key, hint="Mark it @des.rule.")
     bare = game.vary({**dict.fromkeys(["name", "timing", "card", "measures"]), **game.all_playing("rational")})
     return _practise(bare, compiled.house_rule_and_tastes(game))
 

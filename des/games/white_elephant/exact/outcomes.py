@@ -36,7 +36,7 @@ class Odometer(NamedTuple):
 def is_within_reach(game: PartySpec) -> bool:
     """Outcomes differ in the seats and strategies drawn, the gifts' order, and rounds' lengths if left to chance."""
     rules, players = game.rules, game.players
-    room = MAX_OUTCOMES // (_MEASURED_COST if game.measures else 1) // math.perm(game.gift_count, players)
+    room = MAX_OUTCOMES // (_MEASURED_COST if game.costly_measures else 1) // math.perm(game.gift_count, players)
     room //= math.prod(map(len, game.seat_choices))
     room //= math.factorial(players) if game.order == "random" else 1
     by_chance = any(one.name == "proportional" for seat in game.seat_choices for one in seat)

@@ -18,11 +18,20 @@ from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.game_file import game_file
 from des.games.white_elephant.planning.host_page import HostPage, host_page
 from des.games.white_elephant.planning.house_rules import VARIED
-from des.games.white_elephant.planning.plans import Plan, top_third
+from des.games.white_elephant.planning.plans import Plan
 from des.games.white_elephant.planning.ranking import AIMS, MOST_LONGER
+from des.games.white_elephant.planning.scales import has_scales_by_seat
 from des.games.white_elephant.planning.shortcuts import opening_minutes
 from des.games.white_elephant.spec.strategies import Strategy
 from des.present.render.html import as_page
+
+_ONE_SCALE = (
+    "For the worst seat and the gap, each guest's ratings are put on one scale, as some rate high and some low."
+)
+
+
+def in_minutes(minutes: float | None) -> str:
+    return "1 minute" if minutes == 1 else f"{minutes:g} minutes"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +56,6 @@ class Advice(Answer):
     """The table again, under each other behaviour."""
     tolerance: float
     """The difference in utility that a guest is taken not to notice."""
-    blind_chance: float
-    """That a gift picked blind is in a guest's top third."""
     warnings: list[str]
     is_live: bool = False
     """Whether it follows a party that is being edited, and so needs no game file."""
@@ -111,7 +118,7 @@ class Advice(Answer):
             how = (
                 f"Split into {len(self.circles)} circles of {sizes}, which play at once, each with its own gifts. {how}"
             )
-        top = top_third(game)
+        top = game.top_third
         prize = (
             "their favourite gift" if top == 1 else f"a gift in their top third (the best {top} of {game.gift_count})"
         )
@@ -121,7 +128,7 @@ class Advice(Answer):
             f"end within {estimate(best, 'minutes_p95', tenths)}. That is {game.basis_of_length}.",
             f"A guest's chance of {prize} is {estimate(best, 'top_third', percent)}: that is what a utility of "
             f"{best['utility']:,.2f} means here. In the unluckiest seat it is "
-            f"{estimate(best, 'worst_seat_top_third', percent)}, and picking blind about {self.blind_chance:.0%}.",
+            f"{estimate(best, 'worst_seat_top_third', percent)}, and picking blind {top / game.gift_count:.0%}.",
             *self._what_longer_would_buy(),
             *self._close_calls(),
         ]
@@ -130,16 +137,17 @@ class Advice(Answer):
         fitting = self.table["fits"].sum()
         if not fitting:
             return (
-                f"None of these rules reliably fits in {self.minutes:g} minutes, even with quicker opening or in "
-                f"circles, and this is the shortest. Opening alone takes {tenths(opening_minutes(self.party))} minutes."
+                f"None of these rules reliably fits in {in_minutes(self.minutes)}, even with quicker opening or in "
+                f"circles, and this is the shortest at your pace. "
+                f"Opening alone takes {tenths(opening_minutes(self.party))} minutes."
             )
         if self.shortcuts:
-            return f"None of the common rules fits in {self.minutes:g} minutes as it is, and this does."
-        among = f"that fit in {self.minutes:g} minutes" if self.minutes else "tried"
+            return f"None of the common rules fits in {in_minutes(self.minutes)} as it is, and this does."
+        among = f"that fit in {in_minutes(self.minutes)}" if self.minutes else "tried"
         if fitting == 1:
-            return f"It is the only set of rules that fits in {self.minutes:g} minutes."
+            return f"It is the only set of rules that fits in {in_minutes(self.minutes)}."
         if self.prefer == "balance":
-            return f"Of the {fitting} sets of rules {among}, it is short and fair, and serves the unluckiest seat well."
+            return f"Of the {fitting} sets of rules {among}, it best balances fair seats and a short party."
         return f"Of the {fitting} sets of rules {among}, this is the one under which {AIMS[self.prefer].reason}."
 
     def _what_longer_would_buy(self) -> Iterator[str]:
@@ -182,6 +190,7 @@ class Advice(Answer):
             + ("." if self.strategy == "own" else f' ("{self.strategy}").'),
             *map(self._under_habit, self.other_habits),
             utility if tastes.is_blend else "Utility is as the party values its own gifts.",
+            *([_ONE_SCALE] if has_scales_by_seat(self.party) else []),
             *([balance] if self.prefer == "balance" else []),
         ]
 

@@ -15,7 +15,7 @@ from des.experiments.run import checked_seed, run_with
 from des.games.white_elephant.engines.blind import utility_span
 from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.advice import Advice
-from des.games.white_elephant.planning.plans import Figures, Plan, blind_chance, common_plans, figures_of
+from des.games.white_elephant.planning.plans import Figures, Plan, common_plans, figures_of
 from des.games.white_elephant.planning.ranking import HARDLY_TOLD, ranked, with_shortcuts_first
 from des.games.white_elephant.planning.shortcuts import shortcuts
 from des.games.white_elephant.spec import mechanics
@@ -89,12 +89,11 @@ def advice_for(
 
     table, found = trial.table(plans), []
     if asked.minutes and not table["fits"].any():
-        found = shortcuts(party, asked.minutes, table["minutes_p95"].min(), trial.best_that_fits)
+        found = shortcuts(party, asked.minutes, trial.table)
     names = [plan.name for plan in found]
     plans += found
     tables = {habit: trial.table([_played_so(plan, habit) for plan in plans]) for habit in habits}
     table = with_shortcuts_first(trial.table(plans), names)
-    by_name = {plan.name: plan for plan in plans}
     return Advice(
         party=party,
         minutes=asked.minutes,
@@ -103,11 +102,10 @@ def advice_for(
         strategy=asked.strategy or party.strategy_of_all or "own",
         prefer=asked.prefer,
         table=table,
-        plans=by_name,
+        plans={plan.name: plan for plan in plans},
         shortcuts=names,
         other_habits={habit: with_shortcuts_first(other, names) for habit, other in tables.items()},
         tolerance=trial.tolerance,
-        blind_chance=blind_chance(by_name[table["rules"].iloc[0]].circles[0]),
         warnings=warnings,
     )
 
@@ -138,11 +136,6 @@ class _Trial:
         """The first plan has the usual rules, against whose length the others are judged."""
         table = pd.DataFrame([{"rules": plan.name, **self._figures(plan), "gist": plan.gist} for plan in plans])
         return ranked(table, self.asked.minutes, self.asked.prefer, table["minutes"].iloc[0], self.tolerance)
-
-    def best_that_fits(self, plans: list[Plan]) -> Plan | None:
-        self.expected += len(plans)
-        table = self.table(plans)
-        return plans[table.index[0]] if table["fits"].any() else None
 
     def _figures(self, plan: Plan) -> Figures:
         games = tuple(circle.vary(dict.fromkeys(["name", "card"])) for circle in plan.circles)

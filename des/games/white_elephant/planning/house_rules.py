@@ -97,5 +97,10 @@ def common_rules(present: Rules) -> dict[str, HouseRules]:
     return HOUSE_RULES | {"Your rules": HouseRules(keys, "Steal and end as you had planned.", "as you have them now")}
 
 
+def kept_keys(rules: Rules) -> list[str]:
+    """The host's own rules that the advice leaves alone."""
+    return [key for key, value in rules if key not in VARIED and value != getattr(Rules(), key)]
+
+
 def closers_in(rules: Rules) -> str:
     return "seat 1" if rules.second_turns == 1 else f"the first {rules.second_turns} seats"

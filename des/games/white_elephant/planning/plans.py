@@ -1,6 +1,5 @@
 """A way to run a party, and the figures by which a host would judge it."""
 
-import math
 from functools import reduce
 from operator import add
 from typing import Any, NamedTuple
@@ -12,7 +11,8 @@ from des.core.streams import MAX_SEED
 from des.experiments.chunks import spans
 from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.fairness import between_seats_of
-from des.games.white_elephant.planning.house_rules import HouseRules, closers_in, common_rules
+from des.games.white_elephant.planning.house_rules import HouseRules, closers_in, common_rules, kept_keys
+from des.games.white_elephant.planning.scales import on_one_scale, seats_to_compare
 from des.metrics.intervals import mean_interval
 from des.metrics.quantiles import quantiles
 from des.metrics.sums import RunningSums
@@ -28,7 +28,9 @@ class Plan(NamedTuple):
 
     @property
     def how(self) -> str:
-        return self.house.how.format(closers=closers_in(self.circles[0].rules))
+        rules = self.circles[0].rules
+        how = self.house.how.format(closers=closers_in(rules))
+        return f"{how} All this is subject to your other house rules." if kept_keys(rules) else how
 
     @property
     def gist(self) -> str:
@@ -43,39 +45,22 @@ def common_plans(*circles: WhiteElephant, suffix: str = "") -> list[Plan]:
     return [plan_of(name + suffix, house, *circles) for name, house in common_rules(circles[0].rules).items()]
 
 
-def top_third(game: WhiteElephant) -> int:
-    """How many gifts that is."""
-    return math.ceil(game.gift_count / 3)
-
-
-def blind_chance(game: WhiteElephant) -> float:
-    """That a gift picked blind is in a guest's top third. Gifts that tie for a place in it are all in it."""
-    top = top_third(game)
-    if fixed := game.tastes.fixed_worths(game.players):
-        worths = np.array(fixed)
-        return float((worths >= np.sort(worths)[:, -top, None]).mean())
-    tastes = game.tastes
-    if tastes.is_blend and not (tastes.hits is not None and tastes.shared == 1):
-        return top / game.gift_count
-    return float(play(game.vary(game.all_playing("never")), 2_000, 0).pleased.mean())
-
-
 class Games(NamedTuple):
     """The first two have a row a game and a column a seat."""
 
     utility: np.ndarray
     pleased: np.ndarray
-    """Whether the gift is in the guest's top third."""
+    """1 if the gift is in the guest's top third, or its share of a tie for a place there."""
     minutes: np.ndarray
 
 
 def play(game: WhiteElephant, runs: int, seed: int) -> Games:
     """The same games as `des.run` plays."""
-    simulate, top, parts = game.vary({"measures": None}).simulator(game.engines[0]), top_third(game), []
+    simulate, parts = game.vary({"measures": ["top_third"]}).simulator(game.engines[0]), []
     for span in spans(runs, game.chunk_runs):
         batch = simulate(seed, span)
         seats = batch.tables["seats"].columns
-        parts.append(Games(seats["utility"].T, top >= seats["rank"].T, batch.metrics["minutes"]))
+        parts.append(Games(seats["utility"].T, seats["top_third"].T, batch.metrics["minutes"]))
     return Games._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -85,13 +70,15 @@ def figures_of(circles: tuple[WhiteElephant, ...], runs: int, seed: int) -> Figu
     played = [play(circle, runs, seed_of_circle(seed, number)) for number, circle in enumerate(circles)]
     utility, pleased = np.hstack([games.utility for games in played]), np.hstack([games.pleased for games in played])
     minutes = np.max([games.minutes for games in played], axis=0)
+    comparable = [on_one_scale(circle, games.utility) for circle, games in zip(circles, played, strict=True)]
+    compared = np.hstack([seats_to_compare(circle) for circle in circles])
     most = 1 if first.tastes.is_blend else np.inf
-    fairness = between_seats_of(utility).clip(upper=most)
+    fairness = between_seats_of(np.hstack(comparable)[:, compared]).clip(upper=most)
     estimates = {
         **dict(zip(fairness.index, fairness.to_numpy(), strict=True)),
         "utility": mean_interval(utility.mean(axis=1), (0, most)),
         "top_third": mean_interval(pleased.mean(axis=1), (0, 1)),
-        "worst_seat_top_third": mean_interval(pleased[:, utility.mean(axis=0).argmin()]),
+        "worst_seat_top_third": between_seats_of(pleased[:, compared]).loc["worst_seat"].clip(upper=1),
         "minutes": _mean_as_run(minutes, first.chunk_runs),
     }
     figures: Figures = {}

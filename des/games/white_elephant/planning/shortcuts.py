@@ -1,8 +1,10 @@
 """Ways to fit a party into its time when no common rules do: fewer steals, quicker opening, or circles."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
+
+import pandas as pd
 
 from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.house_rules import FEWEST_STEALS, NO_STEALING
@@ -14,39 +16,62 @@ _BRISK_SHARE = 2 / 3
 _MOST_CIRCLES, _SMALLEST_CIRCLE = 4, 3
 
 
-def shortcuts(
-    party: WhiteElephant, limit: float, shortest: float, best_that_fits: Callable[[list[Plan]], Plan | None]
-) -> list[Plan]:
+Ranking = Callable[[list[Plan]], pd.DataFrame]
+"""Plays the plans, and gives their table, best first. Its index is their positions."""
+
+
+def shortcuts(party: WhiteElephant, limit: float, rank: Ranking) -> list[Plan]:
     """The best plan of each kind that fits, from the one that asks least of the host.
 
-    `shortest` is the minutes within which the shortest common rules end, 19 times in 20.
+    If none fits, it gives the shortest in circles, which at least comes nearest.
     """
-    fewer_steals = best_that_fits([plan_of("Fewest steals", FEWEST_STEALS, party)])
-    seconds = party.timing.open_seconds - (shortest - limit) * 60 / party.players
-    seconds = math.floor(seconds / _STEP_SECONDS + 1e-9) * _STEP_SECONDS
-    quicker = None
-    if seconds >= _QUICKEST_SECONDS:
-        hurried = party.vary({"timing.open_seconds": seconds})
-        quicker = best_that_fits(common_plans(hurried, suffix=f", opening in {seconds} seconds"))
-    in_circles = next(filter(None, map(best_that_fits, _plans_in_circles(party, limit))), None)
-    is_brisk = seconds >= _BRISK_SHARE * party.timing.open_seconds
-    found = [fewer_steals, quicker, in_circles] if is_brisk else [fewer_steals, in_circles, quicker]
-    if not any(found):
-        found = [best_that_fits([plan_of("No stealing", NO_STEALING, party)])]
-    return [plan for plan in found if plan]
+
+    def best(plans: list[Plan]) -> Plan:
+        return plans[rank(plans).index[0]]
+
+    def if_it_fits(plans: list[Plan]) -> list[Plan]:
+        return [best(plans)] if rank(plans)["fits"].any() else []
+
+    def quicker(circles: list[WhiteElephant], quickest: float) -> list[Plan]:
+        """At the slowest pace that fits, unless that is too quick."""
+        overrun = rank(_plans(circles))["minutes_p95"].min() - limit
+        seconds = party.timing.open_seconds - overrun * 60 / circles[0].players
+        seconds = math.floor(seconds / _STEP_SECONDS + 1e-9) * _STEP_SECONDS
+        if seconds < max(quickest, _QUICKEST_SECONDS):
+            return []
+        hurried = [circle.vary({"timing.open_seconds": seconds}) for circle in circles]
+        return if_it_fits(_plans(hurried, f", opening in {seconds} seconds"))
+
+    def first(found: Iterable[list[Plan]]) -> list[Plan]:
+        return next(filter(None, found), [])
+
+    brisk, splits = _BRISK_SHARE * party.timing.open_seconds, list(_splits(party))
+    briskly = quicker([party], brisk)
+    in_circles = first(if_it_fits(_plans(circles)) for circles in splits) or first(
+        quicker(circles, brisk) for circles in splits
+    )
+    hastily = [] if briskly else quicker([party], 0)
+    return (
+        [*if_it_fits([plan_of("Fewest steals", FEWEST_STEALS, party)]), *briskly, *in_circles, *hastily]
+        or first(quicker(circles, 0) for circles in reversed(splits))
+        or if_it_fits([plan_of("No stealing", NO_STEALING, party)])
+        or [best(_plans(circles)) for circles in splits[-1:]]
+    )
+
+
+def _plans(circles: list[WhiteElephant], suffix: str = "") -> list[Plan]:
+    return common_plans(*circles, suffix=f", in {len(circles)} circles{suffix}" if len(circles) > 1 else suffix)
 
 
 def opening_minutes(party: WhiteElephant) -> float:
     return party.players * party.timing.open_seconds / 60
 
 
-def _plans_in_circles(party: WhiteElephant, limit: float) -> Iterator[list[Plan]]:
-    """For two circles, then three, and so on. A user's own function is written for the seats of the whole party."""
+def _splits(party: WhiteElephant) -> Iterator[list[WhiteElephant]]:
+    """Two circles, then three, and so on. A user's own function is written for the seats of the whole party."""
     most = 1 if party.own_functions else min(_MOST_CIRCLES, party.players // _SMALLEST_CIRCLE)
     for count in range(2, most + 1):
-        circles = [_circle(party, first, count) for first in range(count)]
-        if opening_minutes(circles[0]) <= limit:
-            yield common_plans(*circles, suffix=f", in {count} circles")
+        yield [_circle(party, first, count) for first in range(count)]
 
 
 def _circle(party: WhiteElephant, first: int, count: int) -> WhiteElephant:

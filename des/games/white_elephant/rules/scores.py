@@ -32,19 +32,22 @@ class Scores(NamedTuple):
     """Each seat's row among the strategies. It has no rows without a mix."""
     seat_of: np.ndarray
     """The seat, from 0, that each guest drew. It has no rows unless the order is drawn."""
+    equals: np.ndarray
+    """How many gifts each seat values just as its own, that one too. It has no rows unless a measure needs them."""
     cross_worth: np.ndarray
     """What each seat thinks of each seat's gift. It has no rows unless a measure needs them."""
 
 
 def blank_scores(game: PartySpec, runs: int) -> Scores:
-    kept = game.players if game.measures else 0
+    kept = game.players if game.costly_measures else 0
     by_run = [np.empty(runs, kind) for kind in (float, float, np.int64, np.int64)]
     # In one block, which the allocator keeps for the next chunk. Several would go back to the system each time.
     block = np.empty((), np.dtype([("", kind, (game.players, runs)) for kind in _BY_SEAT], align=True))
     by_seat = [block[name] for name in block.dtype.names or ()]
     drawn = np.empty((game.players if game.strategies.mix else 0, runs), np.int16)
     seat_of = np.empty((game.players if game.order == "random" else 0, runs), np.int16)
-    return Scores._make([*by_run, *by_seat, drawn, seat_of, np.empty((kept, kept, runs))])
+    equals = np.empty((game.players if "top_third" in game.measures else 0, runs), np.int16)
+    return Scores._make([*by_run, *by_seat, drawn, seat_of, equals, np.empty((kept, kept, runs))])
 
 
 @rule
@@ -78,6 +81,11 @@ def score(room: Room, scores: Scores, index: int) -> None:
         scores.drawn[drawer, run] = room.strategies.row[drawer]
     for drawer in range(len(scores.seat_of)):
         scores.seat_of[party.guest[drawer], run] = drawer
+    for judge in range(len(scores.equals)):
+        equals = 0
+        for other in range(party.gifts):
+            equals += pile.worth[judge][other] == pile.utility[judge]
+        scores.equals[judge, run] = equals
     for judge in range(len(scores.cross_worth)):
         for holder in range(players):
             scores.cross_worth[judge, holder, run] = pile.worth[judge][party.held[holder]]
@@ -90,10 +98,10 @@ def figures(game: PartySpec, scores: Scores) -> Batch:
         "gini": scores.gini,
         "minutes": game.timing.minutes(game.players, scores.steals, scores.passes),
     }
-    if game.measures:
+    if game.costly_measures:
         from des.metrics.matchings import measure  # SciPy's solver takes a while to load
 
-        metrics |= measure(game.measures, np.ascontiguousarray(scores.cross_worth.transpose(2, 0, 1)))
+        metrics |= measure(game.costly_measures, np.ascontiguousarray(scores.cross_worth.transpose(2, 0, 1)))
     seats = {
         "utility": scores.utility,
         "rank": scores.rank,
@@ -102,6 +110,8 @@ def figures(game: PartySpec, scores: Scores) -> Batch:
         "gift_steals": scores.gift_steals,
         "own_gift": scores.own_gift,
     }
+    if "top_third" in game.measures:  # Gifts that tie share the places that are left.
+        seats["top_third"] = np.clip((game.top_third + 1 - scores.rank) / scores.equals, 0, 1)
     chances = frozenset(name for name, values in metrics.items() if values.dtype == bool)
     tables = {"seats": Table(game.seat_labels, seats)}
     if game.guests:

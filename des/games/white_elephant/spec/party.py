@@ -40,7 +40,9 @@ class PartySpec(Game):
     name: Name | None = Key("Name of the party", "It heads the rules card and the report.", m.BASICS, default=None)
     players: Count = Key("Guests", "How many are playing. It may be left out if they are named.", m.BASICS)
     gifts: Count | None = Key("Gifts", "By default, one for each guest. Any more stay wrapped.", m.BASICS, default=None)
-    guests: tuple[Name, ...] | None = Key("Guests' names", "With commas between.", m.BASICS, default=None)
+    guests: tuple[Name, ...] | None = Key(
+        "Guests' names", "With commas between, or pasted from a column.", m.BASICS, default=None
+    )
     """Two guests of one name get a warning, unless they share a household."""
     order: Annotated[Literal["as-listed", "random"], AnyCase] = Key(
         "Order of turns",
@@ -70,12 +72,13 @@ class PartySpec(Game):
     )
     timing: Timing = Key("Timing", "How long each move takes.", m.BASICS, default=Timing())
     card: CardText = Key("Rules card", "What else the card says.", m.CARD, default=CardText(), added=True)
-    measures: tuple[Literal["efficiency", "envy", "pareto_optimal", "stable_distance"], ...] = Key(
+    measures: tuple[Literal["top_third", "efficiency", "envy", "pareto_optimal", "stable_distance"], ...] = Key(
         "Also measure",
         "They take longer.",
         m.BASICS,
         default=(),
         choices={
+            "top_third": "Chance of a gift in the top third",
             "efficiency": "Share of the best total happiness",
             "envy": "Guests who envy another",
             "pareto_optimal": "Games that no trade could better",
@@ -157,7 +160,9 @@ class PartySpec(Game):
             raise BadName(f'"{who}" is not a seat. Use its number, from 1.', key, mend)
         places = [place for place, guest in enumerate(self.guests, 1) if name_key(guest) == name_key(who)]
         if not places:
-            raise BadName(f'no guest is named "{who}". {suggest(who, self.guests)}', key)
+            is_pair = " and " in who or "&" in who
+            advice = "Put a comma between two names." if is_pair else suggest(who, self.guests)
+            raise BadName(f'no guest is named "{who}". {advice}', key)
         if len(places) > 1:
             raise BadName(f'{len(places)} guests are named "{who}". Give each a name of their own.', key)
         return places[0]
@@ -256,6 +261,16 @@ class PartySpec(Game):
         return self.gifts or self.players
 
     @property
+    def top_third(self) -> int:
+        """How many gifts that is."""
+        return math.ceil(self.gift_count / 3)
+
+    @property
+    def costly_measures(self) -> list[str]:
+        """Those that consider other ways to hand out the gifts."""
+        return [name for name in self.measures if name != "top_third"]
+
+    @property
     def seat_strategies(self) -> list[Strategy | None]:
         """By seat, or by guest if they are listed by name. None for one who draws from the mix."""
         default = None if self.strategies.mix else self.strategies.default
@@ -310,5 +325,5 @@ class PartySpec(Game):
     @property
     def chunk_runs(self) -> int:
         work = self.gift_count * (self.players + self.rules.most_steals(self.players)) * (1 + 4 * self.rollouts)
-        cells = self.players * (4 * self.players if self.measures else 4)
+        cells = self.players * (4 * self.players if self.costly_measures else 4)
         return int(max(1, min(1e8 / work, 2e6 / cells, 20_000)))

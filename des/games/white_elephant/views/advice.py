@@ -8,9 +8,8 @@ from des.core.keys import get_key
 from des.core.units import NUMBER, PERCENT, TENTHS
 from des.core.wording import estimate, listed
 from des.games.white_elephant.game import WhiteElephant
-from des.games.white_elephant.planning.advice import Advice
-from des.games.white_elephant.planning.house_rules import VARIED
-from des.games.white_elephant.spec.house_rules import Rules
+from des.games.white_elephant.planning.advice import Advice, in_minutes
+from des.games.white_elephant.planning.house_rules import kept_keys
 from des.present.blocks import Block, Bullets, Column, Document, Facts, Grid, Listing, Offer, Section, Summary
 from des.present.general.results import INTERVALS
 
@@ -47,7 +46,7 @@ def _comparison(advice: Advice) -> list[Block]:
     )
     if advice.minutes:
         columns = {"rules": columns["rules"], "fits": Column("Fits")} | columns
-        key += f" Rules fit if 19 parties in 20 end within {advice.minutes:g} minutes."
+        key += f" Rules fit if 19 parties in 20 end within {in_minutes(advice.minutes)}."
     gists = Facts(zip(advice.table["rules"], advice.table["gist"], strict=True))
     return [Grid.of(advice.table, columns), key, gists, " ".join(advice.assumptions)]
 
@@ -77,7 +76,7 @@ def _what_to_change(advice: Advice, name: str, button: str) -> Iterator[Block]:
 
 
 def _what_stays(party: WhiteElephant) -> str:
-    kept = [f"rules.{key}" for key, value in party.rules if key not in VARIED and value != getattr(Rules(), key)]
+    kept = [f"rules.{key}" for key in kept_keys(party.rules)]
     labels = [f'"{_label(key)}"' for key in [*(["households"] if party.households else []), *kept]]
     return f"Your other settings stay, {listed(labels)} among them. " if labels else ""
 

@@ -19,7 +19,7 @@ def document(found: Equilibrium) -> Document:
     blocks: list[Block] = [
         Summary(found.answer),
         Bullets(found.strategies),
-        Section("Each seat", [standing_facts(seats), seats_grid(seats, columns)]),
+        Section("Each seat", [standing_facts(found.game, seats), seats_grid(seats, columns)]),
         Section("Assumptions", found.assumptions),
     ]
     basis = f"{found.runs:,} games, seed {found.seed}"

@@ -25,9 +25,9 @@ def document(page: HostPage) -> Document:
     )
     if not chosen["fits"]:
         length += f" That may be more than the {page.minutes:g} minutes that we have."
-    prize = "their favourite gift" if page.top == 1 else f"one of their {page.top} favourite gifts"
+    prize = "their favourite gift" if game.top_third == 1 else f"one of their {game.top_third} favourite gifts"
     chances = page.chances.assign(label=page.chances["seats"].map(seat_list)).reset_index(names="bar")
-    title, blind = f"Chance of {prize}", page.blind
+    title, blind = f"Chance of {prize}", game.top_third / game.gift_count
     columns = {"label": Column("Seat"), "chance": Column(title, PERCENT)}
     chart = Chart(title, partial(_draw, chances, blind, title), chances.copy, columns, x="chance", y="bar", height=2.5)
     cards = [rules_card(game, page.seed, "House rules")]

@@ -7,12 +7,13 @@ from des.core.wording import Quantity, estimate
 from des.experiments.result import Result
 from des.games.white_elephant.game import WhiteElephant
 from des.games.white_elephant.planning.review import Review
+from des.games.white_elephant.planning.scales import has_scales_by_seat
 from des.games.white_elephant.views import plots
 from des.games.white_elephant.views.card import how_to_play
 from des.games.white_elephant.views.seats import (
     MOST_BRIEF_SEATS,
-    best_and_worst,
     declared_columns,
+    luckiest_and_unluckiest,
     seat_list,
     seats_grid,
     standing_facts,
@@ -21,7 +22,7 @@ from des.games.white_elephant.views.words import assumptions, party_of
 from des.present.blocks import Block, Bullets, Chart, Column, Document, Fact, Facts, Grid, Section, Summary, in_full
 from des.present.general.results import about_result
 
-_COLUMNS = "utility", "favourite", "least_favourite"
+_COLUMNS = "utility", "top_third", "favourite", "least_favourite"
 
 
 def reviewed_document(review: Review) -> Document:
@@ -34,13 +35,14 @@ def document(result: Result, *further_charts: Chart) -> Document:
         f"The game takes {estimate(minutes, style=TENTHS)} minutes on average, and is over within "
         f"{estimate(minutes, 'p95', TENTHS)} minutes 19 times in 20. That is {game.basis_of_length}."
     )
+    shown = [name for name in _COLUMNS if name in seats]
     by_seat: list[Block] = [
         in_full(_what_utility_means(game, seats)),
-        standing_facts(seats),
-        seats_grid(seats, declared_columns(game, "seats", _COLUMNS)),
+        standing_facts(game, seats),
+        seats_grid(seats, declared_columns(game, "seats", shown)),
     ]
     blocks: list[Block] = [
-        Summary([*_fairness(seats), length]),
+        Summary([*_fairness(game, seats), length]),
         plots.seat_chart(result),
         plots.length_chart(result),
         *further_charts,
@@ -48,14 +50,14 @@ def document(result: Result, *further_charts: Chart) -> Document:
         Section("Which seat is best", by_seat),
     ]
     if game.order == "random" and "guests" in result.tables:
-        columns = {"guest": Column("Guest"), **declared_columns(game, "guests", _COLUMNS)}
+        columns = {"guest": Column("Guest"), **declared_columns(game, "guests", shown)}
         by_guest: list[Block] = [
             in_full("Over all the seats that each drew."),
             Grid.of(result.table("guests"), columns),
         ]
         blocks.append(Section("Each guest", by_guest, brief=game.players <= MOST_BRIEF_SEATS))
     if "strategies" in result.tables:
-        columns = {"strategy": Column("Strategy"), **declared_columns(game, "strategies", _COLUMNS)}
+        columns = {"strategy": Column("Strategy"), **declared_columns(game, "strategies", shown)}
         drawn = Grid.of(result.table("strategies"), columns)
         blocks.append(Section("Which strategy is best", [in_full("Over the seats that drew each one."), drawn]))
     assumed = Bullets([" ".join(how_to_play(game)), *assumptions(game)])
@@ -71,14 +73,15 @@ def _what_utility_means(game: WhiteElephant, seats: pd.DataFrame) -> str:
     )
 
 
-def _fairness(seats: pd.DataFrame) -> list[str]:
+def _fairness(game: WhiteElephant, seats: pd.DataFrame) -> list[str]:
     if len(seats) == 1:
         return ["There is one player, so nothing can be stolen."]
-    if (ends := best_and_worst(seats)) is None:
+    if (ends := luckiest_and_unluckiest(game, seats)) is None:
         return ["No seat is clearly better than another in these runs."]
     best, worst = ends
+    allowing = ", allowing for how high or low each guest rates" if has_scales_by_seat(game) else ""
     return [
-        f"The game favours {seat_list(best.level)}, and is hardest on {seat_list(worst.level)}.",
+        f"The game favours {seat_list(best.level)}, and is hardest on {seat_list(worst.level)}{allowing}.",
         f"Seat {best.row['seat']} goes home with their favourite gift {estimate(best.row, 'favourite', PERCENT)} of "
         f"the time, against {estimate(worst.row, 'favourite', PERCENT)} for seat {worst.row['seat']}.",
     ]

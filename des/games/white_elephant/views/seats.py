@@ -8,6 +8,7 @@ import pandas as pd
 
 from des.core.wording import Quantity, listed, shortened
 from des.games.white_elephant.game import WhiteElephant
+from des.games.white_elephant.planning.scales import on_one_scale, seats_to_compare
 from des.present.blocks import Column, Fact, Facts, Grid
 
 MOST_BRIEF_SEATS = 24
@@ -23,7 +24,7 @@ class Standing(NamedTuple):
     """The seats whose intervals overlap its own, itself among them."""
 
 
-def best_and_worst(seats: pd.DataFrame, figure: str = "utility") -> tuple[Standing, Standing] | None:
+def best_and_worst(seats: pd.DataFrame, figure: str) -> tuple[Standing, Standing] | None:
     """None unless the runs tell the two apart."""
     rows, low, high = seats.to_dict("records"), f"{figure}_low", f"{figure}_high"
     best, worst = rows[seats[figure].argmax()], rows[seats[figure].argmin()]
@@ -34,8 +35,14 @@ def best_and_worst(seats: pd.DataFrame, figure: str = "utility") -> tuple[Standi
     return Standing(best, level_with_best), Standing(worst, level_with_worst)
 
 
-def standing_facts(seats: pd.DataFrame) -> Facts:
-    if (ends := best_and_worst(seats)) is None:
+def luckiest_and_unluckiest(game: WhiteElephant, seats: pd.DataFrame) -> tuple[Standing, Standing] | None:
+    """By utility, with no credit to a seat for a guest who rates everything high."""
+    scaled = {f"scaled{end}": on_one_scale(game, seats[f"utility{end}"].to_numpy()) for end in ("", "_low", "_high")}
+    return best_and_worst(seats.assign(**scaled)[seats_to_compare(game)], "scaled")
+
+
+def standing_facts(game: WhiteElephant, seats: pd.DataFrame) -> Facts:
+    if (ends := luckiest_and_unluckiest(game, seats)) is None:
         return Facts([Fact("Best seat", "No clear one", headline="Best seat")])
     facts = []
     for label, (row, level) in zip(("Best seat", "Worst seat"), ends, strict=True):

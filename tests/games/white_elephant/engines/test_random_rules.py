@@ -218,7 +218,7 @@ def test_every_game_ends_by_the_rules_with_one_gift_each(game, seed):
 @examples(200)
 @given(games(strategies=BUILT_IN), SEEDS, st.integers(0, 10**9))
 def test_the_engines_agree_to_the_bit(game, seed, first):
-    game = game.vary({"measures": ["efficiency", "envy"]})
+    game = game.vary({"measures": ["top_third", "efficiency", "envy"]})
     slow, fast = (game.simulator(engine)(seed, range(first, first + 6)) for engine in ("simpy", "compiled"))
     np.testing.assert_equal(slow.metrics, fast.metrics)
     for name, table in slow.tables.items():

@@ -87,9 +87,9 @@ def test_a_time_limit_rules_out_what_overruns(advice):
 
 
 def test_when_nothing_fits_it_says_so_and_gives_the_shortest():
-    advice = des.advise(8, 1, runs=50, seed=1)
+    advice = des.advise(8, 0.5, runs=50, seed=1)
     assert "None of these rules" in advice.answer[1] and "Opening alone takes 6.0 minutes" in advice.answer[1]
-    assert advice.table["minutes_p95"].is_monotonic_increasing
+    assert advice.table["minutes_p95"].is_monotonic_increasing and len(advice.circles) == 2
 
 
 def test_another_aim_and_behaviour():
@@ -195,9 +195,36 @@ def test_a_house_rule_of_ones_own_is_kept():
     assert advice.table.at[0, "minutes"] == 3 * 45 / 60 and advice.to_json()["game_file"] is None
 
 
-def test_gifts_that_tie_for_the_top_third_all_count():
-    advice = des.advise(des.WhiteElephant(players=3, tastes={"values": [1, 5, 5]}), runs=20, seed=1)
-    assert advice.blind_chance == pytest.approx(2 / 3) == advice.table.at[0, "top_third"]
+def test_gifts_that_tie_share_the_places_in_the_top_third():
+    """Of the three best places, two are taken, and seven equal gifts share the third."""
+    party = des.WhiteElephant(players=9, tastes={"values": [100, 50, *[10] * 7]}, measures=["top_third"])
+    rows = des.run(party, 20, 1, workers=1).rows("seats")
+    assert rows["top_third"].tolist() == [1 if worth > 10 else 1 / 7 for worth in rows["utility"]]
+    best = des.advise(party, runs=200, seed=1).table.iloc[0]
+    assert best["top_third"] == pytest.approx(1 / 3) and best["worst_seat_top_third"] < 1 / 3
+
+
+def test_a_guest_who_rates_everything_low_is_not_the_unluckiest_seat():
+    ratings = np.random.default_rng(0).integers(1, 11, (6, 6)).astype(float)
+    modest = np.vstack([ratings[:-1], ratings[-1] / 4])
+    parties = [des.WhiteElephant(players=6, tastes={"ratings": table}) for table in (ratings, modest)]
+    one, other = (des.advise(party, runs=300, seed=1) for party in parties)
+    assert one.choice == other.choice
+    assert other.table.at[0, "worst_seat_top_third"] == pytest.approx(other.host_page().chances["chance"].min())
+    verdicts = {des.document(des.run(party, 2_000, 1, workers=1)).blocks[0].sentences[0] for party in parties}
+    assert len(verdicts) == 1 and "hardest on seat 6" not in verdicts.pop()
+
+
+def test_nor_is_one_who_rates_all_gifts_alike():
+    """The other two want different gifts, so each beats the one chance in three that the second seat always has."""
+    party = des.WhiteElephant(players=3, tastes={"ratings": [[1, 2, 3], [5, 5, 5], [3, 2, 1]]})
+    usual = des.advise(party, runs=500, seed=1, strategy="above-average").table.set_index("rules").loc["Usual rules"]
+    assert usual["worst_seat_top_third"] > 0.4
+
+
+def test_circles_and_quicker_opening_are_tried_together():
+    advice = des.advise(7, 3, runs=50, seed=1)
+    assert ", in 2 circles, opening in " in advice.choice and advice.table.at[0, "fits"]
 
 
 def test_a_promotion_gets_no_advice():

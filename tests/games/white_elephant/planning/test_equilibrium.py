@@ -6,7 +6,7 @@ import pytest
 import des
 from des.cli.app import main
 from des.games.white_elephant.engines import practice
-from des.games.white_elephant.planning import replies
+from des.games.white_elephant.planning import replies, thresholds
 
 slow = pytest.mark.slow  # Each compiles several loops.
 STRAIGHT_BACK = des.WhiteElephant(players=5, rules={"resteal": "not-straight-back"})
@@ -55,6 +55,22 @@ def test_a_gift_that_can_be_kept_has_a_threshold_of_its_own(five):
     last_round = five.table("thresholds").query("wrapped == 1 and seat == 5 and steals_left == 0")
     assert last_round["above"].tolist() == [pytest.approx(0.5, abs=0.05)]
     assert five.table("thresholds")["this_round"].any()
+
+
+@pytest.mark.parametrize(
+    ("passed", "stolen", "words"),
+    [
+        ([9, 9, 0, 0], [0, 0, 9, 9], "if worth over 2"),
+        ([0, 0, 9, 9], [9, 9, 0, 0], "if worth no more than 2"),
+        ([9, 0, 0, 9], [0, 9, 9, 0], "if worth over 1 but no more than 3"),
+        ([0, 0, 0, 0], [1, 1, 1, 1], "always"),
+        ([1, 1, 1, 1], [0, 0, 0, 0], "never"),
+        ([9, 9, 9, 9], [1, 1, 1, 1], "10% of the time, depending on the round and the other gifts"),
+        ([5, 5, 5, 4], [5, 5, 5, 6], "52% of the time, depending on the round and the other gifts"),
+    ],
+)
+def test_play_is_called_a_threshold_only_where_it_is_one(passed, stolen, words):
+    assert thresholds._when(np.array([1.0, 2, 3, 4]), np.array([passed, stolen])) == words
 
 
 @slow

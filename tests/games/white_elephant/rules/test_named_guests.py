@@ -95,6 +95,7 @@ def test_a_ratings_file_is_matched_to_the_guests_by_name(tmp_path):
     [
         ({"households": [["Host", "Ant"]]}, 'Did you mean "Aunt"'),
         ({"households": [["Host", "Aunt"], ["aunt", "Niece"]]}, "listed twice"),
+        ({"households": [["Host & Aunt"]]}, "Put a comma between"),
         ({"households": [["Host", 2]]}, "mixes names and seats"),
         ({"households": [["Host", "Aunt"], [2, 3]], "order": None}, "seat 2 is listed twice"),
         ({"households": [["Host", "Aunt"]], "guests": ["Host", "Aunt", "Aunt"]}, '2 guests are named "Aunt"'),

@@ -21,7 +21,7 @@ GAME = des.WhiteElephant(
     guests=["<b>Ann", "Bo", "Bo"],
     tastes={"values": [1, 20, 300]},
     strategies={"mix": ["always", "never"]},
-    measures=["efficiency", "envy", "pareto_optimal", "stable_distance"],
+    measures=["top_third", "efficiency", "envy", "pareto_optimal", "stable_distance"],
 )
 GIVEN = {"minutes": 5, "prefer": "balance", "run": 0, "runs": 200, "draw": None}
 GIVEN |= {"figure": "favourite", "marked": None, "seat": 2, "largest": 4}
