@@ -25,7 +25,7 @@ from .games.promotion.planning.odds import odds
 from .games.promotion.planning.reforecast import reforecast
 from .games.promotion.planning.stress import stress
 from .games.promotion.rules.prizes import Draw
-from .games.promotion.spec.parts import Prize
+from .games.promotion.spec.prizes import Prize
 from .games.promotion.spec.readers import read_actuals, read_earning, read_history, read_pieces
 from .games.white_elephant.game import WhiteElephant
 from .games.white_elephant.planning import fairness

@@ -29,6 +29,8 @@ class Declaration:
     """In the form's words: it names no key, TOML or flag."""
     mechanic: Mechanic | None = None
     """Every tool refuses a game that uses a key with none. A tool's own arguments need none."""
+    if_several: Mechanic | None = None
+    """A further mechanic, which it brings where it holds a table of values, or a list of more than one."""
     unit: str = ""
     choices: Mapping[str, str] = field(default_factory=dict)
     """The label of each choice, by its value."""
@@ -40,7 +42,7 @@ class Declaration:
     names_from: str = ""
     """The key of the list, such as the pieces, from which a form picks its names."""
     switches_on: bool = False
-    """Whether a form takes it as the switch of its table, so that the whole mechanic is off while it is blank."""
+    """Whether a form takes it as a switch of its table. The whole mechanic is off while every such key is blank."""
     added: bool = False
     """Whether an earlier release lacked it. At its default it is then not described, so old results still resume."""
 

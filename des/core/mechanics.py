@@ -1,6 +1,7 @@
 """Which keys of a game a tool understands. A tool never assumes that a key is harmless."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from des.core.declarations import Declaration, Mechanic, declaration
 from des.core.errors import InputError
@@ -13,7 +14,9 @@ def _keys_used(spec: Spec, prefix: str = "") -> Iterator[tuple[str, Declaration]
         value = getattr(spec, name)
         if value == declared.default:
             continue
-        yield prefix + name, declaration(type(spec), name)
+        yield prefix + name, (said := declaration(type(spec), name))
+        if said.if_several and (isinstance(value, Mapping) or (isinstance(value, tuple) and len(value) > 1)):
+            yield prefix + name, replace(said, mechanic=said.if_several)
         if isinstance(value, Mapping):
             value = tuple(value.values())
         for part in value if isinstance(value, tuple) else [value]:

@@ -23,6 +23,7 @@ from des.games.promotion.spec import parts, stored
 from des.games.promotion.spec.checks import CheckedSpec
 from des.games.promotion.spec.metrics import columns_of, metrics_of
 from des.games.promotion.spec.players import Forecast, Players, Trading
+from des.games.promotion.spec.prizes import Cap, GrandPrize, Prize
 from des.games.promotion.spec.so_far import SoFar
 from des.games.table_files import with_tables_read
 
@@ -52,8 +53,8 @@ class Promotion(CheckedSpec):
             game: str = ...,
             name: str | None = ...,
             pool: parts.Pool | Keys | None = ...,
-            prizes: Sequence[parts.Prize | Keys] = ...,
-            grand_prize: parts.GrandPrize | Keys | None = ...,
+            prizes: Sequence[Prize | Keys] = ...,
+            grand_prize: GrandPrize | Keys | None = ...,
             forecast: Forecast | Keys = ...,
             trading: Trading | Keys = ...,
             measures: Sequence[str] = ...,
@@ -64,7 +65,10 @@ class Promotion(CheckedSpec):
             tickets: parts.Tickets | Keys = ...,
             boosts: Sequence[parts.Boost | Keys] = ...,
             releases: Sequence[parts.Release | Keys] = ...,
-            pity: parts.Pity | Keys | None = ...,
+            pity: parts.Pity | Keys | Sequence[parts.Pity | Keys] | None = ...,
+            caps: Sequence[Cap | Keys] = ...,
+            budget: parts.Budget | Keys | None = ...,
+            followed_prize: str | None = ...,
             files: Keys = ...,
         ) -> None: ...
 
@@ -136,7 +140,9 @@ class Promotion(CheckedSpec):
     def chunk_runs(self) -> int:
         scale = max(1.0, self.forecast.turnout.high * max(1.0, self.forecast.intensity))
         work = scale * (self.forecast_pieces + self.players.count * self.days / 8)
-        work += sum(prize.moments.count for prize in self.prizes if prize.moments)
+        work += (
+            self.moments_in_all + scale * self.players.count * sum(len(self.drawing_days(p)) for p in self.prizes) / 8
+        )
         cells = 4 * (self.days + len(self.pieces) + len(self.prizes) + min(self.slots, self.forecast_pieces, 1_000))
         return int(np.clip(min(1e7 / work, 2e6 / cells), 1, 20_000))
 

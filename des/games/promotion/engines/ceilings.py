@@ -7,7 +7,7 @@ import numpy as np
 from des.core.mechanics import unhandled
 from des.games.promotion.spec.mechanics import MOST_PIECES, MOST_PLAYERS, MOST_SETS
 from des.games.promotion.spec.metrics import columns_of, metrics_of
-from des.games.promotion.spec.parts import GrandPrize, Prize
+from des.games.promotion.spec.prizes import Prize
 from des.games.promotion.spec.promotion import Needs, PromotionSpec
 from des.metrics.intervals import Limits
 from des.metrics.sums import RunningSums
@@ -21,8 +21,8 @@ class Ceilings:
         self.pool = sum(self.printed.values()) if self.printed else np.inf
         self.players = np.inf if unhandled(game, MOST_PLAYERS) else game.players.count
         self.pieces = min(self.pool, np.inf if unhandled(game, MOST_PIECES) else game.forecast_pieces)
-        self.listed: list[Prize | GrandPrize] = [*game.prizes, *([game.grand_prize] * 2 if game.grand_prize else [])]
-        self.claim_rates = np.array([getattr(prize, "claim_rate", 1.0) for prize in self.listed])
+        self.listed = game.prize_rows
+        self.claim_rates = np.array([prize.claims.mean for prize in self.listed], float)
 
     @cached_property
     def ways(self) -> list[list[Needs]]:
@@ -37,12 +37,15 @@ class Ceilings:
             drawn = np.floor(self.pieces / sum(ways[0].values())) if needs_full_sets else np.inf
             most.append(min(drawn, game.sets_printed(prize)) if needs_full_sets else np.inf)
         for row, prize in enumerate(game.prizes):
-            moments = prize.moments.count if prize.moments else np.inf
             caps = prize.per_player * self.players if prize.per_player else np.inf
-            most[row] = min(most[row], moments, caps, np.inf if prize.limit is None else prize.limit)
+            most[row] = min(most[row], caps, game.on_offer(prize))
         if board := game.grand_prize:
             finishers = min(most[-1], self.players)
-            most[-2:] = min(finishers, board.limit), max(finishers - board.limit, 0)
+            # A finisher who does not claim the grand prize has won it, and leaves it for the next.
+            most[-2:] = (
+                min(finishers, board.limit if board.claims.low == 1 else np.inf),
+                max(finishers - board.limit, 0),
+            )
         return np.array(most, float)
 
     @cached_property
@@ -52,6 +55,8 @@ class Ceilings:
         for prize, ways in zip(self.listed, self.ways, strict=True):
             if isinstance(prize, Prize) and prize.moments:
                 days.append(self.game.moment_days(prize)[0])
+            elif isinstance(prize, Prize) and prize.drawing:
+                days.append(self.game.drawing_days(prize)[0])
             elif released is not None and ways and not prize.buy_missing and not self.game.processes:
                 waits = [max(np.sum(released[:, piece] < copies) for piece, copies in way.items()) for way in ways]
                 days.append(1 + int(min(waits)))
@@ -62,11 +67,11 @@ class Ceilings:
     @cached_property
     def _paid(self) -> tuple[np.ndarray, np.ndarray]:
         """The least and the most that each prize costs."""
-        costs, board = np.array(self.game.prize_costs), self.game.grand_prize
-        least, most = np.zeros(len(costs)), np.where(costs * self.claim_rates, self.wins, 0) * costs
-        if board and board.guaranteed:
-            least[-2] = most[-2] = board.limit * costs[-2]
-        return least, most
+        costs, guaranteed = np.array(self.game.prize_costs), np.array(self.game.guaranteed_counts)
+        most = np.where(costs * self.claim_rates, self.wins, 0)
+        if board := self.game.grand_prize:
+            most[-2] = min(most[-2], board.limit)
+        return guaranteed * costs, np.where(guaranteed, guaranteed, most) * costs
 
     def limits(self, sums: RunningSums, table: str | None, column: str) -> Limits:
         game, today = self.game, self.game.so_far.day if self.game.so_far else 0
@@ -79,11 +84,17 @@ class Ceilings:
             so_far = sums.figures("days", "cost")
             spent = so_far["mean"][today - 1] if today and so_far["sd"][today - 1] == 0 else 0
             return np.maximum(least * (days == game.days), spent * (days >= today)), most
+        if game.budget and column == "total_cost":
+            least, most = (paid.sum() for paid in self._paid)
+            each = game.tickets.print_cost or 0
+            printing = (game.tickets_printed or 0) * each, (game.tickets_printed or self.pieces) * each if each else 0
+            return game.budget.total(least, printing[0], 0), game.budget.total(most, printing[1], self.wins.sum())
         if table == "prizes" and column == "cost":
             return self._paid
         unclaimed = np.where(self.claim_rates < 1, self.wins, 0)
         claimed = np.where(self.claim_rates > 0, self.wins, 0)
-        received = sum(wins * prize.value for wins, prize in zip(claimed, game.prizes, strict=False) if prize.value)
+        values = game.prize_values[: len(game.prizes)]
+        received = sum(wins * value for wins, value in zip(claimed, values, strict=False) if value)
         quitters = any(segment.quit_chance for segment in game.players.segments or ()) or game.processes
         most = {
             (None, "later_finishers"): self.wins[-1] if game.grand_prize else 0,

@@ -16,7 +16,7 @@ from des.games.promotion.rules.state import Extras, State
 from des.games.promotion.rules.tickets import PendingDraws, add_tickets, new_pending_draws
 from des.games.promotion.rules.visit import hand_out
 from des.games.promotion.spec.limits import MAX_EARNED
-from des.games.promotion.spec.parts import GrandPrize, Prize
+from des.games.promotion.spec.prizes import GrandPrize, Prize
 from des.games.promotion.spec.promotion import PromotionSpec
 
 _BATCH = 200
@@ -24,7 +24,7 @@ _BATCH = 200
 
 def rivals_of(game: PromotionSpec, prize: Prize | GrandPrize) -> list[Prize]:
     """The other prizes for which a collector may hand in pieces first. None matter unless one takes this prize's."""
-    rivals = [other for other in game.prizes if other.surrender and other.claim_rate and other is not prize]
+    rivals = [other for other in game.prizes if other.surrender and other.claims.high and other is not prize]
     taken = {piece for other in rivals for way in game.ways(other) for piece in way}
     return rivals if any(taken & set(way) and sum(way.values()) > 1 for way in game.ways(prize)) else []
 
@@ -53,9 +53,13 @@ def simulate_collectors(game: PromotionSpec, prize: Prize | GrandPrize, seed: in
 def _alone(game: PromotionSpec, prize: Prize | GrandPrize) -> tuple[PromotionSpec, int]:
     """The game of one buyer with no calendar, and the prize's number in it."""
     buying = prize.buy_missing and prize.buy_missing.model_copy(update={"chance": 1})
-    rivals, own = rivals_of(game, prize), prize.model_copy(update={"buy_missing": buying})
+    # Money plays no part, and the collector is taken to be of a segment that can win every prize.
+    unpaid = {"value": 0, "cost": None}
+    rivals, own = rivals_of(game, prize), prize.model_copy(update=unpaid | {"buy_missing": buying, "claim_rate": 1})
     prizes = [
-        own.model_copy(update={"limit": None}) if other is prize else other.model_copy(update={"buy_missing": None})
+        own.model_copy(update={"limit": None, "guaranteed": False})
+        if other is prize
+        else other.model_copy(update=unpaid | {"buy_missing": None})
         for other in game.prizes
         if other is prize or other in rivals
     ]

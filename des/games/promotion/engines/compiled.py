@@ -15,6 +15,7 @@ from des.games.promotion.engines.batches import Loop
 from des.games.promotion.engines.setup import Setup
 from des.games.promotion.rules import SOURCES
 from des.games.promotion.rules.calendar import at_place, new_buckets, player_of, sort_stamps, time_of
+from des.games.promotion.rules.drawings import hold_drawings, is_drawing_due
 from des.games.promotion.rules.hands import Hands
 from des.games.promotion.rules.ledger import Ledger, ledger_of_run
 from des.games.promotion.rules.prizes import NOTHING, Draw
@@ -43,8 +44,8 @@ def loop_of(game: PromotionSpec) -> Loop:
 
     def loop(setup: Setup, books: Ledger, seed: int, span: range) -> None:
         pending = new_pending_draws(_MOST_PENDING + setup.most_drawn)
-        # Where players may quit, each visit must know how the one before it ended.
-        full = 1 if setup.state.habits.quit_chance.any() else _MOST_PENDING
+        # Where players may quit or win free tickets, each visit must know how the one before it ended.
+        full = 1 if setup.state.habits.quit_chance.any() or game.has_free_tickets else _MOST_PENDING
         spare = np.empty_like(setup.state.calendar.stamps)
         scratch = Scratch(pending, full, spare, new_buckets(game.days, len(spare)), np.full(1, NOTHING))
         try:
@@ -97,12 +98,14 @@ def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]
             playing[0], ledger = first + index, ledger_of_run(books, index)
             players, visits = begin(state, extras, ledger, seed, first + index)
             sort_stamps(stamps, visits, spare, buckets)
-            line = made = 0
-            while line < lines or made < visits:
+            line, made, is_over = 0, 0, False
+            while not is_over:
                 filled, needs_drawing = 0, line == lines
                 while line < lines and filled < full:
                     filled, line = draw_as_scripted(state, extras, pending, filled, line, None), line + 1
                 while needs_drawing and made < visits and filled < full:
+                    if is_drawing_due(state.fine_print, time_of(stamps[as_index(made)])):
+                        break
                     if is_large and made + 2 * _AHEAD < visits:
                         _fetch(state, player_of(stamps[made + _AHEAD]), player_of(stamps[made + 2 * _AHEAD]))
                     stamp, made = stamps[as_index(made)], made + 1
@@ -111,6 +114,9 @@ def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]
                         stamp = at_place(stamp, extras.schedule.places[state.roster.next_visit[player]])
                     filled = visit(state, extras, ledger, pending, filled, player, time_of(stamp), 1, None)
                 hand_out(state, extras, ledger, pending, filled, needs_drawing, own_wins, None)
+                is_over = line == lines and made == visits
+                next_visit = state.habits.days if made == visits else time_of(stamps[as_index(made)])
+                hold_drawings(state, state.fine_print, ledger, players, next_visit, None)
             close(state, extras, ledger, players)
 
     return compile_loop(play, None if own_rules else SOURCES)

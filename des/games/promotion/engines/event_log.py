@@ -27,7 +27,7 @@ class EventLog:
         on_win: Callable[[str, int], None],
     ) -> None:
         self._game, self._env, self._events, self._on_win = game, env, events, on_win
-        self._pieces, self._prizes, self._costs = list(game.pieces), game.prize_names, game.prize_costs
+        self._pieces, self._prizes = list(game.pieces), game.prize_names
         self._left = left if game.print_order else None
         self._player = 0
 
@@ -56,11 +56,13 @@ class EventLog:
         self._left = None if self._left is None else self._left + copies
         self.write(event, piece=self._pieces[piece])
 
-    def drew(self, player: int, piece: int, opens_ticket: bool) -> None:
+    def drew(self, player: int, piece: int, opens_ticket: bool, is_open: bool) -> None:
         self._player = player
         if piece == NOTHING:
             self.write("refused", player)
             return
+        if opens_ticket and not is_open:
+            self.write("unopened", player)
         if opens_ticket and self._game.tickets.pieces > 1:
             self.write("ticket", player)
         self._left = self._left and self._left - 1
@@ -74,12 +76,33 @@ class EventLog:
         self._player = player
         self.write("passed", player, self._pieces[piece])
 
-    def won(self, prize: int, claimed: bool) -> None:
-        if prize >= len(self._game.prizes):
+    def won(self, prize: int, claimed: bool, cents: float) -> None:
+        if on_board := prize >= len(self._game.prizes):
             self.write("board finished", self._player)
-        event, amount = ("prize", self._costs[prize]) if claimed else ("prize unclaimed", 0)
+        event, amount = ("prize", cents / 100) if claimed else ("prize unclaimed", 0)
         self.write(event, self._player, prize=self._prizes[prize], amount=amount)
-        self._on_win(self._prizes[prize], self._player)
+        if claimed or not on_board:
+            self._on_win(self._prizes[prize], self._player)
+
+    def barred(self, prize: int) -> None:
+        self.write("prize barred", self._player, prize=self._prizes[prize])
+
+    def gave_tickets(self, prize: int, tickets: int) -> None:
+        for _ in range(tickets):
+            self.write("free ticket", self._player, prize=self._prizes[prize])
+
+    def ticket_finished(self, player: int) -> None:
+        self._player = player
+
+    def entered(self, prize: int, entries: int) -> None:
+        for _ in range(entries if self._events is not None else 0):
+            self.write("entry", self._player, prize=self._prizes[prize])
+
+    def drawing_held(self, prize: int) -> None:
+        self.write("drawing held", prize=self._prizes[prize])
+
+    def picked(self, hand: int) -> None:
+        self._player = hand
 
     def bought(self, prize: int, piece: int) -> None:
         self.write("bought", self._player, self._pieces[piece], self._prizes[prize])

@@ -1,5 +1,6 @@
 """What a promotion's figures could be, beyond what its runs show: their limits, and its rare prizes."""
 
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -19,8 +20,17 @@ from des.metrics.sums import RunningSums
 MISSED = " (missed)"
 """Ends the name of a prize that is nearly always won in full, where the rare thing is that it is not."""
 
-_PAYMENTS = {"name", "value", "cost", "later_value", "later_cost"}
-_COUNTS = {"later_finishers", "prizes_won", "prizes_claimed", "prizes_unclaimed", "visits_lost", "issued", "players"}
+_PAYMENTS = {"name", "value", "cost", "later_value", "later_cost", "budget"}
+_COUNTS = {
+    "later_finishers",
+    "prizes_won",
+    "prizes_claimed",
+    "prizes_unclaimed",
+    "visits_lost",
+    "issued",
+    "players",
+    "free_tickets",
+}
 
 
 class PromotionExtremes(Extremes):
@@ -34,7 +44,7 @@ class PromotionExtremes(Extremes):
 
         keys = unpaid(self.game.describe())
         prizes = [*keys.pop("prizes", ()), keys.pop("grand_prize", {})]
-        return repr([keys, self.game.prize_names, *map(unpaid, prizes)])
+        return repr([keys, self.game.prize_names, *map(unpaid, prizes), *map(self.game.may_win, self.game.prizes)])
 
     def limits(self, sums: RunningSums, table: str | None, column: str) -> Limits:
         return self.ceilings.limits(sums, table, column)
@@ -45,6 +55,14 @@ class PromotionExtremes(Extremes):
             return {}
         if (table, column) == (None, "cost"):
             return self._one_by_one(self._costs(sums))
+        if game.budget and column == "total_cost":
+            handling = self._counts(sums, "claimed", game.budget.per_claim)
+            return self._one_by_one(
+                {
+                    ending: replace(rare, size=(rare.size + handling[ending].size) * (1 + game.budget.contingency))
+                    for ending, rare in self._costs(sums).items()
+                }
+            )
         if table == "prizes" and column in ("cost", "wins", "claimed", "unclaimed"):
             return self._costs(sums) if column == "cost" else self._counts(sums, column)
         if (table, column) == ("days", "cost"):
@@ -79,10 +97,8 @@ class PromotionExtremes(Extremes):
         return {"": Rare(sizes, sums.mean("prizes", column), rate), MISSED: Rare(-sizes * share, missed, miss_rate)}
 
     def _costs(self, sums: RunningSums) -> dict[str, Rare]:
-        sizes, board = np.array(self.game.prize_costs), self.game.grand_prize
-        if board and board.guaranteed:  # it is paid either way
-            sizes[-2] = 0
-        return self._counts(sums, "claimed", sizes)
+        """A guaranteed prize is paid either way."""
+        return self._counts(sums, "claimed", np.where(self.game.guaranteed_counts, 0, self.game.prize_costs))
 
     def _one_by_one(self, rows: dict[str, Rare]) -> dict[str, Rare]:
         return {
@@ -110,6 +126,8 @@ class PromotionExtremes(Extremes):
             if name == GRAND_PRIZE:
                 size = np.where(last, prize.size, cost * min(1, self.ceilings.wins[row])) * can_fall
                 found[name] = Rare(size, sums.mean("days", "grand_prize_won"), partial(self._board_rate, sums))
+            elif game.guaranteed_counts[row] and cost:
+                found[name] = Rare(cost * can_fall * ~last, np.minimum(prize.seen, spent / cost), partial(rate, prize))
             elif prize.size:
                 found[name] = Rare(prize.size * can_fall, np.minimum(prize.seen, spent / cost), partial(rate, prize))
         return found
@@ -174,7 +192,7 @@ class PromotionExtremes(Extremes):
 
     @cached_property
     def _is_even(self) -> bool:
-        return not unhandled(self.game, PRIZE_RATE) and not any(p.moments or p.rule for p in self.game.prizes)
+        return not unhandled(self.game, PRIZE_RATE) and all(self.ceilings.ways)
 
     @cached_property
     def _wins_a_piece(self) -> np.ndarray:

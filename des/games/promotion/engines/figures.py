@@ -5,18 +5,16 @@ import numpy as np
 from des.core.model import Batch, Table
 from des.games.promotion.engines.setup import Setup
 from des.games.promotion.rules import ledger as entry
-from des.games.promotion.rules.hands import WON_GRAND_PRIZE
+from des.games.promotion.rules.hands import LATER_FINISHER, WON_GRAND_PRIZE
 from des.games.promotion.rules.ledger import Ledger
 from des.games.promotion.rules.prizes import BOARD_COUNTER
 from des.games.promotion.spec.metrics import metrics_of
 from des.games.promotion.spec.promotion import PromotionSpec
 
 
-def drawing_cents(game: PromotionSpec, wins: np.ndarray) -> np.ndarray:
-    """What the drawing at the close pays: each grand prize that nobody won, if they are guaranteed."""
-    if not (game.grand_prize and game.grand_prize.guaranteed):
-        return np.zeros(wins.shape[:-1])
-    return (game.grand_prize.limit - wins[..., -2]) * float(round(game.prize_costs[-2] * 100))
+def closing_cents(game: PromotionSpec, claimed: np.ndarray) -> np.ndarray:
+    """What the drawing at the close pays for each prize: the guaranteed stock that nobody has claimed."""
+    return np.maximum(np.array(game.guaranteed_counts) - claimed, 0) * np.rint(np.array(game.prize_costs) * 100)
 
 
 def top_tenth_share(setup: Setup, ledger: Ledger) -> float:
@@ -25,7 +23,8 @@ def top_tenth_share(setup: Setup, ledger: Ledger) -> float:
     players = ledger.counts[entry.PLAYERS]
     cents, board = hands.cents[:players], hands.counters[:players, BOARD_COUNTER]
     if setup.game.grand_prize:
-        cents = cents + (board > 0) * np.where(board == WON_GRAND_PRIZE, *prizes.terms["value"][prizes.grand :])
+        grand, later = prizes.terms["value"][prizes.grand :]
+        cents = cents + (board == WON_GRAND_PRIZE) * grand + (board == LATER_FINISHER) * later
     hand = roster.hand[:players]
     running = np.concatenate([[0], np.cumsum(np.sort(cents[hand] / roster.members[hand])[::-1])])
     return float(np.interp(players / 10, np.arange(players + 1), running) / running[-1]) if running[-1] else np.nan
@@ -33,10 +32,15 @@ def top_tenth_share(setup: Setup, ledger: Ledger) -> float:
 
 def figures(game: PromotionSpec, totals: np.ndarray, books: Ledger, measured: dict[str, np.ndarray]) -> Batch:
     """`totals` are the rows of the players table."""
-    printed, drawing = game.print_order, drawing_cents(game, books.wins)
+    printed, closing = game.print_order, closing_cents(game, books.claimed)
     by_day = books.day_cents.cumsum(axis=1)
-    by_day[:, -1] += drawing
+    by_day[:, -1] += closing.sum(axis=1)
     metrics = _metrics(game, books) | {"cost": by_day[:, -1] / 100} | measured
+    if game.budget:
+        metrics["total_cost"] = game.budget.total(metrics["cost"], metrics["print_cost"], metrics["prizes_claimed"])
+    if game.followed_prize:
+        first_won_at = books.first_won_at[:, game.prize_names.index(game.followed_prize)]
+        metrics |= {"followed_prize_won": np.isfinite(first_won_at), "followed_prize_day": _day(game, first_won_at)}
     days, by_total = np.arange(1, game.days + 1), books.by_total.transpose(1, 2, 0)
     tables = {
         "days": Table(
@@ -47,7 +51,7 @@ def figures(game: PromotionSpec, totals: np.ndarray, books: Ledger, measured: di
                 "pieces_issued": books.day_issued.cumsum(axis=1).T,
             },
         ),
-        "prizes": _prizes(game, books, drawing),
+        "prizes": _prizes(game, books, closing),
         "pieces": Table(
             {"piece": list(game.pieces), "printed": list(printed.values()) if printed else [None] * len(game.pieces)},
             {"issued": books.issued.T},
@@ -85,7 +89,7 @@ def _metrics(game: PromotionSpec, books: Ledger) -> dict[str, np.ndarray]:
         "grand_prize_won": won,
         "grand_prize_day": _day(game, won_at),
         "grand_prize_time": np.where(won, np.minimum(won_at, game.days), np.nan),
-        "later_finishers": books.wins[:, -1].copy() if game.grand_prize else np.zeros(len(won), np.int64),
+        "later_finishers": books.claimed[:, -1].copy() if game.grand_prize else np.zeros(len(won), np.int64),
         "stock_out": counts[entry.WANTED] > issued,
         "pieces_wanted": counts[entry.WANTED],
         "pieces_issued": issued,
@@ -98,6 +102,8 @@ def _metrics(game: PromotionSpec, books: Ledger) -> dict[str, np.ndarray]:
         "visits": counts[entry.VISITS],
         "visits_lost": counts[entry.VISITS_LOST],
         "tickets_issued": tickets,
+        "tickets_opened": counts[entry.OPENED],
+        "free_tickets": counts[entry.FREE_TICKETS],
         "active_players": counts[entry.ACTIVE],
         "winless_share_of_active": _share(counts[entry.WINLESS_ACTIVE], counts[entry.ACTIVE]),
         "revenue": counts[entry.TICKETS_SOLD] * float(game.tickets.price or 0),
@@ -108,10 +114,11 @@ def _metrics(game: PromotionSpec, books: Ledger) -> dict[str, np.ndarray]:
     }
 
 
-def _prizes(game: PromotionSpec, books: Ledger, drawing: np.ndarray) -> Table:
-    cents = books.claimed * np.rint(np.array(game.prize_costs) * 100)
-    if game.grand_prize:
-        cents[:, -2] += drawing
+def _prizes(game: PromotionSpec, books: Ledger, closing: np.ndarray) -> Table:
+    cents = closing + (books.cents if game.has_tiers else books.claimed * np.rint(np.array(game.prize_costs) * 100))
+    first_won_at = books.first_won_at.T.copy()
+    if game.grand_prize:  # The bulk engine notes only this time.
+        first_won_at[-2] = books.won_at[:, 0]
     columns = {
         "wins": books.wins.T,
         "claimed": books.claimed.T,
@@ -122,8 +129,11 @@ def _prizes(game: PromotionSpec, books: Ledger, drawing: np.ndarray) -> Table:
         gone_at = books.sold_out_at.T.copy()
         gone_at[[index for index, prize in enumerate(game.prizes) if prize.limit == 0]] = 0
         columns |= {"sold_out": np.isfinite(gone_at), "sold_out_day": _day(game, gone_at), "unpaid": books.unpaid.T}
+    columns["first_day"] = _day(game, first_won_at)
+    if game.has_drawings:
+        columns["entries"] = books.entries.T
     return Table(
-        {"prize": game.prize_names, "value": game.prize_values}, columns, shares=frozenset({"wins", "claimed"})
+        {"prize": game.prize_names, "value": game.single_values}, columns, shares=frozenset({"wins", "claimed"})
     )
 
 

@@ -8,13 +8,13 @@ from des.core.errors import failure
 from des.core.global_generators import global_generators
 from des.games.promotion.engines.batches import Loop, in_batches
 from des.games.promotion.engines.event_log import Events, as_frame
-from des.games.promotion.engines.figures import drawing_cents
+from des.games.promotion.engines.figures import closing_cents
 from des.games.promotion.engines.run_data import RunData
 from des.games.promotion.engines.setup import Setup
 from des.games.promotion.engines.world import World
 from des.games.promotion.rules.ledger import Ledger, ledger_of_run
 from des.games.promotion.rules.run import close
-from des.games.promotion.spec.promotion import GRAND_PRIZE, PromotionSpec
+from des.games.promotion.spec.promotion import PromotionSpec
 
 
 def loop_of(game: PromotionSpec, events: Events | None = None) -> Loop:
@@ -28,8 +28,9 @@ def loop_of(game: PromotionSpec, events: Events | None = None) -> Loop:
                 except Exception as error:
                     raise failure(game.title, seed, run, error) from error
                 close(data.state, data.extras, data.ledger, data.players)
-                if data.log and (cents := drawing_cents(game, books.wins[index])):
-                    data.log.write("drawing", prize=GRAND_PRIZE, amount=float(cents) / 100)
+                for name, cents in zip(game.prize_names, closing_cents(game, books.claimed[index]), strict=True):
+                    if data.log and cents:
+                        data.log.write("drawing", prize=name, amount=float(cents) / 100)
 
     return loop
 

@@ -69,9 +69,12 @@ class RunData:
 def _for_python(data: Any) -> Any:
     """The same memory, through views that give Python's own numbers: NumPy's are several times slower one by one.
 
-    Tables with named columns never change, so they are copied.
+    Tables with named columns do not change once a run has begun, so they are copied.
     """
     if isinstance(data, np.ndarray):
         names = data.dtype.names
-        return [dict(zip(names, row, strict=True)) for row in data.tolist()] if names else data.data
+        if not names:
+            return data.data
+        rows = [dict(zip(names, row, strict=True)) for row in data.ravel().tolist()]
+        return rows if data.ndim == 1 else dict(zip(np.ndindex(data.shape), rows, strict=True))
     return type(data)(*map(_for_python, data)) if hasattr(data, "_fields") else data

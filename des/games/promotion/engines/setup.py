@@ -6,21 +6,24 @@ from fractions import Fraction
 import numpy as np
 
 from des.core.errors import InputError
+from des.core.mechanics import check_handled
 from des.games.promotion.engines.pace import Outlook, infer_outlook
 from des.games.promotion.rules import calendar
 from des.games.promotion.rules.buying import new_buying
 from des.games.promotion.rules.calendar import new_calendar
-from des.games.promotion.rules.crowd import PURPOSES, Crowd, new_roster
+from des.games.promotion.rules.crowd import KEYS_OF_A_RUN, Crowd, new_roster
+from des.games.promotion.rules.fine_print import new_fine_print
 from des.games.promotion.rules.hands import new_hands
 from des.games.promotion.rules.ledger import Ledger, new_ledgers
 from des.games.promotion.rules.pity import new_pity
-from des.games.promotion.rules.pool import new_pool
-from des.games.promotion.rules.prizes import Prizes, new_prizes
+from des.games.promotion.rules.pool import new_pool, unlimited_pools
+from des.games.promotion.rules.prizes import new_prizes
 from des.games.promotion.rules.rows import Rows, rows_of
 from des.games.promotion.rules.schedule import new_schedule
 from des.games.promotion.rules.spares import new_spares
 from des.games.promotion.rules.state import Extras, Script, State
 from des.games.promotion.spec.limits import MAX_EARNED, MAX_SIMULATED_PIECES, MAX_SIMULATED_PLAYERS
+from des.games.promotion.spec.mechanics import REFORECAST
 from des.games.promotion.spec.pieces import decimal
 from des.games.promotion.spec.promotion import PromotionSpec
 
@@ -65,6 +68,7 @@ def check_size(game: PromotionSpec) -> None:
 
 def _check_crowd(game: PromotionSpec, players: float, pieces: float) -> None:
     ways = 1 + bool(game.grand_prize) + sum(len(game.ways(prize)) for prize in game.prizes)
+    ways += 2 * (len(game.caps) + sum(prize.drawing is not None for prize in game.prizes))
     for what, count, limit in (
         ("players", players, MAX_SIMULATED_PLAYERS),
         ("pieces earned", pieces, MAX_SIMULATED_PIECES),
@@ -91,8 +95,8 @@ def set_up(game: PromotionSpec, seed: int) -> Setup:
     if most_drawn > MAX_DRAWN:
         raise InputError(f"with these tickets and boosts, one player could draw over {MAX_DRAWN:,} pieces.", "players")
     largest = max(most_drawn * min(game.trading.group_size, players), prizes.ways["size"].max())
-    # Narrow counts halve a big game's memory. A user's process may hand out any number of pieces.
-    dtype = np.int16 if largest < 2**15 - 1 and not game.processes else np.int32
+    # Narrow counts halve a big game's memory. A user's process, or free tickets, may hand out any number.
+    dtype = np.int16 if largest < 2**15 - 1 and not (game.processes or game.has_free_tickets) else np.int32
     share, turnout = Fraction(decimal(game.trading.share)).limit_denominator(10**9), game.forecast.turnout
     crowd = Crowd(
         rows.expected,
@@ -101,32 +105,41 @@ def set_up(game: PromotionSpec, seed: int) -> Setup:
         game.trading.group_size,
         np.full(players if outlook else 0, -1),
     )
+    fine_print = new_fine_print(game, prizes, roster := new_roster(players))
+    if fine_print and game.so_far:
+        check_handled(game, REFORECAST)
     state = State(
         crowd,
         rows.habits,
         script,
         prizes,
         row_of_total=totals.searchsorted(np.arange(totals[-1] + 1)),
-        keys=np.zeros(PURPOSES.stop, np.uint64),
-        roster=new_roster(players),
+        keys=np.zeros(KEYS_OF_A_RUN, np.uint64),
+        roster=roster,
         calendar=new_calendar(visits, game.days),
         pool=new_pool(game),
         hands=new_hands(prizes, players, dtype),
+        fine_print=fine_print,
     )
-    return Setup(game, state, _extras(game, prizes, players, visits), totals, most_drawn, outlook)
+    return Setup(game, state, _extras(game, state, players, visits), totals, most_drawn, outlook)
 
 
-def _extras(game: PromotionSpec, prizes: Prizes, players: int, visits: int) -> Extras | None:
+def _extras(game: PromotionSpec, state: State, players: int, visits: int) -> Extras | None:
     tickets, spares, schedule = game.tickets, new_spares(game, players), new_schedule(game, visits)
+    has_tickets = tickets.pieces > 1 or tickets.price or tickets.slots
     timed = game.boosts or game.releases or len(schedule.timed)
-    if not (tickets.pieces > 1 or tickets.price or timed or game.pity or len(spares.friend) or game.has_buyers):
+    if not (has_tickets or timed or game.pity or len(spares.friend) or game.has_buyers or state.fine_print):
         return None
-    set_aside, pity, buying = (
+    return Extras(
+        tickets.pieces,
+        tickets.distinct,
         np.zeros(tickets.pieces, np.int64),
+        unlimited_pools(game.ratios_by_place if tickets.slots else [], len(game.pieces)),
+        schedule,
         new_pity(game, players),
-        new_buying(game, prizes, players),
+        spares,
+        new_buying(game, state.prizes, players),
     )
-    return Extras(tickets.pieces, tickets.distinct, set_aside, schedule, pity, spares, buying)
 
 
 def with_top_tenth(rows: Rows, scale: float) -> np.ndarray:

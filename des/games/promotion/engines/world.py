@@ -14,6 +14,7 @@ from des.core.streams import generator
 from des.experiments.precision import whole_number
 from des.games.promotion.engines.event_log import EventLog
 from des.games.promotion.engines.run_data import RunData
+from des.games.promotion.rules.drawings import hold_drawings
 from des.games.promotion.rules.pool import add_copies, copies_left, pieces_left
 from des.games.promotion.rules.schedule import release_due
 from des.games.promotion.rules.tickets import add_tickets, draw_as_scripted
@@ -127,7 +128,7 @@ class Prizes:
         return self._data.ledger.wins[pick("prize", prize, self._position)]
 
     def won(self, prize: str) -> simpy.Event:
-        """An event for the next win of this prize, claimed or not. Its value is the winner's number."""
+        """An event for the next win of this prize, claimed or not, but for an unclaimed board. Its value is the winner."""
         pick("prize", prize, self._position)
         return self._awaited.setdefault(prize, self._env.event())
 
@@ -172,6 +173,7 @@ class World:
         for process in self.game.processes:
             env.process(process(self))
         env.process(self._actuals())
+        env.process(self._drawings())
         for player, times in zip(self.everyone, data.visit_times, strict=True):
             env.process(player.live(times))
         env.timeout(self.game.days)
@@ -186,6 +188,12 @@ class World:
             yield self.env.timeout(time - self.env.now)
             drawn = draw_as_scripted(data.state, data.extras, data.pending, 0, line, data.log)
             hand_out(data.state, data.extras, data.ledger, data.pending, drawn, False, data.own_wins, data.log)
+
+    def _drawings(self) -> Process:
+        data, fine_print = self._data, self._data.state.fine_print
+        for drawing in fine_print.drums.drawings[:-1] if fine_print else ():
+            yield self.env.timeout(drawing["time"] - self.env.now)
+            hold_drawings(data.state, fine_print, data.ledger, self.players, drawing["time"], data.log)
 
     def player(self, number: int) -> Player:
         if not 0 <= number < self.players:

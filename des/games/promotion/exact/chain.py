@@ -1,4 +1,4 @@
-"""A hand followed draw by draw, for distinct tickets, pity and buying, under which its pieces are no plain sample.
+"""A hand followed draw by draw, for distinct tickets, slots, pity and buying, which make it no plain sample.
 
 The hand is a table of chances with an axis for each group of pieces that matter. Like pieces, of which one copy is
 enough, share an axis that counts the kinds held: an album of 682 stickers has 683 states.
@@ -8,12 +8,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from des.games.promotion.exact.hand_odds import TooLarge
-from des.games.promotion.rules.pity import new_pity, pity_chance
+from des.games.promotion.exact.pity_states import PityStates, Side, sides_of
 from des.games.promotion.spec.promotion import Needs, PromotionSpec
 
 _MOST_STATES, _MOST_TICKET_PATHS = 2_000_000, 300_000
@@ -22,12 +22,17 @@ OnTicket = tuple[int, ...]
 """The pieces so far on a distinct ticket, by axis."""
 
 
-def draw_terms(game: PromotionSpec) -> list[tuple[float, bool, bool]]:
-    """By piece, all that decides how it is drawn: its weight, whether pity gives it, and whether it is guaranteed."""
-    rare = set(game.positions(game.pity.pieces) if game.pity else ())
-    weights = (game.print_order or game.pieces).items()
-    guarantee = game.pity and game.pity.guarantee
-    return [(float(weight), piece in rare, name == guarantee) for piece, (name, weight) in enumerate(weights)]
+class DrawTerms(NamedTuple):
+    """All that decides how a piece is drawn."""
+
+    weights: tuple[float, ...]
+    """Its copies or its ratio. With slots, there is one for each place on a ticket."""
+    side: Side
+
+
+def draw_terms(game: PromotionSpec) -> list[DrawTerms]:
+    places = [list(map(float, printed.values()))] if (printed := game.print_order) else game.ratios_by_place
+    return list(map(DrawTerms, zip(*places, strict=True), sides_of(game)))
 
 
 class HandChain:
@@ -42,30 +47,32 @@ class HandChain:
             groups[(self._draw_terms[piece], roles[piece]) if depth == 1 and piece in roles else piece].append(piece)
         self.axes = list(groups.values())
         self.shape = tuple(len(axis) * depths[axis[0]] + 1 for axis in self.axes)
-        self._hits = _pity_chances(game) if game.pity else None
-        self._memory = () if self._hits is None else (2, len(self._hits))
-        if math.prod(self.shape + self._memory) > _MOST_STATES:
+        self._pity = PityStates(game) if game.pity else None
+        self._memory = (self._pity.size,) if self._pity else ()
+        is_distinct = game.tickets.distinct and self.ticket > 1
+        if math.prod(self.shape + self._memory) > _MOST_STATES or (is_distinct and game.tickets.slots):
             raise TooLarge
         self.held = np.ogrid[tuple(map(slice, self.shape))]
-        self._distinct = self._ticket_paths() if game.tickets.distinct and self.ticket > 1 else None
+        self._distinct = self._ticket_paths() if is_distinct else None
         self._used = int(game.print_order is not None)
-        self._total = math.fsum(weight for weight, _, _ in self._draw_terms)
-        self._advancing = [self._weight_that_advances(axis) for axis in range(len(self.axes))]
-        self._sides = self._pity_sides() if game.pity else []
-        steps = self.ticket * len(self.axes) * (3 if game.pity else 1)
+        places, axes = range(len(self._draw_terms[0].weights)), range(len(self.axes))
+        self._totals = [math.fsum(terms.weights[place] for terms in self._draw_terms) for place in places]
+        self._advancing = [[self._weight_that_advances(axis, place) for axis in axes] for place in places]
+        self._sides = self._pity_sides(self._pity) if self._pity else []
+        steps = self.ticket * len(self.axes) * max(1, len(self._sides))
         if self._distinct:
             steps = sum(len(moves) for place in self._distinct for moves in place.values())
         self.work = steps * (math.prod(self.shape + self._memory) + _COST_OF_A_STEP)
         """For one ticket."""
 
     def empty(self) -> np.ndarray:
-        """A new hand. With pity, two axes come first: whether the guarantee is owed, and the draws since a hit."""
+        """A new hand. With pity, an axis for the state of the counters comes first."""
         hand = np.zeros(self._memory + self.shape)
-        hand.flat[0] = 1
+        hand.flat[self._pity.first * math.prod(self.shape) if self._pity else 0] = 1
         return hand
 
     def without_memory(self, hand: np.ndarray) -> np.ndarray:
-        return hand.sum(axis=(0, 1)) if self._memory else hand
+        return hand.sum(axis=0) if self._memory else hand
 
     def missing(self, needs: Needs) -> np.ndarray:
         """The pieces that each state lacks. `needs` takes in the whole of each axis that it touches."""
@@ -76,11 +83,13 @@ class HandChain:
 
     def draw(self, hands: dict[OnTicket, np.ndarray], drawn: int) -> dict[OnTicket, np.ndarray]:
         """The hand after one more piece, given the number `drawn` before it. Between tickets its only key is ()."""
-        if self._hits is not None:
-            return {(): self._draw_with_pity(hands[()], self._hits)}
+        if self._pity:
+            return {(): self._draw_with_pity(hands[()])}
         if not self._distinct:
-            left = self._total - self._used * drawn
-            return {(): self._step(hands[()], [weight / left for weight in self._advancing])} if left > 0 else hands
+            place = drawn % len(self._totals)
+            if (left := self._totals[place] - self._used * drawn) <= 0:
+                return hands
+            return {(): self._step(hands[()], [weight / left for weight in self._advancing[place]])}
         after: dict[OnTicket, np.ndarray] = {}
         for on_ticket, hand in hands.items():
             for then, axis, same, new in self._distinct[drawn % self.ticket][on_ticket]:
@@ -112,9 +121,9 @@ class HandChain:
             hands = self.draw(hands, opened * self.ticket + place)
         return hands[()]
 
-    def _weight_that_advances(self, axis: int) -> np.ndarray:
+    def _weight_that_advances(self, axis: int, place: int) -> np.ndarray:
         (first, *others), held = self.axes[axis], self.held[axis]
-        weight, top = self._draw_terms[first][0], self.shape[axis] - 1
+        weight, top = self._draw_terms[first].weights[place], self.shape[axis] - 1
         return weight * (top - held) if others else np.maximum(weight - self._used * held, 0) * (held < top)
 
     def _step(self, hand: np.ndarray, chances: Sequence[np.ndarray]) -> np.ndarray:
@@ -123,33 +132,24 @@ class HandChain:
             _advance(after, hand * chance, axis - len(self.axes))
         return after
 
-    def _pity_sides(self) -> list[tuple[float, list[np.ndarray]]]:
-        """For the common pieces, the guaranteed one and the other pity pieces: their weight, and each axis's chance."""
+    def _pity_sides(self, pity: PityStates) -> list[tuple[Any, list[np.ndarray]]]:
+        """For each side: how it moves the counters, and the chance that one of its pieces advances each axis."""
         sides = []
-        for side in (False, False), (True, True), (True, False):
-            total = math.fsum(terms[0] for terms in self._draw_terms if terms[1:] == side)
-            on_side = (self._draw_terms[axis[0]][1:] == side for axis in self.axes)
-            sides.append(
-                (total, [on * weight / (total or 1) for on, weight in zip(on_side, self._advancing, strict=True)])
-            )
+        for side, moves in pity.moves.items():
+            on_side = (self._draw_terms[axis[0]].side == side for axis in self.axes)
+            chances = [on * weight / pity.weights[side] for on, weight in zip(on_side, self._advancing[0], strict=True)]
+            sides.append((moves, chances))
         return sides
 
-    def _draw_with_pity(self, hand: np.ndarray, hits: np.ndarray) -> np.ndarray:
-        (_, common), (sure, guaranteed), (unsure, others) = self._sides
-        hits = hits.reshape(-1, *[1] * len(self.axes))
-        (free, owed), missed = (hand * hits).sum(axis=1), self._step(hand * (1 - hits), common)
-        after = np.zeros_like(hand)
-        after[:, 1:] = missed[:, :-1]
-        after[:, -1] += missed[:, -1]
-        after[0, 0] += self._step(owed + free * sure / (sure + unsure), guaranteed)
-        after[int(sure > 0), 0] += self._step(free * unsure / (sure + unsure), others)
-        return after
+    def _draw_with_pity(self, hand: np.ndarray) -> np.ndarray:
+        by_state = hand.reshape(len(hand), -1)
+        return np.sum([self._step((moves @ by_state).reshape(hand.shape), on) for moves, on in self._sides], axis=0)
 
     def _ticket_paths(self) -> list[dict[OnTicket, list[tuple[OnTicket, int | None, np.ndarray, np.ndarray]]]]:
         """By place on a ticket and what is on it: (what then is, the axis, the chances of an old kind and a new)."""
         followed = {piece for axis in self.axes for piece in axis}
-        rest = Counter(terms[0] for piece, terms in enumerate(self._draw_terms) if piece not in followed)
-        groups = [(self._draw_terms[axis[0]][0], len(axis)) for axis in self.axes] + list(rest.items())
+        rest = Counter(terms.weights[0] for piece, terms in enumerate(self._draw_terms) if piece not in followed)
+        groups = [(self._draw_terms[axis[0]].weights[0], len(axis)) for axis in self.axes] + list(rest.items())
         paths, tickets, size = [], {tuple[int, ...](): 1.0}, len(self.axes)
         for place in range(self.ticket):
             if len(tickets) * len(groups) > _MOST_TICKET_PATHS:
@@ -185,16 +185,3 @@ class HandChain:
 def _advance(hand: np.ndarray, moving: np.ndarray, axis: int) -> None:
     """Add `moving` to `hand`, one step on along an axis that is counted from the end."""
     hand.swapaxes(axis, 0)[1:] += moving.swapaxes(axis, 0)[:-1]
-
-
-def _pity_chances(game: PromotionSpec) -> np.ndarray:
-    """Of a pity piece, by the draws since the last. The final entry holds from then on."""
-    assert game.pity
-    pity, chances = new_pity(game, 0), []
-    for draw in count(1):
-        chances.append(pity_chance(pity, draw))
-        if chances[-1] == 1 or not (game.pity.hard or game.pity.step):
-            break
-        if draw > _MOST_STATES / 20:
-            raise TooLarge
-    return np.array(chances)

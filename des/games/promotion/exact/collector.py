@@ -11,7 +11,7 @@ from des.games.promotion.exact.first_win import FirstWin
 from des.games.promotion.exact.hand_odds import TooLarge
 from des.games.promotion.exact.ticket_odds import is_plain_sample
 from des.games.promotion.exact.waiting import Wait
-from des.games.promotion.spec.parts import GrandPrize, Prize
+from des.games.promotion.spec.prizes import GrandPrize, Prize
 from des.games.promotion.spec.promotion import PromotionSpec
 
 _QUICK, _MOST_WORK = 3e8, 1.5e9  # table cells
@@ -44,7 +44,7 @@ def finish_of(game: PromotionSpec, prize: Prize | GrandPrize) -> Finish:
     """Raises TooLarge if the sums are out of reach. A printed pool must not have distinct tickets."""
     terms = game.ways(prize), prize.buy_missing.up_to if prize.buy_missing else 0, game.for_sale(prize)
     wait, tickets = None, 0
-    if not game.pity:
+    if not (game.pity or game.tickets.slots):
         with suppress(TooLarge):
             wait = Wait(game, *terms)
             tickets = int(wait.horizon) // game.tickets.pieces + 1

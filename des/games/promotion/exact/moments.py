@@ -7,7 +7,7 @@ from scipy.special import exprel
 
 from des.games.promotion.exact.earning import Earning
 from des.games.promotion.rules.schedule import SECONDS_A_DAY
-from des.games.promotion.spec.parts import Prize
+from des.games.promotion.spec.prizes import Prize
 from des.games.promotion.spec.promotion import PromotionSpec
 
 
@@ -39,13 +39,14 @@ class _Timed(NamedTuple):
 def _timed(game: PromotionSpec, prize: Prize) -> _Timed:
     assert prize.moments
     (first, last), seconds = game.moment_days(prize), prize.moments.window or np.inf
-    return _Timed(prize, prize.moments.count, first - 1, last, min(seconds / SECONDS_A_DAY, game.days - first + 1))
+    return _Timed(prize, game.moment_count(prize), first - 1, last, min(seconds / SECONDS_A_DAY, game.days - first + 1))
 
 
 def most_a_ticket(game: PromotionSpec, prize: Prize, tickets: float) -> float:
     """Bounds the share of so many tickets that win: there are only so many moments, and each waits so long."""
-    timed = _timed(game, prize)
-    return min(1.0, timed.stock / max(tickets, 1), timed.rate * timed.window)
+    assert prize.moments
+    timed, (_, hours_last) = _timed(game, prize), prize.moments.part_of_day
+    return min(1.0, timed.stock / max(tickets, 1), timed.rate / hours_last * timed.window)
 
 
 def moment_wins(game: PromotionSpec, earning: Earning) -> dict[str, MomentWins]:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from des.core.model import Solved
 from des.games.promotion.spec.metrics import metrics_of
+from des.games.promotion.spec.parts import Budget
 from des.games.promotion.spec.promotion import PromotionSpec
 
 _MOST_NAMES = 6
@@ -16,10 +17,15 @@ class PartialSolution:
     def __init__(self, game: PromotionSpec, totals: np.ndarray) -> None:
         printed, dates = game.print_order, {"date": game.dates} if game.start else {}
         stock = " sold_out sold_out_day unpaid" if game.has_stock else ""
+        entries = " entries" if game.has_drawings else ""
         self.metrics = dict.fromkeys(metrics_of(game), np.nan)
         self.tables = {
             "days": _blank("grand_prize_won cost pieces_issued", day=range(1, game.days + 1), **dates),
-            "prizes": _blank(f"wins claimed unclaimed cost{stock}", prize=game.prize_names, value=game.prize_values),
+            "prizes": _blank(
+                f"wins claimed unclaimed cost{stock} first_day{entries}",
+                prize=game.prize_names,
+                value=game.single_values,
+            ),
             "pieces": _blank("issued", piece=list(game.pieces), printed=printed and list(printed.values())),
             "players": _blank("players prize finished", pieces=totals),
         }
@@ -45,6 +51,13 @@ class PartialSolution:
     def approximate(self, names: str, remark: str = "") -> None:
         self._rough |= dict.fromkeys(names.split())
         self._remarks[remark] = None
+
+    def add_up(self, budget: Budget) -> None:
+        """The total cost is linear in its parts, so its mean follows from theirs."""
+        parts = {name: self.metrics.get(name, 0) for name in ("cost", "print_cost", "prizes_claimed")}
+        self.give(total_cost=budget.total(*parts.values()))
+        if parts.keys() & self._rough.keys():
+            self.approximate("total_cost")
 
     def answer(self, advice: str) -> Solved:
         gaps = [f"{_some(list(what))}: not given, because {why}. {advice}" for why, what in self._gaps.items()]

@@ -12,7 +12,7 @@ from des.games.promotion.exact.hand_odds import TooLarge
 from des.games.promotion.exact.moments import MomentWins, moment_wins
 from des.games.promotion.exact.partial import PartialSolution
 from des.games.promotion.exact.ticket_odds import TicketOdds, is_plain_sample, most_sets
-from des.games.promotion.spec.parts import GrandPrize, Prize
+from des.games.promotion.spec.prizes import GrandPrize, Prize
 from des.games.promotion.spec.promotion import PromotionSpec
 
 PROMISE = 0.005
@@ -49,16 +49,17 @@ class Payout:
         game, found = self.game, self.found
         timed = {} if self.unfair else moment_wins(game, self.earning)
         paid, worth, timed_cost, wins = np.zeros(len(self.unknown)), np.zeros(len(self.unknown)), 0.0, []
-        for prize, cost in zip(counted("Working out the prizes", game.prizes), game.prize_costs, strict=False):
+        prizes = counted("Working out the prizes", game.prizes)
+        for prize, cost, value in zip(prizes, game.prize_costs, game.prize_values, strict=False):
             by_size = self.unknown if prize.moments else self._wins_by_size(prize)
-            worth += _times(prize.claim_rate * prize.value, by_size)
+            worth += _times(prize.claims.mean * value, by_size)
             if prize.moments:
                 wins.append(self._moments_won(prize, timed.get(prize.name)))
-                timed_cost += float(_times(prize.claim_rate * cost, wins[-1]))
+                timed_cost += float(_times(prize.claims.mean * cost, wins[-1]))
             else:
                 wins.append(self._by_row(by_size) @ self.earning.counts)
-                paid += _times(prize.claim_rate * cost, by_size)
-        claimed = [won * prize.claim_rate for won, prize in zip(wins, game.prizes, strict=True)]
+                paid += _times(prize.claims.mean * cost, by_size)
+        claimed = [won * prize.claims.mean for won, prize in zip(wins, game.prizes, strict=True)]
         costs = [float(_times(cost, count)) for count, cost in zip(claimed, game.prize_costs, strict=False)]
         by_day = self._by_day(paid) @ self.earning.counts + timed_cost
         if timed_cost > 0:
@@ -105,7 +106,7 @@ class Payout:
     def _most_wins(self, prize: Prize) -> float:
         """Without regard to its stock."""
         if prize.moments or prize.rule:
-            return prize.moments.count if prize.moments else np.inf
+            return self.game.moment_count(prize) or np.inf
         size = sum(self.game.ways(prize)[0].values())
         pieces = self.earning.range_held[1] * self.game.tickets.pieces + (
             prize.buy_missing.up_to if prize.buy_missing else 0

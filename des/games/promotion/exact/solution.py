@@ -28,6 +28,8 @@ def solve(game: PromotionSpec, *, can_run: bool = True) -> Solved:
     else:
         odds = TicketOdds(game, earning.most)
         Payout(game, earning, odds, found, _issue(game, earning, odds, found)).fill()
+        if game.budget:
+            found.add_up(game.budget)
     return found.answer("Use `des run`." if can_run else "Simulate a smaller copy, with fewer players and pieces.")
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from des.games.promotion.exact.chain import HandChain, draw_terms
 from des.games.promotion.exact.first_win import FirstWin
 from des.games.promotion.exact.hand_odds import HandOdds, TooLarge
-from des.games.promotion.spec.parts import GrandPrize, Prize
+from des.games.promotion.spec.prizes import GrandPrize, Prize
 from des.games.promotion.spec.promotion import Needs, PromotionSpec
 
 _MOST_WORK = 1e9  # table cells: some seconds
@@ -18,7 +18,7 @@ _MANY_PIECES = 60
 
 def is_plain_sample(game: PromotionSpec) -> bool:
     """Whether each draw is by the pool alone, whatever came before it."""
-    return not (game.pity or (game.tickets.distinct and game.tickets.pieces > 1))
+    return not (game.pity or game.tickets.slots or (game.tickets.distinct and game.tickets.pieces > 1))
 
 
 def most_sets(game: PromotionSpec, prize: Prize | GrandPrize) -> float:
@@ -108,7 +108,7 @@ class TicketOdds:
         return np.append(0, np.cumsum(np.resize(means, self.most)))
 
     def _counted(self, ways: Sequence[Needs], cap: int) -> np.ndarray:
-        most_copies = self.most * (self._size if self.game.pity else 1)
+        most_copies = self.most * (self._size if self.game.pity or self.game.tickets.slots else 1)
         depths = {piece: min(cap * copies, most_copies) for way in ways for piece, copies in way.items()}
         chain = self._afford(HandChain(self.game, depths, {}), self.most)
         held = {piece: copies for (piece,), copies in zip(chain.axes, chain.held, strict=True)}

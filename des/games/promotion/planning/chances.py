@@ -16,7 +16,8 @@ from des.games.promotion.planning.issued_tickets import IssuedTickets, odds_drif
 from des.games.promotion.planning.pool_flow import by_period, period_starts
 from des.games.promotion.planning.stock import Play, Stock
 from des.games.promotion.planning.supply import share_received
-from des.games.promotion.spec.parts import GrandPrize, Prize, Tickets
+from des.games.promotion.spec.parts import Tickets
+from des.games.promotion.spec.prizes import GrandPrize, Prize
 from des.games.promotion.spec.promotion import GRAND_PRIZE, LATER_FINISHERS
 
 ANY_PRIZE, FINISHING = "Any prize", "Finishing the board"

@@ -25,7 +25,7 @@ from des.games.promotion.game import Promotion
 from des.games.promotion.planning.checks import promotion
 from des.games.promotion.spec.limits import MAX_DAYS, MAX_EARNED
 from des.games.promotion.spec.mechanics import COLLECTOR
-from des.games.promotion.spec.parts import GrandPrize, Prize
+from des.games.promotion.spec.prizes import GrandPrize, Prize
 from des.games.promotion.spec.promotion import GRAND_PRIZE
 from des.metrics.intervals import mean_interval, wilson
 from des.metrics.quantiles import quantiles

@@ -8,7 +8,8 @@ import numpy as np
 from des.games.promotion.exact.hand_odds import HandOdds, TooLarge
 from des.games.promotion.exact.ticket_odds import TicketOdds, is_plain_sample
 from des.games.promotion.game import Promotion
-from des.games.promotion.spec.parts import GrandPrize, Pool, Prize
+from des.games.promotion.spec.parts import Pool
+from des.games.promotion.spec.prizes import GrandPrize, Prize
 from des.games.promotion.spec.promotion import Needs
 
 _UNFELT = 1e-4  # the share of a pool that a hand may take without changing the odds as they are printed

@@ -17,7 +17,7 @@ from des.games.promotion.planning.pool_flow import period_starts
 from des.games.promotion.planning.stock import Play
 from des.games.promotion.planning.supply import tickets_served
 from des.games.promotion.rules.schedule import SECONDS_A_DAY
-from des.games.promotion.spec.parts import Prize
+from des.games.promotion.spec.prizes import Prize
 
 Row = dict[str, Any]
 

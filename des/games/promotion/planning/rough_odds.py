@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.special import betainc, gammainc
 
-from des.games.promotion.spec.parts import BuyMissing
-from des.games.promotion.spec.promotion import Needs, PromotionSpec
+from des.games.promotion.spec.prizes import BuyMissing
+from des.games.promotion.spec.promotion import Needs
 
 _SETS_HELD = np.unique(np.rint(np.append(np.arange(1, 8), np.geomspace(8, 1e8, 74))))
 
@@ -15,23 +15,6 @@ _SETS_HELD = np.unique(np.rint(np.append(np.arange(1, 8), np.geomspace(8, 1e8, 7
 def beyond(mean: Any, most: int) -> Any:
     """The mean by which a Poisson count passes `most`."""
     return mean * gammainc(most, mean) - most * gammainc(most + 1, mean)
-
-
-def long_run_shares(game: PromotionSpec, ratios: np.ndarray) -> np.ndarray:
-    """Each piece's share of an unlimited pool's draws, with any pity."""
-    shares, pity = ratios / ratios.sum(), game.pity
-    if pity is None or len(pity_pieces := sorted(set(game.positions(pity.pieces)))) == len(ratios):
-        return shares
-    base, draw = shares[pity_pieces].sum(), np.arange(1, min(pity.hard or 10_000, 10_000))
-    chance = np.minimum(1, base + (pity.step or 0) * np.maximum(0, draw - (pity.soft_from or 1) + 1))
-    waiting = np.cumprod(np.append(1, 1 - chance))
-    rate, among = max(base, 1 / waiting.sum() if pity.hard or waiting[-1] < 1e-3 else 0), shares[pity_pieces] / base
-    if pity.guarantee:
-        sure = pity_pieces.index(game.positions([pity.guarantee])[0])
-        among = np.where(np.arange(len(pity_pieces)) == sure, 1, among) / (2 - among[sure])
-    shares *= (1 - rate) / (1 - base)
-    shares[pity_pieces] = rate * among
-    return shares
 
 
 class Wanted:

@@ -13,7 +13,7 @@ from des.core.spec import Name, Spec, Whole
 from des.games.promotion.game import Promotion
 from des.games.promotion.spec.days import as_date
 from des.games.promotion.spec.limits import MAX_DAYS
-from des.games.promotion.spec.parts import Money
+from des.games.promotion.spec.values import Money
 
 _DAILY_LIMIT, _MARGIN = 3, 1.25
 _RARE_FOR_EACH_WINNER = 8  # Many rare pieces are never handed out, or go to a player who does not finish.

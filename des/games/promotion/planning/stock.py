@@ -15,7 +15,7 @@ from des.games.promotion.planning.chance import SURE, UNKNOWN, Chance, about, si
 from des.games.promotion.planning.demand import SCENARIOS, most_earned, tickets_by_day, turnouts
 from des.games.promotion.planning.pool_flow import PoolFlow, by_period, period_starts
 from des.games.promotion.planning.supply import share_received
-from des.games.promotion.spec.parts import GrandPrize, Prize
+from des.games.promotion.spec.prizes import GrandPrize, Prize
 from des.metrics.intervals import wilson
 
 _WORK, _WORK_OF_A_RUN = 6e7, 2_000  # in pieces: about two seconds in all, and what a run costs however small

@@ -5,7 +5,7 @@ from typing import Any
 from des.core.keys import quoted
 from des.games.promotion.game import Promotion
 from des.games.promotion.spec.limits import MAX_SCALE
-from des.games.promotion.spec.parts import GrandPrize, Prize
+from des.games.promotion.spec.prizes import GrandPrize, Prize
 
 AS_FORECAST = "As forecast"
 RESALE = "Resale of missing pieces"

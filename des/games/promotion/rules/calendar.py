@@ -18,6 +18,8 @@ SPREAD, EARLY, LATE, SEGMENTS, HISTORY = range(5)
 
 _PLAYER_BITS, _TICK_BITS = 24, 19
 _DAY_SHIFT = _PLAYER_BITS + _TICK_BITS
+LAST_INSTANT = 2.0**-_DAY_SHIFT
+"""So long before the end of a day, every visit of it has been made."""
 
 
 class Habits(NamedTuple):

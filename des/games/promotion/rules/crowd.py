@@ -10,6 +10,9 @@ from des.core.streams import below, branch, uniform
 
 PURPOSES = range(1, 12)  # of random numbers
 TURNOUT, TRADING, TOTAL, CALENDAR, CLOCK, DRAW, CLAIM, QUIT, MOMENT, BUYER, SPARE = PURPOSES
+# The bulk engine numbers its own purposes from the end of those, so the later ones leave it room.
+CLAIM_RATE, OPEN_RATE, OPENING, DRAWING = range(20, 24)
+KEYS_OF_A_RUN = DRAWING + 1
 
 
 class Crowd(NamedTuple):

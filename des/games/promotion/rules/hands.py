@@ -8,7 +8,7 @@ from des.core.intrinsics import as_index
 from des.core.jit import rule
 from des.games.promotion.rules.prizes import BOARD_COUNTER, USUAL_USES, Prizes
 
-WON_GRAND_PRIZE = 2  # such a hand's counter of the board; a later finisher's is 1
+LATER_FINISHER, WON_GRAND_PRIZE, PASSED_OVER = range(1, 4)  # a finished hand's counter of the board
 
 
 class Hands(NamedTuple):
@@ -102,6 +102,12 @@ def surrender(prizes: Prizes, hands: Hands, hand: int, way: int) -> None:
 @rule
 def has_finished(hands: Hands, hand: int) -> bool:
     return hands.counters[hand, BOARD_COUNTER] > 0
+
+
+@rule
+def has_board_prize(hands: Hands, hand: int) -> bool:
+    """A finisher who does not claim is passed over."""
+    return 0 < hands.counters[hand, BOARD_COUNTER] < PASSED_OVER
 
 
 @rule

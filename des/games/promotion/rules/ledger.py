@@ -9,7 +9,7 @@ from des.games.promotion.spec.promotion import PromotionSpec
 
 # The entries of Ledger.counts.
 PLAYERS, WINLESS, ACTIVE, WINLESS_ACTIVE, VISITS, VISITS_LOST, WANTED, LEFT = range(8)
-TICKETS, TICKETS_SOLD, BOUGHT, BUYING_CENTS = range(LEFT + 1, LEFT + 5)
+TICKETS, TICKETS_SOLD, BOUGHT, BUYING_CENTS, OPENED, FREE_TICKETS = range(LEFT + 1, LEFT + 7)
 # The rows of Ledger.by_total, and after them those that Ledger.by_segment has too.
 HEADS, CENTS, FINISHED, PLAYED, EARNED, NO_WIN, BOARD_CENTS = range(7)
 
@@ -22,6 +22,11 @@ class Ledger(NamedTuple):
     unpaid: np.ndarray
     """By prize: the wins that came after its stock was gone."""
     sold_out_at: np.ndarray
+    first_won_at: np.ndarray
+    cents: np.ndarray
+    """By prize: what its claims cost. Only a game with fine print keeps it, since its tiers need it."""
+    entries: np.ndarray
+    """By prize: the entries that could win, summed over its drawings."""
     issued: np.ndarray
     day_cents: np.ndarray
     day_issued: np.ndarray
@@ -46,10 +51,13 @@ def new_ledgers(game: PromotionSpec, runs: int, totals: int) -> Ledger:
         claimed=counts(prizes),
         unpaid=counts(prizes),
         sold_out_at=np.full((runs, prizes), np.inf),
+        first_won_at=np.full((runs, prizes), np.inf),
+        cents=np.zeros((runs, prizes)),
+        entries=counts(prizes),
         issued=counts(len(game.pieces)),
         day_cents=np.zeros((runs, game.days)),
         day_issued=counts(game.days),
-        counts=counts(BUYING_CENTS + 1),
+        counts=counts(FREE_TICKETS + 1),
         won_at=np.full((runs, 1), np.inf),
         by_total=np.zeros((runs, FINISHED + 1, totals)),
         by_segment=np.zeros((runs, BOARD_CENTS + 1, len(game.segment_names))),
@@ -63,6 +71,9 @@ def ledger_of_run(books: Ledger, run: int) -> Ledger:
         books.claimed[run],
         books.unpaid[run],
         books.sold_out_at[run],
+        books.first_won_at[run],
+        books.cents[run],
+        books.entries[run],
         books.issued[run],
         books.day_cents[run],
         books.day_issued[run],

@@ -1,81 +1,96 @@
-"""Odds that rise with each draw since a player's last pity piece."""
+"""Odds that rise with each draw since a player's last pity piece. A game may keep several such counters."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from des.core.jit import rule
-from des.games.promotion.rules.pool import PiecePool, copies_left, take_piece, unlimited_pool
+from des.games.promotion.rules.pool import PiecePool, one_of, take_piece, unlimited_pools
 from des.games.promotion.rules.prizes import NOTHING
 from des.games.promotion.spec.promotion import PromotionSpec
 
 _NEVER = 2**40
 _ALMOST_ONE = 1 - 2**-52
+_COUNTER = np.dtype(
+    [("share", "f8"), ("step", "f8"), *((name, "i8") for name in ("soft_from", "hard", "guarantee", "start", "owed"))]
+)
 
 
 class Pity(NamedTuple):
-    share: float
-    """The pity pieces' share of the ratios. It is 0 in a game without pity."""
-    soft_from: int
-    step: float
-    hard: int
-    guarantee: int
-    rare: PiecePool
-    common: PiecePool
+    counters: np.ndarray
+    """In order. A counter's `share` is that of its pieces in the ratios, or 0 for a ceiling."""
+    restarts: np.ndarray
+    """[counter, piece]: whether it is one of that counter's."""
+    pools: PiecePool
+    """The pieces of each counter, and then those of none."""
     misses: np.ndarray
-    """By player: the draws since their last pity piece."""
+    """[player, counter]: the draws since their last piece of it."""
     owed: np.ndarray
-    """By player: whether their next pity piece is the guaranteed one."""
+    """[player, counter]: whether their next piece of it is the guaranteed one."""
 
 
 def new_pity(game: PromotionSpec, players: int) -> Pity:
-    pity, ratios = game.pity, np.array(list(game.pieces.values()), float)
-    is_rare = np.isin(np.arange(len(ratios)), game.positions(pity.pieces) if pity else [])
+    ratios, counters = np.array(list(game.pieces.values()), float), []
+    restarts = np.zeros((len(game.counters), len(ratios)), bool)
+    for number, counter in enumerate(game.counters):
+        restarts[number, game.positions(counter.pieces)] = True
+        share = 0 if game.is_ceiling(number) else ratios[restarts[number]].sum() / ratios.sum()
+        if number + 1 == len(restarts) and restarts.any(axis=0).all():
+            share = 1  # No other piece is left to draw, however the shares before it were rounded.
+        guarantee = game.positions([counter.guarantee])[0] if counter.guarantee else NOTHING
+        waits = counter.soft_from or _NEVER, counter.hard or _NEVER
+        counters.append((share, counter.step or 0, *waits, guarantee, counter.start, counter.owed))
+    pools = [(ratios * is_in).tolist() for is_in in (*restarts, ~restarts.any(axis=0))]
     return Pity(
-        share=float(ratios[is_rare].sum() / ratios.sum()),
-        soft_from=(pity and pity.soft_from) or _NEVER,
-        step=float((pity and pity.step) or 0),
-        hard=(pity and pity.hard) or _NEVER,
-        guarantee=game.positions([pity.guarantee])[0] if pity and pity.guarantee else NOTHING,
-        rare=unlimited_pool((ratios * is_rare).tolist()),
-        common=unlimited_pool((ratios * ~is_rare).tolist()),
-        misses=np.zeros(players if pity else 0, np.int32),
-        owed=np.zeros(players if pity else 0, bool),
+        np.array(counters, _COUNTER),
+        restarts,
+        unlimited_pools(pools, len(ratios)),
+        np.zeros((players, len(counters)), np.int32),
+        np.zeros((players, len(counters)), bool),
     )
 
 
 @rule
-def forget_misses(pity: Pity) -> None:
-    for player in range(len(pity.misses)):
-        pity.misses[player], pity.owed[player] = 0, False
+def start_counters(pity: Pity, players: int) -> None:
+    for counter in range(len(pity.counters)):
+        for player in range(players):
+            pity.misses[player, counter] = pity.counters[counter]["start"]
+            pity.owed[player, counter] = pity.counters[counter]["owed"] > 0
 
 
 @rule
-def pity_chance(pity: Pity, draw: int) -> float:
-    """Of a pity piece, on that draw since the last one, counting from 1."""
-    return 1.0 if draw >= pity.hard else min(1.0, pity.share + pity.step * max(0, draw - pity.soft_from + 1))
+def pity_chance(pity: Pity, counter: int, draw: int) -> float:
+    """Of a counter's piece on that draw since its last, counting from 1, if no earlier counter takes any chance."""
+    terms = pity.counters[counter]
+    if draw >= terms["hard"]:
+        return 1.0
+    return min(1.0, terms["share"] + terms["step"] * max(0, draw - terms["soft_from"] + 1))
 
 
 @rule
 def draw_with_pity(pity: Pity, player: int, random_number: float) -> int:
-    """One number picks the side and, stretched over that side, the piece."""
-    pity.misses[player] += 1
-    chance = pity_chance(pity, pity.misses[player])
-    if random_number >= chance:
-        return take_piece(pity.common, min((random_number - chance) / (1 - chance), _ALMOST_ONE))
-    piece = pity.guarantee if pity.owed[player] else take_piece(pity.rare, min(random_number / chance, _ALMOST_ONE))
-    _start_over(pity, player, piece)
+    """One number picks a counter, or none. Stretched over that one's chance, it then picks the piece."""
+    counter, taken, chance = 0, 0.0, 1.0
+    while counter < len(pity.counters):
+        chance = min(pity_chance(pity, counter, pity.misses[player, counter] + 1), 1 - taken)
+        if random_number - taken < chance:
+            break
+        counter, taken = counter + 1, taken + chance
+        chance = 1 - taken
+    if counter < len(pity.counters) and pity.owed[player, counter]:
+        piece = pity.counters[counter]["guarantee"]
+    else:
+        piece = take_piece(one_of(pity.pools, counter), min((random_number - taken) / chance, _ALMOST_ONE))
+    count_draw(pity, player, piece)
     return piece
 
 
 @rule
 def count_draw(pity: Pity, player: int, piece: int) -> None:
-    """Keep a player's count through a draw that really happened."""
-    pity.misses[player] += 1
-    if copies_left(pity.rare, piece):
-        _start_over(pity, player, piece)
-
-
-@rule
-def _start_over(pity: Pity, player: int, piece: int) -> None:
-    pity.misses[player], pity.owed[player] = 0, pity.guarantee != NOTHING and piece != pity.guarantee
+    """A piece restarts every counter that names it, whichever one gave it."""
+    for counter in range(len(pity.counters)):
+        pity.misses[player, counter] += 1
+        if pity.restarts[counter, piece]:
+            guarantee = pity.counters[counter]["guarantee"]
+            pity.misses[player, counter] = 0
+            pity.owed[player, counter] = guarantee != NOTHING and piece != guarantee

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from des.core.intrinsics import as_index
 from des.core.jit import rule
 from des.games.promotion.rules.prizes import NOTHING
 from des.games.promotion.spec.promotion import PromotionSpec
@@ -36,6 +37,18 @@ def unlimited_pool(ratios: Sequence[float]) -> PiecePool:
     return _filled([round(ratio / total * _UNLIMITED_WEIGHT) for ratio in ratios], used=0)
 
 
+def unlimited_pools(rows: Sequence[Sequence[float]], kinds: int) -> PiecePool:
+    """A pool for each row of ratios, with their trees end to end. `one_of` takes one out."""
+    trees = np.array([unlimited_pool(ratios).tree for ratios in rows], np.int64).ravel()
+    return PiecePool(trees, trees, (kinds - 1).bit_length(), 0)
+
+
+@rule
+def one_of(pools: PiecePool, number: int) -> PiecePool:
+    tree = pools.tree[number << pools.depth : (number + 1) << pools.depth]
+    return PiecePool(tree, tree, pools.depth, pools.used)
+
+
 def _filled(counts: list[int], used: int) -> PiecePool:
     depth = (len(counts) - 1).bit_length()
     tree = np.zeros(1 << depth, np.int64)
@@ -50,6 +63,18 @@ def _filled(counts: list[int], used: int) -> PiecePool:
 def refill(pool: PiecePool) -> None:
     for node in range(len(pool.tree)):
         pool.tree[node] = pool.full[node]
+
+
+@rule
+def fill(pool: PiecePool, running: np.ndarray) -> None:
+    """Fill it afresh. `running` has the copies before each leaf of the tree, and then those of all."""
+    leaves = len(pool.tree)
+    pool.tree[0] = running[leaves]
+    for level in range(pool.depth):
+        width = leaves >> level
+        for node in range(1 << level):
+            first = as_index(node * width)
+            pool.tree[as_index((1 << level) + node)] = running[as_index(node * width + (width >> 1))] - running[first]
 
 
 @rule

@@ -54,14 +54,14 @@ def new_prizes(game: PromotionSpec) -> Prizes:
         counters += prize.per_player is not None
         limit = _NO_LIMIT if prize.limit is None else prize.limit
         cap, counter = (prize.per_player, counters) if prize.per_player else (_NO_LIMIT, NOTHING)
-        terms.append((*money, prize.claim_rate, limit, cap, counter, prize.surrender))
+        terms.append((*money, prize.claims.mean, limit, cap, counter, prize.surrender))
     listed = [(index, needs) for index, prize in enumerate(game.prizes) for needs in game.ways(prize)]
     listed.sort(key=lambda way: game.prizes[way[0]].surrender)  # a piece wins all it can before it is handed in
     if board := game.grand_prize:
         listed.insert(0, (len(terms), game.ways(board)[0]))
         terms += [
-            (*cents[-2], 1, board.limit, 1, BOARD_COUNTER, False),
-            (*cents[-1], 1, _NO_LIMIT, 1, BOARD_COUNTER, False),
+            (*cents[-2], board.claims.mean, board.limit, 1, BOARD_COUNTER, False),
+            (*cents[-1], board.claims.mean, _NO_LIMIT, 1, BOARD_COUNTER, False),
         ]
     ways, rows = [], list[tuple[int, int]]()
     used: list[list[tuple[int, int]]] = [[] for _ in game.pieces]

@@ -7,9 +7,10 @@ from des.games.promotion.rules import ledger as books
 from des.games.promotion.rules.buying import choose_buyers
 from des.games.promotion.rules.calendar import plan_visits, spread_within_ticks
 from des.games.promotion.rules.crowd import BUYER, MOMENT, turn_out
-from des.games.promotion.rules.hands import empty_hands, has_finished, has_grand_prize
+from des.games.promotion.rules.fine_print import begin_fine_print
+from des.games.promotion.rules.hands import empty_hands, has_board_prize, has_finished, has_grand_prize
 from des.games.promotion.rules.ledger import Ledger
-from des.games.promotion.rules.pity import forget_misses
+from des.games.promotion.rules.pity import start_counters
 from des.games.promotion.rules.pool import pieces_left, refill
 from des.games.promotion.rules.schedule import hold_back, release_due, scatter_moments
 from des.games.promotion.rules.spares import keep_own_hands
@@ -25,10 +26,11 @@ def begin(state: State, extras: Extras | None, ledger: Ledger, seed: int, run: i
     players = turn_out(state.crowd, roster, keys)
     refill(state.pool)
     empty_hands(state.prizes, state.hands, players)
+    begin_fine_print(state.fine_print, state.prizes, players, keys)
     if extras is not None:
         hold_back(extras.schedule, state.pool)
         scatter_moments(extras.schedule, keys[MOMENT])
-        forget_misses(extras.pity)
+        start_counters(extras.pity, players)
         choose_buyers(extras.buying, state.hands, players, keys[BUYER])
         if len(extras.spares.friend):
             keep_own_hands(extras.spares, roster.hand, roster.members, players)
@@ -67,7 +69,7 @@ def close(state: State, extras: Extras | None, ledger: Ledger, players: int) -> 
             by_segment[books.PLAYED, segment] += played
             by_segment[books.EARNED, segment] += roster.earned[player]
             by_segment[books.NO_WIN, segment] += no_win
-            if finished:
+            if has_board_prize(hands, hand):
                 prize = state.prizes.grand + (0 if has_grand_prize(hands, hand) else 1)
                 by_segment[books.BOARD_CENTS, segment] += state.prizes.terms[prize]["value"] / roster.members[hand]
     if extras is not None:

@@ -13,7 +13,8 @@ from des.games.promotion.spec.promotion import PromotionSpec
 
 SECONDS_A_DAY = 86_400
 _TIMED = np.dtype(
-    [*((name, "i8") for name in ("prize", "first", "stop")), *((name, "f8") for name in ("opens", "lasts", "window"))]
+    [(name, "i8") for name in ("prize", "first", "stop", "each_period")]
+    + [(name, "f8") for name in ("opens", "lasts", "window", "hours_open", "hours_last")]
 )
 
 
@@ -25,7 +26,10 @@ class Schedule(NamedTuple):
     released: np.ndarray
     """One entry: how many of them have come."""
     timed: np.ndarray
-    """For each prize of moments: its rows of `moments`, and when they may fall. Times are in days."""
+    """For each prize of moments: its rows of `moments`, and when they may fall. Times are in days.
+
+    So many fall in `each_period`, which `lasts` one day or all of the prize's days.
+    """
     moments: np.ndarray
     """This run's, prize by prize."""
     waiting: np.ndarray
@@ -42,7 +46,9 @@ def new_schedule(game: PromotionSpec, visits: int = 0) -> Schedule:
         if moments := prize.moments:
             first, last = game.moment_days(prize)
             window = (moments.window or math.inf) / SECONDS_A_DAY
-            timed.append((index, total, total := total + moments.count, first - 1, last - first + 1, window))
+            first_row, total = total, total + game.moment_count(prize)
+            count, lasts = (moments.each_day, 1) if moments.each_day else (moments.count, last - first + 1)
+            timed.append((index, first_row, total, count, first - 1, lasts, window, *moments.part_of_day))
     releases = [(day - 1, piece, copies) for day, piece, copies in game.release_schedule]
     has_windows = any(prize.moments and prize.moments.window for prize in game.prizes)
     return Schedule(
@@ -76,18 +82,29 @@ def release_due(schedule: Schedule, pool: PiecePool, time: float, log: Log | Non
 
 @rule
 def scatter_moments(schedule: Schedule, key: int) -> None:
-    """Sums of exponential gaps, scaled to the period, are uniform times already in order."""
     schedule.next_moment[0] = 0 if len(schedule.timed) else math.inf
     for row in range(len(schedule.timed)):
         timed = schedule.timed[row]
-        first, stop, gaps, total = timed["first"], timed["stop"], branch(key, timed["prize"]), 0.0
-        for moment in range(first, stop + 1):
-            total -= math.log(1 - uniform(gaps, moment - first))
-            if moment < stop:
-                schedule.moments[moment] = total
-        for moment in range(first, stop):
-            schedule.moments[moment] = timed["opens"] + timed["lasts"] * schedule.moments[moment] / total
-        schedule.waiting[row] = first
+        for period in range((timed["stop"] - timed["first"]) // timed["each_period"]):
+            _scatter_in_period(schedule, row, period, branch(key, timed["prize"]))
+        schedule.waiting[row] = timed["first"]
+
+
+@rule
+def _scatter_in_period(schedule: Schedule, row: int, period: int, gaps: int) -> None:
+    """Sums of exponential gaps, scaled to the period, are uniform times already in order."""
+    timed, total = schedule.timed[row], 0.0
+    first = timed["first"] + period * timed["each_period"]
+    stop = first + timed["each_period"]
+    for moment in range(first, stop + 1):
+        total -= math.log(1 - uniform(gaps, moment - timed["first"] + period))
+        if moment < stop:
+            schedule.moments[moment] = total
+    for moment in range(first, stop):
+        time = timed["opens"] + period + timed["lasts"] * schedule.moments[moment] / total
+        if timed["hours_last"] < 1:
+            time = int(time) + timed["hours_open"] + (time - int(time)) * timed["hours_last"]
+        schedule.moments[moment] = time
 
 
 @rule

@@ -7,6 +7,7 @@ import numpy as np
 from des.games.promotion.rules.buying import Buying
 from des.games.promotion.rules.calendar import Calendar, Habits
 from des.games.promotion.rules.crowd import Crowd, Roster
+from des.games.promotion.rules.fine_print import FinePrint
 from des.games.promotion.rules.hands import Hands
 from des.games.promotion.rules.pity import Pity
 from des.games.promotion.rules.pool import PiecePool
@@ -42,6 +43,8 @@ class State(NamedTuple):
     calendar: Calendar
     pool: PiecePool
     hands: Hands
+    fine_print: FinePrint | None
+    """A game that has it has Extras too, so that the loops are compiled in three ways and not four."""
 
 
 class Extras(NamedTuple):
@@ -51,6 +54,8 @@ class Extras(NamedTuple):
     distinct: bool
     set_aside: np.ndarray
     """Scratch: the copies left of each piece on the ticket being drawn."""
+    slots: PiecePool
+    """A pool for each place on a ticket. It is empty in a game without slots."""
     schedule: Schedule
     pity: Pity
     spares: Spares

@@ -10,7 +10,7 @@ from des.core.streams import uniform
 from des.games.promotion.rules.ledger import TICKETS, TICKETS_SOLD, Ledger
 from des.games.promotion.rules.log import Log
 from des.games.promotion.rules.pity import count_draw, draw_with_pity
-from des.games.promotion.rules.pool import add_copies, copies_left, take_piece
+from des.games.promotion.rules.pool import add_copies, copies_left, one_of, take_piece
 from des.games.promotion.rules.prizes import NOTHING
 from des.games.promotion.rules.schedule import release_due
 from des.games.promotion.rules.state import Extras, State
@@ -73,7 +73,7 @@ def draw_tickets(
             release_due(extras.schedule, state.pool, pending.time[as_index(first)], log)
         for place in range(size):
             slot = as_index(first + place)
-            pending.piece[slot] = _draw(state, extras, pending.player[slot], place, pending.random_number[slot])
+            pending.piece[slot] = _draw(state, extras, pending, first, place)
             if extras is not None:
                 pending.opens_ticket[slot] = place == 0
         if extras is not None:
@@ -81,9 +81,13 @@ def draw_tickets(
 
 
 @rule
-def _draw(state: State, extras: Extras | None, player: int, place: int, random_number: float) -> int:
-    if extras is not None and extras.pity.share > 0:
-        return draw_with_pity(extras.pity, player, random_number)
+def _draw(state: State, extras: Extras | None, pending: PendingDraws, first: int, place: int) -> int:
+    slot = as_index(first + place)
+    random_number = pending.random_number[slot]
+    if extras is not None and len(extras.pity.counters):
+        return draw_with_pity(extras.pity, pending.player[slot], random_number)
+    if extras is not None and len(extras.slots.tree):
+        return _draw_for_place(extras, pending, first, place, random_number)
     piece = take_piece(state.pool, random_number)
     if extras is not None and extras.distinct and piece != NOTHING and place + 1 < extras.ticket_size:
         extras.set_aside[place] = copies_left(state.pool, piece)
@@ -92,9 +96,24 @@ def _draw(state: State, extras: Extras | None, player: int, place: int, random_n
 
 
 @rule
+def _draw_for_place(extras: Extras, pending: PendingDraws, first: int, place: int, random_number: float) -> int:
+    """From the pool of this place's own odds. The kinds on a distinct ticket are set aside for this draw alone."""
+    pool, earlier = one_of(extras.slots, place), place if extras.distinct else 0
+    for other in range(earlier):
+        if pending.piece[first + other] != NOTHING:
+            extras.set_aside[other] = copies_left(pool, pending.piece[first + other])
+            add_copies(pool, pending.piece[first + other], -extras.set_aside[other])
+    piece = take_piece(pool, random_number)
+    for other in range(earlier):
+        if pending.piece[first + other] != NOTHING:
+            add_copies(pool, pending.piece[first + other], extras.set_aside[other])
+    return piece
+
+
+@rule
 def _close_ticket(state: State, extras: Extras, ledger: Ledger, pending: PendingDraws, first: int) -> None:
     """Put back the kinds that were set aside to keep it distinct, and count it if it has a piece."""
-    for place in range(extras.ticket_size - 1 if extras.distinct else 0):
+    for place in range(extras.ticket_size - 1 if extras.distinct and not len(extras.slots.tree) else 0):
         if pending.piece[first + place] != NOTHING:
             add_copies(state.pool, pending.piece[first + place], extras.set_aside[place])
     if pending.piece[first] != NOTHING:
@@ -110,8 +129,7 @@ def draw_as_scripted(
     script = state.script
     if extras is not None:
         release_due(extras.schedule, state.pool, script.time[line], log)
-        if extras.pity.share > 0:
-            count_draw(extras.pity, script.player[line], script.piece[line])
+        count_draw(extras.pity, script.player[line], script.piece[line])
     add_copies(state.pool, script.piece[line], -state.pool.used)
     pending.player[filled], pending.piece[filled] = script.player[line], script.piece[line]
     pending.time[filled], pending.opens_ticket[filled] = script.time[line], script.opens_ticket[line]

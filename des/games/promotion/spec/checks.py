@@ -11,20 +11,34 @@ from des.core.keys import get_key
 from des.core.spec import refuse_dotted
 from des.games.promotion.spec import limits
 from des.games.promotion.spec.days import as_date, days_meant
-from des.games.promotion.spec.parts import GrandPrize, Prize, listed
+from des.games.promotion.spec.parts import Pity
 from des.games.promotion.spec.pieces import pieces_meant, spelt_out
+from des.games.promotion.spec.prize_checks import check_free_tickets, check_prizes_named, checks_of_prizes
+from des.games.promotion.spec.prizes import ENTRIES, GrandPrize, Prize
 from des.games.promotion.spec.promotion import GRAND_PRIZE, LATER_FINISHERS, PLAY, PromotionSpec
+from des.games.promotion.spec.rest import with_rest_shared
+from des.games.promotion.spec.values import listed
 
 _OR_REMOVE = Mend("Or remove it", values=[None])
+_USE_UNLIMITED = Mend("Use one", "pool.unlimited", [True])
 _POOL_PIECES = Mend("Pool every piece instead", "trading.mode", ["pool"])
 
 
-def _has_moments(prize: Any) -> bool:
-    return bool(prize.get("moments") if isinstance(prize, Mapping) else getattr(prize, "moments", None))
+def _needs_no_pieces(prize: Any) -> bool:
+    keys = prize if isinstance(prize, Mapping) else dict(prize) if isinstance(prize, Prize) else {}
+    return keys.get("moments") is not None or keys.get("drawing") is not None
+
+
+def _with_entries_as_meant(prize: Any, pieces: Any) -> Any:
+    """A form lists what it picks, so a list of one kind of entry means that kind, unless a piece has its name."""
+    entries = get_key(prize, "drawing.entries") if isinstance(prize, dict) else None
+    if entries not in [[kind] for kind in ENTRIES if not (isinstance(pieces, Mapping) and kind in pieces)]:
+        return prize
+    return prize | {"drawing": prize["drawing"] | {"entries": entries[0]}}
 
 
 def _check_slips(data: Mapping[str, Any]) -> None:
-    for key in "prizes", "boosts", "releases":
+    for key in "prizes", "boosts", "releases", "caps":
         if isinstance(data.get(key), Mapping):
             raise InputError("must be a list of tables.", key, hint=f"Head each with double brackets: [[{key}]].")
     if ending := data.keys() & {"end", "end_date"}:
@@ -49,7 +63,7 @@ class CheckedSpec(PromotionSpec):
         if not isinstance(pieces := data.get("pieces"), Mapping):
             return
         tables = [(key, data.get(key)) for key in ("grand_prize", "pity")]
-        for key in "prizes", "releases":
+        for key in "prizes", "releases", "pity":
             for position, row in enumerate(data[key] if isinstance(data.get(key), list) else (), 1):
                 tables.append((f"{key}.{get_key(row, 'name') or position}", row))
         for key, table in tables:
@@ -59,10 +73,13 @@ class CheckedSpec(PromotionSpec):
 
     @classmethod
     def filled_in(cls, data: dict[str, Any]) -> dict[str, Any]:
-        """A game of moments alone needs no pieces, and its last day may be given as a date."""
+        """A game of moments or drawings alone needs no pieces, and its last day may be given as a date."""
         prizes, days = data.get("prizes"), data.get("days")
         _check_slips(data)
-        if "pieces" not in data and isinstance(prizes, list | tuple) and any(map(_has_moments, prizes)):
+        data = with_rest_shared(data)
+        if isinstance(prizes, list):
+            data = data | {"prizes": [_with_entries_as_meant(prize, data.get("pieces")) for prize in prizes]}
+        if "pieces" not in data and isinstance(prizes, list | tuple) and any(map(_needs_no_pieces, prizes)):
             if data.get("grand_prize"):  # It would go to the very first play.
                 raise InputError(
                     "is for collecting pieces, and this game has none. Add pieces, or make it a prize of one moment.",
@@ -89,7 +106,9 @@ class CheckedSpec(PromotionSpec):
             self._check_prizes,
             self._check_grand_prize,
             self._check_tickets,
+            self._check_slots,
             self._check_pity,
+            self._check_caps,
             self._check_trading,
             self._check_players,
             self._check_boosts,
@@ -99,7 +118,12 @@ class CheckedSpec(PromotionSpec):
         ]
 
     def _check_prizes(self) -> None:
-        check_all(partial(self._check_prize, position) for position in range(len(self.prizes)))
+        check_all([*(partial(self._check_prize, row) for row in range(len(self.prizes))), *checks_of_prizes(self)])
+        check_prizes_named(self, filter(None, [self.followed_prize]), "followed_prize")
+
+    def _check_caps(self) -> None:
+        caps = enumerate(self.caps, 1)
+        check_all(partial(check_prizes_named, self, cap.prizes, f"caps.{row}.prizes") for row, cap in caps)
 
     def _check_prize(self, position: int) -> None:
         prize = self.prizes[position]
@@ -133,19 +157,44 @@ class CheckedSpec(PromotionSpec):
                 Mend("Let a piece come twice on a ticket", "tickets.distinct", [False]),
             )
 
+    def _check_slots(self) -> None:
+        for position, slot in enumerate(self.tickets.slots or (), 1):
+            with at_key(f"tickets.slots.{position}.odds"):
+                self.positions(slot.odds or ())
+        if self.tickets.slots and not (self.pool and self.pool.unlimited):
+            raise InputError("need an unlimited pool.", "tickets.slots", _USE_UNLIMITED, _OR_REMOVE)
+
     def _check_pity(self) -> None:
-        if not (pity := self.pity):
+        if not self.pity:
             return
-        with at_key("pity.pieces"):
-            pieces = pieces_meant(pity.pieces, self.pieces)
+        keys = [f"pity.{row}" for row in range(1, len(self.pity) + 1)] if isinstance(self.pity, tuple) else ["pity"]
+        check_all(partial(self._check_counter, *counter) for counter in zip(self.counters, keys, strict=True))
         if not (self.pool and self.pool.unlimited):
-            raise InputError("needs an unlimited pool.", "pity", Mend("Use one", "pool.unlimited", [True]), _OR_REMOVE)
+            raise InputError("needs an unlimited pool.", "pity", _USE_UNLIMITED, _OR_REMOVE)
         if self.tickets.distinct:
             mend = Mend("Let a piece come twice on a ticket", "tickets.distinct", [False])
             raise InputError("cannot go with all-different tickets.", "pity", mend, _OR_REMOVE)
-        if pity.guarantee not in (None, *pieces):
-            problem = f"must be one of the pieces with rising odds. {suggest(pity.guarantee, pieces)}"
-            raise InputError(problem, "pity.guarantee")
+        if self.tickets.slots or self.has_unopened:
+            rival = "slots on a ticket" if self.tickets.slots else "tickets that go unopened"
+            raise InputError(f"cannot go with {rival}.", "pity", _OR_REMOVE)
+        for number, counter in enumerate(self.counters):
+            if not self.is_ceiling(number):
+                continue
+            own, *later = (set(self.positions(each.pieces)) for each in self.counters[number:])
+            is_inside = all(own <= pieces for pieces in later if own & pieces)
+            if not is_inside or counter.hard is None or counter.step is not None or counter.guarantee:
+                raise InputError(
+                    "shares pieces with a later counter, so it must be a ceiling: it names only pieces of that "
+                    "counter, and has a draw by which one is certain, but no rising odds and no guaranteed piece.",
+                    f"{keys[number]}.pieces",
+                )
+
+    def _check_counter(self, counter: Pity, key: str) -> None:
+        with at_key(f"{key}.pieces"):
+            pieces = pieces_meant(counter.pieces, self.pieces)
+        if counter.guarantee not in (None, *pieces):
+            problem = f"must be one of the pieces with rising odds. {suggest(counter.guarantee, pieces)}"
+            raise InputError(problem, f"{key}.guarantee")
 
     def _check_trading(self) -> None:
         if self.trading.mode != "pass-spares":
@@ -184,7 +233,7 @@ class CheckedSpec(PromotionSpec):
 
     def _check_moments(self) -> None:
         check_all(partial(self.moment_days, prize) for prize in self.prizes if prize.moments)
-        if sum(prize.moments.count for prize in self.prizes if prize.moments) > limits.MAX_MOMENTS:
+        if self.moments_in_all > limits.MAX_MOMENTS:
             raise InputError(f"a game may have at most {limits.MAX_MOMENTS:,} moments in all.", "prizes")
 
     def _check_release_rows(self) -> None:
@@ -198,6 +247,11 @@ class CheckedSpec(PromotionSpec):
             raise InputError("names no day of this game, so it would hold nothing back. Give another day.", f"{key}.on")
 
     def _check_print_order(self) -> None:
+        if self.has_free_tickets:  # Their mean rests on all of these.
+            check_all(
+                [self._check_prizes, self._check_moments, self._check_slots, self._check_pity, self._check_players]
+            )
+            check_free_tickets(self)
         if self.pool and self.pool.margin is not None:
             self._check_players()  # A margin rests on the forecast, which must fit the calendar.
         printed = self.print_order

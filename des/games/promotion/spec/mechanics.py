@@ -49,6 +49,36 @@ FORECAST = Mechanic(
     {EXACT: "it has a [forecast] table"},
 )
 
+_BEFORE_THE_START = {ODDS, COLLECTOR, SOLVER, STRESS}
+DRAWINGS = Mechanic("drawings", {*_BEFORE_THE_START, *_BOUNDS})
+GUARANTEED = Mechanic("guaranteed prizes", {*_BEFORE_THE_START, *_BOUNDS})
+RANGES = Mechanic("a range of claim or open rates", {*_BEFORE_THE_START, *_BOUNDS})
+UNCLAIMED_BOARD = Mechanic("a grand prize that may go unclaimed", {*_BEFORE_THE_START, *_BOUNDS})
+UNOPENED = Mechanic("unopened tickets", {*_BEFORE_THE_START, *_BOUNDS})
+DAILY_MOMENTS = Mechanic("moments by the day or the hour", {*_BEFORE_THE_START, *_BOUNDS})
+TIERS = Mechanic("tiers", {*_BEFORE_THE_START, *_BOUNDS})
+BUDGET = Mechanic("a whole budget", {EXACT, *_BEFORE_THE_START, *_BOUNDS})
+SEVERAL_COUNTERS = Mechanic("several pity counters", {EXACT, *_BEFORE_THE_START, *_CEILINGS}, PITY.reasons)
+FOLLOWING = Mechanic("aims for a prize other than the grand prize", {*_BEFORE_THE_START, *_BOUNDS})
+CAPS = Mechanic(
+    "caps across prizes",
+    {ODDS, SOLVER, STRESS, *_BOUNDS},
+    {COLLECTOR: "whether a cap bars the prize depends on the collector's calendar and other wins"},
+)
+FREE_TICKETS = Mechanic(
+    "free tickets",
+    {ODDS, STRESS, MOST_PLAYERS, MOST_SETS, PRIZE_RATE},
+    {
+        COLLECTOR: "it takes every ticket to be earned or bought",
+        SOLVER: "other odds would change the number of tickets, and it keeps the size of the pool",
+    },
+)
+SLOTS = Mechanic(
+    "slots on a ticket",
+    {ODDS, COLLECTOR, STRESS, *_CEILINGS},
+    {SOLVER: "it moves the ratios of the pieces, and a slot has odds of its own"},
+)
+
 _NO_EARNING_TABLE = "its players come from segments or a history"
 SEGMENTS = Mechanic("segments", {BULK, *_PLANNING, MOST_PLAYERS, MOST_SETS, PRIZE_RATE}, {EXACT: _NO_EARNING_TABLE})
 QUITTING = Mechanic(

@@ -8,7 +8,7 @@ def metrics_of(game: PromotionSpec) -> dict[str, Metric]:
     """Every engine gives these, in this order."""
     money, days = Unit("money", game.currency), (1, game.days)
     metrics = {
-        "cost": Metric("Cost", money, is_main=True),
+        "cost": Metric("Cost of the prizes" if game.budget else "Cost", money, is_main=True),
         "grand_prize_won": Metric("Grand prize won", PERCENT, is_chance=True, is_main=True),
         "grand_prize_day": Metric("Winning day", TENTHS, limits=days, is_main=True),
         "grand_prize_time": Metric("Days to the win", limits=(0, game.days)),
@@ -28,12 +28,21 @@ def metrics_of(game: PromotionSpec) -> dict[str, Metric]:
         "active_players": Metric("Players who played"),
         "winless_share_of_active": Metric("Played, and won nothing", PERCENT, limits=(0, 1)),
     }
+    if game.budget:
+        metrics = {"total_cost": Metric("Total cost", money, is_main=True)} | metrics
+    if game.has_unopened:
+        metrics["tickets_opened"] = Metric("Tickets opened")
+    if game.has_free_tickets:
+        metrics["free_tickets"] = Metric("Free tickets won")
+    if game.followed_prize:
+        metrics["followed_prize_won"] = Metric(f"{game.followed_prize} won", PERCENT, is_chance=True)
+        metrics["followed_prize_day"] = Metric(f"Day of the first {game.followed_prize}", TENTHS, limits=days)
     if "top_tenth_share" in game.measures:
         metrics["top_tenth_share"] = Metric("Money won by the top tenth", PERCENT, limits=(0, 1))
     if game.tickets.price is not None:
         metrics["revenue"] = Metric("Ticket sales", money)
     if game.tickets.print_cost is not None:
-        metrics["print_cost"] = Metric("Printing, on top", money)
+        metrics["print_cost"] = Metric("Printing" if game.budget else "Printing, on top", money)
     if game.has_stock:
         metrics["wins_unpaid"] = Metric("Wins with no prize left")
     if game.has_buyers:
@@ -55,6 +64,8 @@ def columns_of(game: PromotionSpec) -> dict[str, Metric]:
         "prizes.claimed": Metric("Claimed"),
         "prizes.unclaimed": Metric("Unclaimed"),
         "prizes.cost": Metric("Cost", money),
+        "prizes.first_day": Metric("First won, if at all", TENTHS, limits=(1, game.days)),
+        "prizes.entries": Metric("Entries in its drawings"),
         "prizes.sold_out": Metric("Chance of selling out", PERCENT, is_chance=True),
         "prizes.sold_out_day": Metric("Day it sells out", TENTHS, limits=(1, game.days)),
         "prizes.unpaid": Metric("Wins with no prize left"),

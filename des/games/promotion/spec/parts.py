@@ -1,61 +1,17 @@
-"""The tables of a promotion's game file for its pieces and prizes, each checked on its own."""
+"""The tables of a promotion's game file for its pool, its tickets and its budget, each checked on its own."""
 
-from collections.abc import Callable, Mapping
-from datetime import date
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from des.core.declarations import Key
 from des.core.errors import REMOVE, InputError
-from des.core.spec import Amount, Chance, Name, Number, Spec, Whole, refuse_dotted
+from des.core.spec import Chance, FrozenDict, FrozenMap, Name, Spec, Whole, refuse_dotted
 from des.games.promotion.spec import mechanics as m
-from des.games.promotion.spec.days import Day, as_day
-from des.games.promotion.spec.limits import (
-    MAX_DAYS,
-    MAX_EARNED,
-    MAX_KINDS,
-    MAX_MOMENTS,
-    MAX_MONEY,
-    MAX_PLAYERS,
-    MAX_POOL,
-    MAX_SCALE,
-    MAX_TICKET,
-)
-
-
-def _in_cents(value: float) -> float:
-    # The slack forgives binary noise such as 0.1 + 0.2.
-    if abs(value * 100 - round(value * 100)) > max(1e-9, 1e-13 * value):
-        raise InputError(f"{value} has a fraction of a cent. Round it to two decimals.")
-    return round(value, 2)
-
-
-def listed(value: Any) -> Any:
-    """A single value stands for a list of one."""
-    return [value] if isinstance(value, str | int | float | date) else value
-
-
-def _listed_days(value: Any) -> Any:
-    return [as_day(value)] if isinstance(value, str | int | float | date) else value
-
-
-def _table_like(example: str, value: Any) -> Any:
-    if not isinstance(value, Mapping | Spec | None):
-        raise InputError(f"must be a table, not {value!r:.60}.", hint=f"Write it like {example}.")
-    return value
-
-
-Money = Annotated[Amount, Field(ge=0, le=MAX_MONEY), AfterValidator(_in_cents)]
-Scale = Annotated[Number, Field(ge=0, le=MAX_SCALE)]
-Earned = Annotated[Whole, Field(ge=1, le=MAX_EARNED)]
-Pieces = Annotated[tuple[str, ...], Field(min_length=1, max_length=10 * MAX_KINDS), BeforeValidator(listed)]
-Price = Annotated[Amount, Field(ge=0, le=MAX_MONEY)]
-"""Of one ticket, which may be a fraction of a cent."""
-Days = Annotated[tuple[Day, ...], Field(min_length=1, max_length=2 * MAX_DAYS), BeforeValidator(_listed_days)]
-PIECES_HELP = 'A range such as "Sticker 1..20" stands for each piece in it.'
-DAYS_HELP = "Day numbers, dates such as 2027-03-01, or weekdays such as Sat, with commas between."
+from des.games.promotion.spec.limits import MAX_EARNED, MAX_KINDS, MAX_POOL, MAX_SCALE, MAX_TICKET
+from des.games.promotion.spec.pieces import Ratio
+from des.games.promotion.spec.values import DAYS_HELP, PIECES_HELP, Days, Earned, Money, Pieces, Price, Scale
 
 
 class Pool(Spec):
@@ -65,6 +21,10 @@ class Pool(Spec):
     """That is its mean pieces, with tickets and boosts counted, in decimal arithmetic, rounded up to whole tickets."""
     size: Whole | None = Key("Pieces to print", "Of all kinds together.", m.BASICS, default=None, ge=1, le=MAX_POOL)
     unlimited: bool = Key("Unlimited", "A digital game, which draws with replacement.", m.BASICS, default=False)
+    rest: Pieces | None = Key(
+        "Pieces that fill it", "They share what the other pieces leave.", m.BASICS, default=None, in_form=False
+    )
+    """It goes with `size`. Writing `"rest"` for a piece's count sets it."""
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -72,6 +32,19 @@ class Pool(Spec):
             hint = "Give exactly one of margin, size and unlimited = true."
             raise InputError("must be set in one way: as a margin, as a number of pieces, or as unlimited.", hint=hint)
         return self
+
+
+class Slot(Spec):
+    """Some places on a ticket, with odds of their own."""
+
+    count: Whole = Key("Places", "How many pieces are drawn with these odds.", m.SLOTS, default=1, ge=1, le=MAX_TICKET)
+    odds: Annotated[FrozenMap[Name, Ratio], Field(min_length=1, max_length=MAX_KINDS)] | None = Key(
+        "Odds",
+        'Such as "Card 1..20: 90, Crown: 10". A range shares its ratio evenly. By default, the ratios of the pieces.',
+        m.SLOTS,
+        default=None,
+        control="pairs",
+    )
 
 
 class Tickets(Spec):
@@ -85,6 +58,27 @@ class Tickets(Spec):
     """It gives the metric `revenue`. Boosted extras are free."""
     print_cost: Price | None = Key("Cost to print one", "It may be a fraction of a cent.", m.TICKETS, default=None)
     """It gives the metric `print_cost`, outside `cost`: every ticket printed, or issued if the pool is unlimited."""
+    slots: tuple[Slot, ...] | None = Key(
+        "Slots",
+        "For a pack from an unlimited pool, whose places have different odds. They are drawn in order.",
+        m.SLOTS,
+        default=None,
+        min_length=1,
+        max_length=MAX_TICKET,
+    )
+    """They stand in place of `pieces`."""
+
+    @model_validator(mode="after")
+    def _pieces_from_slots(self) -> Self:
+        if not self.slots:
+            return self
+        if (places := sum(slot.count for slot in self.slots)) > MAX_TICKET:
+            raise InputError(f"they have {places:,} places, and a ticket holds at most {MAX_TICKET}.", "slots")
+        if "pieces" in self.model_fields_set and self.pieces != places:
+            raise InputError(f"is {self.pieces}, but the slots have {places} places.", "pieces", REMOVE)
+        # It is not marked as given, so that it follows the slots when they are changed.
+        vars(self)["pieces"] = places
+        return self
 
 
 class Boost(Spec):
@@ -134,125 +128,33 @@ class Pity(Spec):
     guarantee: str | None = Key(
         "Guaranteed piece", "It comes next, after any other of these.", m.PITY, default=None, names_from="pieces"
     )
+    start: Whole = Key(
+        "Draws already counted", "For every player, at the start.", m.PITY, default=0, ge=0, le=MAX_EARNED, added=True
+    )
+    owed: bool = Key(
+        "The guarantee is already due", "For every player, at the start.", m.PITY, default=False, added=True
+    )
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if (self.soft_from is None) != (self.step is None):
             problem = "is missing. Odds that rise need both the draw from which they do, and the rise with each draw."
             raise InputError(problem, "step" if self.step is None else "soft_from")
+        if self.owed and self.guarantee is None:
+            raise InputError("needs a guaranteed piece.", "owed", REMOVE)
         return self
 
 
-class Moments(Spec):
-    count: Whole = Key(
-        "Winning moments",
-        "In place of a set: so many secret times, each won by the next play.",
-        m.MOMENTS,
-        ge=1,
-        le=MAX_MOMENTS,
-        switches_on=True,
+class Budget(Spec):
+    """What the promotion costs beyond its prizes and its printing."""
+
+    fixed: Annotated[FrozenMap[Name, Money], Field(max_length=MAX_KINDS)] = Key(
+        "Fixed costs", "Such as the agency's fee, or insurance.", m.BUDGET, default=FrozenDict()
     )
-    between: tuple[Day, ...] | None = Key(
-        "Moments fall between", "The first day and the last, such as 1, 28.", m.MOMENTS, default=None
-    )
-    window: Number | None = Key(
-        "Seconds that one waits", "By default, until the close.", m.LAPSING_MOMENTS, default=None, gt=0, unit="seconds"
-    )
+    per_claim: Price = Key("Handling of a claim", "For each prize that is claimed.", m.BUDGET, default=0)
+    contingency: Chance = Key("Contingency", "0.1 adds a tenth to everything else.", m.BUDGET, default=0)
 
-    @model_validator(mode="before")
-    @classmethod
-    def _a_table(cls, given: Any) -> Any:
-        return _table_like("{ count = 15 }", given)
-
-
-class BuyMissing(Spec):
-    """A buyer's first set is complete once at most `up_to` of its pieces are missing, all among `of`."""
-
-    # Nobody buys until this is given, so a form must not show that one piece is bought by default.
-    up_to: Earned = Key(
-        "Buy up to",
-        "A player may buy the last so many missing pieces.",
-        m.BUYING,
-        default=1,
-        implied="",
-        switches_on=True,
-    )
-    of: Pieces | None = Key(
-        "Pieces for sale", "Those that can be bought. By default, any.", m.BUYING, default=None, names_from="pieces"
-    )
-    chance: Chance = Key("Share who buy", "From 0 to 1.", m.BUYING, default=1)
-    price: Money = Key("Price of a missing piece", "What the player pays for each.", m.BUYING, default=0)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _a_table(cls, given: Any) -> Any:
-        return _table_like("{ up_to = 1 }", given)
-
-
-class Prize(Spec):
-    """A set (`needs`), duplicates (`copies` of any one `of`), winning `moments`, or your own `rule`."""
-
-    name: Name = Key("Prize", "A name of its own.", m.BASICS)
-    value: Money = Key("Value", "As advertised, in whole cents.", m.BASICS)
-    needs: Pieces | None = Key("Needs", PIECES_HELP, m.BASICS, default=None, names_from="pieces")
-    """It pays once for each complete set held. One piece makes an instant win. Repeat a name to need it twice."""
-    copies: Earned | None = Key(
-        "Duplicates", "In place of a set: every so many copies of one piece win.", m.BASICS, default=None
-    )
-    of: Pieces | None = Key("Of any of", PIECES_HELP, m.BASICS, default=None, names_from="pieces")
-    """With `copies`, in place of `needs`: the prize is paid for every so many copies of any one of these."""
-    rule: Callable[..., int] | None = Key("Your own rule", "In place of a set.", m.OWN_RULES, default=None)
-    """It is called with a `des.Draw` after every draw, and returns how many times that draw wins."""
-    per_player: Whole | None = Key(
-        "Most for one player",
-        "Across all its kinds. By default, no limit.",
-        m.BASICS,
-        default=None,
-        ge=1,
-        le=MAX_POOL,
-        unit="wins",
-    )
-    limit: Whole | None = Key(
-        "Stock", "First come, first served. By default, no limit.", m.STOCK, default=None, ge=0, le=MAX_POOL
-    )
-    """A win takes stock whether or not it is claimed."""
-    surrender: bool = Key("Pieces are handed in", "They then count for nothing else.", m.SURRENDER, default=False)
-    """They are taken when the prize is claimed. By default one piece can count for several prizes."""
-    claim_rate: Chance = Key("Share claimed", "Only claimed wins are paid.", m.BASICS, default=1)
-    cost: Money | None = Key("Cost to you", "For one prize. By default, its value.", m.COSTS, default=None)
-    moments: Moments | None = Key("Winning moments", "In place of a set.", m.MOMENTS, default=None)
-    buy_missing: BuyMissing | None = Key("Buying missing pieces", "For a set.", m.BUYING, default=None)
-
-    @model_validator(mode="after")
-    def _one_kind(self) -> Self:
-        if (self.copies is None) != (self.of is None):
-            problem = "is missing. A prize for duplicates needs both their number, and the pieces that count."
-            raise InputError(problem, "of" if self.of is None else "copies")
-        if sum(way is not None for way in (self.needs, self.of, self.rule, self.moments)) != 1:
-            hint = "Give either needs (a set), copies and of (duplicates), or moments."
-            raise InputError("must be won in one way: by a set, by duplicates, or at winning moments.", hint=hint)
-        if self.of and len(set(self.of)) < len(self.of):
-            raise InputError("lists a piece twice. List each once.", "of")
-        if (self.rule or self.moments) and self.surrender:
-            raise InputError("a prize of moments, or with its own rule, has no pieces to hand in.", "surrender", REMOVE)
-        if self.buy_missing and not self.needs:
-            raise InputError("goes only with a prize for a set.", "buy_missing", REMOVE)
-        return self
-
-
-class GrandPrize(Spec):
-    value: Money = Key("Grand prize value", "For the first to finish.", m.BASICS)
-    """That is the first player in time to hold what it needs. It is always claimed."""
-    later_value: Money = Key("For later finishers", "Paid once to each one after that.", m.BASICS, default=0)
-    guaranteed: bool = Key("Guaranteed", "A drawing at the close pays any that is not won.", m.BASICS, default=True)
-    """That is a cost, but not a win."""
-    needs: Pieces | None = Key(
-        "The board", f"By default, one of every piece. {PIECES_HELP}", m.BASICS, default=None, names_from="pieces"
-    )
-    limit: Whole = Key(
-        "Winners", "How many finishers get it.", m.SEVERAL_GRAND_PRIZES, default=1, ge=1, le=MAX_PLAYERS, added=True
-    )
-    """The grand prize's day is the first one's."""
-    cost: Money | None = Key("Cost of the grand prize", "To you. By default, its value.", m.COSTS, default=None)
-    later_cost: Money | None = Key("Cost of a later finisher", "To you. By default, its value.", m.COSTS, default=None)
-    buy_missing: BuyMissing | None = Key("Buying missing pieces", "As for a prize.", m.BUYING, default=None)
+    def total(self, prizes: Any, printing: Any, claims: Any) -> Any:
+        """The total cost, from what the prizes and the printing cost, and the number of prizes claimed."""
+        handling = self.per_claim * claims if self.per_claim else 0
+        return (prizes + printing + sum(self.fixed.values()) + handling) * (1 + self.contingency)

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, TypeAdapter, field_validator
 
 from des.core.declarations import Key
 from des.core.errors import InputError, at_key, suggest, together
@@ -16,6 +16,8 @@ from des.core.spec import Number, Spec, Whole
 from des.games.promotion.spec.limits import MAX_KINDS, MAX_POOL
 
 Ratio = Annotated[Number, Field(gt=0, le=MAX_POOL)]
+REST = "rest"
+_RATIO: TypeAdapter[float] = TypeAdapter(Ratio)
 _MOST_TOLD = 10
 _RANGE = re.compile(r"(.*?)(\d{1,9}) ?\.\. ?(\d{1,9})")
 _DASHED = re.compile(r"(.*?)(\d{1,9}) ?(?:-|\u2013|to) ?(\d{1,9})")
@@ -25,8 +27,19 @@ class Series(Spec):
     """`Sticker = { kinds = 682 }` stands for "Sticker 1" to "Sticker 682"."""
 
     kinds: Whole = Key("Numbered kinds", 'Makes a series: 682 gives "Sticker 1" to "Sticker 682".', ge=1, le=MAX_KINDS)
-    each: Ratio = Key("Ratio", "Or its printed count.", default=1, implied="")
+    each: Ratio | Literal["rest"] = Key(
+        "Ratio", 'Or its printed count. "rest" shares out what is left of a set number.', default=1, implied=""
+    )
     first: Whole = Key("First number", "Where the series starts.", default=1, ge=0, le=10**8)
+
+    @field_validator("each", mode="plain")
+    @classmethod
+    def _ratio_or_rest(cls, given: Any) -> Any:
+        return REST if is_rest(given) else _RATIO.validate_python(given)
+
+
+def is_rest(count: Any) -> bool:
+    return isinstance(count, str) and count.strip().casefold() == REST
 
 
 def spelt_out(pieces: Any) -> Any:

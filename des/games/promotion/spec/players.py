@@ -19,8 +19,8 @@ from des.games.promotion.spec.limits import (
     MAX_PLAYERS,
     MAX_POOL,
 )
-from des.games.promotion.spec.parts import Earned, Scale, listed
 from des.games.promotion.spec.pieces import decimal
+from des.games.promotion.spec.values import RANGE_HELP, Earned, Rate, RateRange, Scale, Triangular, as_range, listed
 
 
 def _plain_total(total: Any) -> Any:
@@ -49,6 +49,9 @@ class Segment(Spec):
     """A fraction rounds up with that chance."""
     quit_chance: Chance = Key("Chance of quitting", "Once every grand prize is won.", m.QUITTING, default=0)
     """A player who quits makes no more visits."""
+    open_rate: Rate | None = Key(
+        "Share of tickets opened", "By default, that of all players.", m.UNOPENED, default=None, control="pairs"
+    )
 
     def chances(self, days: int) -> list[float]:
         return [self.visit_chance[day % len(self.visit_chance)] for day in range(days)]
@@ -95,6 +98,14 @@ class Players(Spec):
         m.HOURS,
         default=None,
     )
+    open_rate: Rate = Key(
+        "Share of tickets opened",
+        f"An unopened ticket uses up its pieces, and wins nothing. {RANGE_HELP}",
+        m.UNOPENED,
+        default=1,
+        control="pairs",
+        added=True,
+    )
 
     @field_validator("hours")
     @classmethod
@@ -138,6 +149,16 @@ class Players(Spec):
             return len(self.history.ids)
         return sum((self.earning or {}).values()) + sum(segment.count for segment in self.segments or ())
 
+    @property
+    def open_rates(self) -> list[RateRange]:
+        """One for each segment, or else one for everybody."""
+        own = [segment.open_rate for segment in self.segments or ()] or [None]
+        return [as_range(self.open_rate if rate is None else rate) for rate in own]
+
+    def by_segment(self) -> list[Self]:
+        """Each segment as if it played alone, or else everybody."""
+        return [self.model_copy(update={"segments": (segment,)}) for segment in self.segments or ()] or [self]
+
     def forecast_tickets(self, boosts: Sequence[int]) -> Fraction:
         """The mean that all the players earn, given each day's boost."""
         days, limit = len(boosts), self.daily_limit or 1
@@ -159,22 +180,12 @@ class Players(Spec):
         return mean
 
 
-class Turnout(Spec):
+class Turnout(Triangular):
     """A triangular guess at the turnout, drawn once a run."""
 
     low: Scale = Key("Lowest turnout", "0.8 is a fifth fewer players. Give all three.", m.FORECAST)
     likely: Scale = Key("Likely turnout", "1 is as forecast.", m.FORECAST)
     high: Scale = Key("Highest turnout", "Each run draws its own.", m.FORECAST)
-
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
-        if not self.low <= self.likely <= self.high:
-            raise InputError("the lowest, the likely and the highest must be in rising order.")
-        return self
-
-    @property
-    def mean(self) -> float:
-        return (self.low + self.likely + self.high) / 3
 
 
 def _certain(value: Any) -> Any:

@@ -1,27 +1,19 @@
-"""All of a promotion's keys, and what follows from them."""
+"""What follows from a promotion's keys: its forecast, its print order and the ways to win."""
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from datetime import date
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, Field, PlainValidator
 
-from des.core.declarations import Key
-from des.core.errors import InputError, at_key, suggest
+from des.core.errors import at_key
 from des.core.jit import is_rule
-from des.core.keys import split_key
-from des.core.spec import AnyCase, FrozenMap, Game, Name, Whole
-from des.games.promotion.spec import limits
-from des.games.promotion.spec import mechanics as m
-from des.games.promotion.spec.days import Date, as_date, as_day, days_meant
-from des.games.promotion.spec.parts import DAYS_HELP, Boost, GrandPrize, Pity, Pool, Prize, Release, Tickets
-from des.games.promotion.spec.pieces import Ratio, apportion, decimal, pieces_meant, spelt_out
-from des.games.promotion.spec.players import Forecast, Players, Trading
-from des.games.promotion.spec.so_far import SoFar
+from des.games.promotion.spec.calendar import CalendarSpec
+from des.games.promotion.spec.free_tickets import TicketPrize, mean_free_tickets
+from des.games.promotion.spec.parts import Pity
+from des.games.promotion.spec.pieces import apportion, decimal, pieces_meant
+from des.games.promotion.spec.prizes import GrandPrize, Prize
 
 GRAND_PRIZE, LATER_FINISHERS = "Grand prize", "Later finishers"
 PLAY = "Play"
@@ -30,120 +22,7 @@ Needs = dict[int, int]
 """One way to win: the copies needed of each piece, by its position."""
 
 
-class PromotionSpec(Game):
-    game: Annotated[Literal["promotion"], AnyCase] = Key(
-        "Game", "Which game this is.", m.BASICS, default="promotion", in_form=False
-    )
-    name: Name | None = Key("Name", "It heads the report.", m.BASICS, default=None)
-    days: Whole = Key(
-        "Days", "How long it runs, or its last date.", m.BASICS, ge=1, le=limits.MAX_DAYS, control="value"
-    )
-    pieces: Annotated[
-        FrozenMap[Name, Ratio], Field(min_length=1, max_length=limits.MAX_KINDS), BeforeValidator(spelt_out)
-    ] = Key("Pieces", "A piece with twice the ratio turns up twice as often.", m.BASICS)
-    pool: Pool | None = Key("Print order", "How many pieces there are to hand out.", m.BASICS, default=None)
-    players: Players = Key("Players come from", "What you know of them.", m.BASICS)
-    prizes: tuple[Prize, ...] = Key(
-        "Prizes",
-        "A set pays each time it is complete. A prize may instead be for duplicates or timed moments.",
-        m.BASICS,
-        default=(),
-        max_length=limits.MAX_PRIZES,
-    )
-    grand_prize: GrandPrize | None = Key("Grand prize", "For finishing the board.", m.BASICS, default=None)
-    forecast: Forecast = Key("Turnout", "How the players differ from the forecast.", m.FORECAST, default=Forecast())
-    trading: Trading = Key("Trading", "Players who help each other.", m.TRADING, default=Trading(share=0))
-    measures: tuple[Literal["top_tenth_share"], ...] = Key(
-        "Also measure",
-        "It slows the runs a little.",
-        m.BASICS,
-        default=(),
-        choices={"top_tenth_share": "Money won by the top tenth"},
-    )
-    processes: tuple[Callable[..., Any], ...] = Key(
-        "Your own processes", "They run on SimPy.", m.PROCESSES, default=(), in_form=False
-    )
-    """Each is a generator function of a `des.World`."""
-    so_far: SoFar | None = Key("So far", "A reforecast sets it.", m.UNDER_WAY, default=None, in_form=False)
-    start: Annotated[Date, PlainValidator(as_date)] | None = Key(
-        "First day", "Optional. It puts dates on every figure.", m.BASICS, default=None
-    )
-    currency: Annotated[Name, Field(max_length=12)] | None = Key(
-        "Currency", "Such as USD, EUR or GBP.", m.BASICS, default=None
-    )
-    tickets: Tickets = Key("Tickets", "What players earn.", m.TICKETS, default=Tickets(), added=True)
-    boosts: tuple[Boost, ...] = Key(
-        "Boosts",
-        f"Visits on these days earn a multiple, past the daily limit. {DAYS_HELP}",
-        m.BOOSTS,
-        default=(),
-        max_length=limits.MAX_DAYS,
-        added=True,
-    )
-    releases: tuple[Release, ...] = Key(
-        "Releases",
-        "Copies that are held back, and join the pool as each of these days begins.",
-        m.RELEASES,
-        default=(),
-        max_length=limits.MAX_KINDS,
-        added=True,
-    )
-    pity: Pity | None = Key("Pity", "Odds that rise while a player waits.", m.PITY, default=None)
-
-    replaces: ClassVar[dict[str, tuple[str, ...]]] = {
-        "pool.margin": ("pool.size", "pool.unlimited"),
-        "pool.size": ("pool.margin", "pool.unlimited"),
-        "pool.unlimited": ("pool.margin", "pool.size"),
-        "players.earning": ("players.segments", "players.history"),
-        "players.segments": ("players.earning", "players.history", "players.pacing"),
-        "players.history": ("players.earning", "players.segments", "players.pacing", "players.daily_limit"),
-    }
-
-    @classmethod
-    def apply(cls, data: Any, changes: Mapping[str, Any]) -> None:
-        # Otherwise a misspelt name would quietly add a piece to the board.
-        for key in changes:
-            table, *rest = split_key(key)
-            if table == "pieces" and rest and isinstance(data.get(table), Mapping) and rest[0] not in data[table]:
-                with at_key("pieces"):
-                    lines = spelt_out(data[table])
-                if rest[0] not in lines:
-                    raise InputError(f"unknown piece. {suggest(rest[0], lines)}", key)
-                data[table] = lines
-        super().apply(data, changes)
-
-    def is_idle(self, key: str) -> bool:
-        if key.partition(".")[0] == "trading":
-            return not self.trading.happens
-        return key == "tickets.distinct" and self.tickets.pieces == 1
-
-    def date_of(self, day: int) -> date | None:
-        return self.start and date.fromordinal(self.start.toordinal() + int(day) - 1)
-
-    @property
-    def dates(self) -> list[str]:
-        """Of every day, as ISO text. Empty without `start`."""
-        return [str(self.date_of(day + 1)) for day in range(self.days)] if self.start else []
-
-    def day_number(self, day: int | date | str, key: str) -> int:
-        """One day of the game, given by its number or its date. `key` names it in an error."""
-        with at_key(key):
-            if isinstance(meant := as_day(day), str):
-                raise InputError(f'"{day}" is a weekday. Give one day, by its number or its date.')
-            return days_meant(meant, self.start, self.days)[0]
-
-    def days_on(self, listed: Boost | Release, key: str) -> list[int]:
-        with at_key(key):
-            return sorted({number for day in listed.on for number in days_meant(day, self.start, self.days)})
-
-    @property
-    def boost_by_day(self) -> list[int]:
-        times = [1] * self.days
-        for position, boost in enumerate(self.boosts, 1):
-            for day in self.days_on(boost, f"boosts.{position}.on"):
-                times[day - 1] *= boost.times
-        return times
-
+class PromotionSpec(CalendarSpec):
     @property
     def release_schedule(self) -> list[tuple[int, int, int]]:
         """(day, piece's position, copies), in order of day."""
@@ -180,40 +59,102 @@ class PromotionSpec(Game):
             released[: day - 1, piece] -= copies
         return released
 
-    def moment_days(self, prize: Prize) -> tuple[int, int]:
-        """The first and last days on which its moments may fall."""
-        key, between = f"prizes.{prize.name}.moments.between", prize.moments.between if prize.moments else None
-        days = [1, self.days] if between is None else [self.day_number(day, key) for day in between]
-        if len(days) != 2 or days[0] > days[1]:
-            raise InputError("give the first day and then the last.", key, hint="Write them like [1, 28].")
-        return days[0], days[1]
+    def on_offer(self, prize: Prize) -> float:
+        """The number that its stock, its moments or its drawings fix. Infinite if nothing does."""
+        stock = math.inf if prize.limit is None else prize.limit
+        if prize.drawing:
+            return min(stock, prize.drawing.winners * len(self.drawing_days(prize)))
+        return min(stock, self.moment_count(prize)) if prize.moments else stock
 
     @property
-    def slots(self) -> int:
-        """The most tickets that the daily limit allows one player."""
-        return self.days * (self.players.daily_limit or limits.MAX_EARNED)
+    def guaranteed_counts(self) -> list[int]:
+        """By row of the prizes table: how many are paid for whether or not they are won."""
+        stocks = [self.moment_count(prize) if prize.limit is None else prize.limit for prize in self.prizes]
+        board = [self.grand_prize.limit * self.grand_prize.guaranteed, 0] if self.grand_prize else []
+        return [stock * prize.guaranteed for stock, prize in zip(stocks, self.prizes, strict=True)] + board
+
+    def may_win(self, prize: Prize) -> list[bool]:
+        """By segment, or for everybody in a game without segments."""
+        weights = (prize.drawing and prize.drawing.weights) or {}
+        return [bool(prize.money_for(name) and weights.get(name, 1)) for name in self.segment_names or [""]]
+
+    @property
+    def counters(self) -> tuple[Pity, ...]:
+        return (self.pity,) if isinstance(self.pity, Pity) else self.pity or ()
+
+    def is_ceiling(self, counter: int) -> bool:
+        """Whether this pity counter, from 0, names pieces of a later one."""
+        own, *later = (set(self.positions(each.pieces)) for each in self.counters[counter:])
+        return any(own & pieces for pieces in later)
+
+    @property
+    def ratios_by_place(self) -> list[list[float]]:
+        """[place on a ticket, piece]. Without slots there is one row, for every place."""
+        own = [float(ratio) for ratio in self.pieces.values()]
+        rows = []
+        for slot in self.tickets.slots or ():
+            ratios = [0.0] * len(own) if slot.odds else own
+            for names, ratio in (slot.odds or {}).items():
+                for piece in (named := self.positions([names])):
+                    ratios[piece] += ratio / len(named)
+            rows += [ratios] * slot.count
+        return rows or [own]
 
     @property
     def forecast_pieces(self) -> float:
-        """The mean that the players draw, with boosts and tickets counted."""
+        """The mean that the players draw, with boosts, tickets and free tickets counted."""
         return float(self._forecast)
 
     @property
     def _forecast(self) -> Fraction:
-        return self.players.forecast_tickets(self.boost_by_day) * self.tickets.pieces
+        earned, free = self.players.forecast_tickets(self.boost_by_day), self.forecast_free_tickets
+        if free is None:  # Only the pool ends the play. A margin is then refused, so this needs no forecast.
+            return max(earned, Fraction(self.tickets_printed or 0)) * self.tickets.pieces
+        return (earned + free) * self.tickets.pieces
+
+    @property
+    def forecast_free_tickets(self) -> Fraction | None:
+        """The mean that instant wins and moments give, or None if it has no end. Sets and rules are left out."""
+        if not self.has_free_tickets:
+            return Fraction()
+        prizes = []
+        for prize in self.prizes:
+            if prize.gives_tickets and (prize.moments or self.is_instant(prize)):
+                most = min(self.on_offer(prize), (prize.per_player or math.inf) * self.players.count)
+                wins = None if prize.moments else self._copies_a_ticket([next(iter(way)) for way in self.ways(prize)])
+                tickets = prize.gives_tickets * Fraction(decimal(float(prize.claims.mean)))
+                prizes.append(TicketPrize(tickets, wins, None if most == math.inf else int(most), self.may_win(prize)))
+        rates, boosts = self.players.open_rates, self.boost_by_day
+        opened = [
+            players.forecast_tickets(boosts) * Fraction(decimal(float(rate.mean)))
+            for players, rate in zip(self.players.by_segment(), rates, strict=True)
+        ]
+        return mean_free_tickets(opened, prizes)
+
+    def _copies_a_ticket(self, pieces: list[int]) -> Fraction:
+        places = [[Fraction(decimal(ratio)) for ratio in ratios] for ratios in self.ratios_by_place]
+        shares = sum((sum(ratios[piece] for piece in pieces) / sum(ratios) for ratios in places), Fraction())
+        return shares * self.tickets.pieces / len(places)
+
+    def size_with_margin(self, margin: float) -> int:
+        """In pieces, rounded up to whole tickets."""
+        with_margin = self._forecast * (1 + Fraction(decimal(margin)))
+        return math.ceil(with_margin / self.tickets.pieces) * self.tickets.pieces
 
     @property
     def print_order(self) -> dict[str, int] | None:
         """The copies to print of each piece. None for an unlimited pool."""
-        if self.pool is None:
+        if self.has_counts:
             return {name: int(copies) for name, copies in self.pieces.items()}
-        if self.pool.unlimited:
+        if not self.pool or self.pool.unlimited:
             return None
-        size = self.pool.size
-        if size is None:
-            with_margin = self._forecast * (1 + Fraction(decimal(self.pool.margin or 0)))
-            size = math.ceil(with_margin / self.tickets.pieces) * self.tickets.pieces
+        size = self.pool.size or self.size_with_margin(self.pool.margin or 0)
         return dict(zip(self.pieces, apportion(size, tuple(self.pieces.values())), strict=True))
+
+    @property
+    def has_counts(self) -> bool:
+        """Whether `pieces` holds the printed counts, and not ratios."""
+        return self.pool is None or bool(self.pool.rest)
 
     def positions(self, names: Iterable[str]) -> list[int]:
         """Where these pieces stand in `pieces`. A name may be a range, such as "Sticker 1..20"."""
@@ -221,10 +162,14 @@ class PromotionSpec(Game):
         return [position[name] for name in pieces_meant(names, position)]
 
     def ways(self, prize: Prize | GrandPrize) -> list[Needs]:
-        """The sets of pieces that win a prize. Duplicates have one for each piece; moments and rules have none."""
+        """The sets of pieces that win a prize. Duplicates have one for each piece, and the other kinds have none."""
         if isinstance(prize, Prize) and prize.needs is None:
             return [{piece: prize.copies or 1} for piece in self.positions(prize.of or ())]
         return [dict(Counter(self.positions(prize.needs or self.pieces)))]
+
+    def is_instant(self, prize: Prize | GrandPrize) -> bool:
+        """Whether one piece wins it."""
+        return bool(ways := self.ways(prize)) and sum(ways[0].values()) == 1
 
     def for_sale(self, prize: Prize | GrandPrize) -> set[int]:
         """The pieces of its set that a buyer can buy."""
@@ -245,15 +190,43 @@ class PromotionSpec(Game):
 
     @property
     def prize_values(self) -> list[float]:
+        """Where a value goes by segment, the highest."""
         board = [self.grand_prize.value, self.grand_prize.later_value] if self.grand_prize else []
-        return [prize.value for prize in self.prizes] + board
+        return [_highest(prize.value) for prize in self.prizes] + board
 
     @property
     def prize_costs(self) -> list[float]:
-        """What the sponsor pays for one of each."""
+        """What the sponsor pays for one of each. Where that goes by segment, the most."""
         board = [self.grand_prize.cost, self.grand_prize.later_cost] if self.grand_prize else []
         costs = [prize.cost for prize in self.prizes] + board
-        return [value if cost is None else cost for cost, value in zip(costs, self.prize_values, strict=True)]
+        return [value if cost is None else _highest(cost) for cost, value in zip(costs, self.prize_values, strict=True)]
+
+    @property
+    def single_values(self) -> list[float | None]:
+        """`prize_values`, with None for each that goes by segment."""
+        tiered = {prize.name for prize in self.prizes if isinstance(prize.value, Mapping)}
+        return [
+            None if name in tiered else value for name, value in zip(self.prize_names, self.prize_values, strict=True)
+        ]
+
+    @property
+    def every_prize(self) -> list[Prize | GrandPrize]:
+        return [*self.prizes, self.grand_prize] if self.grand_prize else [*self.prizes]
+
+    @property
+    def prize_rows(self) -> list[Prize | GrandPrize]:
+        """The terms of each row of the prizes table. The later finishers go by those of the grand prize."""
+        return [*self.every_prize, self.grand_prize] if self.grand_prize else self.every_prize
+
+    @property
+    def top_prize(self) -> Prize | GrandPrize | None:
+        """The one whose first win the solver times: the prize that is followed, or else the grand prize."""
+        return next((prize for prize in self.prizes if prize.name == self.followed_prize), self.grand_prize)
+
+    @property
+    def cost_metric(self) -> str:
+        """The metric by which the headline and any budget go."""
+        return "total_cost" if self.budget else "cost"
 
     @property
     def segment_names(self) -> list[str]:
@@ -270,8 +243,28 @@ class PromotionSpec(Game):
         return any(prize.limit is not None for prize in self.prizes)
 
     @property
+    def has_drawings(self) -> bool:
+        return any(prize.drawing for prize in self.prizes)
+
+    @property
+    def has_tiers(self) -> bool:
+        return any(prize.is_tiered for prize in self.prizes)
+
+    @property
+    def has_free_tickets(self) -> bool:
+        return any(prize.gives_tickets for prize in self.prizes)
+
+    @property
+    def has_unopened(self) -> bool:
+        return any(rate.low < 1 for rate in self.players.open_rates)
+
+    @property
+    def has_unclaimed(self) -> bool:
+        return any(prize.claims.low < 1 for prize in self.every_prize)
+
+    @property
     def has_buyers(self) -> bool:
-        return any(prize and prize.buy_missing for prize in (*self.prizes, self.grand_prize))
+        return any(prize.buy_missing for prize in self.every_prize)
 
     @property
     def tickets_printed(self) -> int | None:
@@ -285,3 +278,7 @@ class PromotionSpec(Game):
     @property
     def title(self) -> str:
         return self.name or "Promotion"
+
+
+def _highest(money: float | Mapping[str, float]) -> float:
+    return max(money.values()) if isinstance(money, Mapping) else money

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from des.core.wording import number, percent
 from des.games.promotion.game import Promotion
-from des.games.promotion.spec.parts import BuyMissing, Pity, Prize
+from des.games.promotion.spec.parts import Pity
 from des.games.promotion.spec.players import Segment
+from des.games.promotion.spec.prizes import BuyMissing, Prize
 from des.games.promotion.views.units import Units
 
 _PACING = {

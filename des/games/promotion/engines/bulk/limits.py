@@ -112,7 +112,6 @@ def _obstacle_to_counting(game: PromotionSpec) -> InputError | None:
         waiting *= not by_day[day]
 
     timed = [prize for prize in game.prizes if prize.moments]
-    moments = sum(prize.moments.count for prize in timed if prize.moments)
-    if moments > _BUSY_MOMENTS * min(by_day.sum(), released[-1]) / earners.ticket_size:
+    if game.moments_in_all > _BUSY_MOMENTS * min(by_day.sum(), released[-1]) / earners.ticket_size:
         return _cannot(f"it has moments for over {_BUSY_MOMENTS:.0%} of its tickets", f"prizes.{timed[0].name}.moments")
     return None

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from des.games.promotion.exact.hand_odds import HandOdds, TooLarge, split
-from des.games.promotion.spec.parts import GrandPrize, Prize
+from des.games.promotion.spec.prizes import GrandPrize, Prize
 from des.games.promotion.spec.promotion import Needs, PromotionSpec
 
 

@@ -59,6 +59,7 @@ class _State(NamedTuple):
     winners: Winners
     last_day: np.ndarray
     """By hand: the day of its latest visit."""
+    fine_print: None = None
 
 
 class _Counted(NamedTuple):

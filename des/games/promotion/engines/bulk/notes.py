@@ -41,7 +41,7 @@ def caveats(game: PromotionSpec) -> tuple[list[str], list[str]]:
     of_stock = "sold_out sold_out_day unpaid" if game.has_stock else ""
     columns = {
         "days": "grand_prize_won cost pieces_issued",
-        "prizes": f"wins claimed unclaimed cost {of_stock}",
+        "prizes": f"wins claimed unclaimed cost {of_stock} first_day",
         "players": "prize finished",
         "segments": "prize all_prizes winless finished" if game.segment_names else "",
     }
@@ -50,7 +50,7 @@ def caveats(game: PromotionSpec) -> tuple[list[str], list[str]]:
     notes = [
         "The bulk engine plays heavy players and the holders of rare pieces one by one, and counts everyone else, so "
         f"costs, wins and days are approximate. It keeps {_BOUNDS}. The intervals cover sampling alone.",
-        f"It gives no sd or percentiles for {means}.",
+        f"It gives no sd or percentiles for {means}, and no day of the first win for sets and duplicates.",
     ]
     if game.measures:
         notes.append("The money won by the top tenth is not given, because it needs every player's winnings.")

@@ -34,8 +34,7 @@ _NO_WINNERS = Winners(np.zeros(0, np.uint64), np.zeros(0, np.int32), np.zeros(0,
 
 
 def chunk_runs(game: PromotionSpec) -> int:
-    moments = sum(prize.moments.count for prize in game.prizes if prize.moments)
-    return max(1, min(1_200, 5_000_000 // (moments + 1)))
+    return max(1, min(1_200, 5_000_000 // (game.moments_in_all + 1)))
 
 
 def simulator(game: PromotionSpec) -> Simulator:

@@ -46,6 +46,7 @@ class SoloState(NamedTuple):
     ledger: Ledger
     has_stock: np.ndarray
     """By prize: whether it has a limit."""
+    fine_print: None = None
 
 
 class Opening(NamedTuple):

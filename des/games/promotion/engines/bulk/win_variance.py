@@ -16,7 +16,7 @@ from des.games.promotion.engines.bulk.together import Together, group
 from des.games.promotion.rules.calendar import EARLY
 from des.games.promotion.rules.pool import unlimited_pool
 from des.games.promotion.rules.prizes import NOTHING
-from des.games.promotion.spec.parts import GrandPrize, Prize
+from des.games.promotion.spec.prizes import GrandPrize, Prize
 from des.games.promotion.spec.promotion import Needs, PromotionSpec
 
 _PLAIN_HANDS, _ADDED_HANDS = 30_000, 4_000
