@@ -44,7 +44,8 @@ def plain_simpy(game: des.Promotion, seed: int) -> float:
             env.process(player(total))
     env.run()
     grand, later = game.prize_values[-2:]
-    return sum(paid[prize.name] * prize.value for prize in game.prizes) + grand + later * max(0, len(finishers) - 1)
+    prizes = sum(paid[name] * value for name, value in zip(game.prize_names, game.prize_values, strict=True))
+    return prizes + grand + later * max(0, len(finishers) - 1)
 
 
 def seconds(work: Callable[[], object]) -> float:

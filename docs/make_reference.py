@@ -60,7 +60,8 @@ def _tool_table(game: Any) -> str:
     tools = import_module(f"{game.__module__.removesuffix('.game')}.spec.mechanics").TOOLS
     keys_by_mechanic: dict[Mechanic, list[str]] = {}
     for key in keys_known(game):
-        if mechanic := declaration(*owner(game, key)).mechanic:
+        declared = declaration(*owner(game, key))
+        for mechanic in filter(None, [declared.mechanic, declared.if_several]):
             keys_by_mechanic.setdefault(mechanic, []).append(key)
     rows = []
     for mechanic, keys in keys_by_mechanic.items():

@@ -66,7 +66,8 @@ class Composer:
         if isinstance(control, Field):
             self._write_field(self.data, control, key, key)
         elif not version.applies(key, control):
-            _put(self.data, key, None)
+            if not (control.or_table and isinstance(get_key(self.data, key), dict)):
+                _put(self.data, key, None)
         elif file := version.text_in(key):
             _put(self.data, key, file)
         else:
@@ -120,9 +121,9 @@ class Composer:
             _put(self.data, first, None)
         if get_key(self.data, chosen) not in (None, False):
             return
-        if chosen in controls(self.version.kind):
-            _put(self.data, chosen, _UNUSABLE)
-            raise InputError("is missing. Add it.", chosen)
+        if (control := chosen.removesuffix(".1")) in controls(self.version.kind):  # A list is known by its first row.
+            _put(self.data, control, _UNUSABLE)
+            raise InputError("is missing. Add it.", control)
         if chosen != ways.default:
             _put(self.data, chosen, True)
 

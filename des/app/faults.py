@@ -46,7 +46,7 @@ class _Form:
         self._places: dict[str, tuple[str, str]] = {}
         """The place and the label of each key."""
         for place, control in self._controls.items():
-            if "@" not in place:
+            if "@" not in place and not (isinstance(control, Rows) and control.or_table):
                 self._places[place.removeprefix("?")] = place, control.label
         for table in self._version.page.tables:  # Headings are chosen in the upload's first rows.
             upload = table, self._controls[table].label
@@ -64,7 +64,7 @@ class _Form:
         buttons = [button for mend in error.mends for button in self._buttons(mend, error, place)]
         if not argument and not self._tool and error.key:
             buttons += self._mends_of_the_file(error.key, place)
-        if (field := self._fields.get(place)) and field.kind in ("number", "value"):
+        if (field := self._fields.get(place)) and field.kind in ("number", "value", "pairs"):
             buttons += readings_of(place, self._version.text_in(place))
         if error.key and not place and not self._tool:
             label = f'The opened file\'s setting "{error.key}"'
@@ -108,7 +108,7 @@ class _Form:
         grid, field = self._controls.get(key), self._fields.get(place)
         if not place:
             yield self._mend_file("Drop it", key)
-        elif isinstance(grid, Rows) and not grid.keyed:
+        elif isinstance(grid, Rows) and not (grid.keyed or grid.or_table):
             if isinstance(value, dict):
                 yield self._mend_file(f"Read it as one {grid.noun}", key, value=json_data([value]))
             if not isinstance(value, list):

@@ -44,7 +44,7 @@ def pasted(version: Version, place: str, text: str) -> tuple[Version, str]:
             for at, line in zip(rows[start:], lines, strict=False)
             if line[position:]
         }
-        typed |= _as_numbers(texts) if field.kind == "number" else texts
+        typed |= _as_numbers(texts) if field.kind in ("number", "value", "pairs") else texts
     return version.with_rows(key, rows).with_typed(typed), " ".join([done, *said, "Undo takes it back."])
 
 

@@ -18,6 +18,8 @@ def as_text(field: Field, value: Any) -> str:
         return ""
     if field.kind == "groups" and isinstance(value, list):
         return "; ".join(map(_text, value))
+    if field.kind == "pairs" and isinstance(value, dict):
+        return _text([f"{name}: {_text(number)}" for name, number in value.items()])
     return _text(value, listed=field.kind == "names")
 
 
@@ -40,6 +42,8 @@ def as_value(field: Field, text: str, key: str) -> Any:
     match field.kind:
         case "number" | "value":
             return parse_value(text, key)
+        case "pairs":
+            return _pairs(text, key) or parse_value(text, key)
         case "switch":
             return None if text == (field.default or "false") else text == "true"
         case "names" | "several":
@@ -56,6 +60,13 @@ def as_value(field: Field, text: str, key: str) -> Any:
             with suppress(ValueError):
                 return date.fromisoformat(text)
     return text if field.names_from else tidy(text)
+
+
+def _pairs(text: str, key: str) -> dict[str, Any] | None:
+    """None unless every item has a name, and each name is its own. So "Gold: 1,000" is never read as 1."""
+    items = [item.rpartition(":") for item in _items(text)]
+    pairs = {tidy(name): parse_value(number, key) for name, _, number in items}
+    return pairs if len(pairs) == len(items) and all(pairs) and None not in pairs.values() else None
 
 
 def in_digits(value: float) -> str:

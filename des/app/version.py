@@ -33,8 +33,8 @@ def rows_in(data: Any, grid: Rows) -> list[dict[str, Any]]:
     if grid.keyed:
         pairs = found.items() if isinstance(found, dict) else ()
         return [_table(grid, item) | {grid.columns[0].key: name} for name, item in pairs]
-    if isinstance(found, dict):  # It was headed with single brackets. The game refuses that, but it must not be lost.
-        return [found]
+    if isinstance(found, dict):  # It was headed with single brackets. Even if the game refuses that, it is not lost.
+        return [] if grid.or_table else [found]
     return [_table(grid, item) for item in found] if isinstance(found, list) else []
 
 
@@ -193,9 +193,10 @@ class Version(Stored):
         row = place[: place.rfind("#") + 1]  # In a grid, a condition is on the other fields of the same row.
         for key, wanted in control.when.items():
             text, default = self.text_in(row + key).strip(), getattr(controls(self.kind).get(key), "default", "")
-            if not ((text or default) in wanted if wanted else text):
+            if wanted and (text or default) not in wanted:
                 return False
-        return True
+        switches = [self.text_in(row + key).strip() for key, wanted in control.when.items() if not wanted]
+        return any(switches) or not switches
 
     def fingerprint(self, tool: str = "") -> str:
         """Equal for two versions if that tool would give one answer for both."""

@@ -1,6 +1,7 @@
 """Commands that plan a promotion."""
 
 import csv
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -23,7 +24,7 @@ _ARGUMENTS = "des.games.promotion.spec.arguments"
 def odds(
     game: o.GameName,
     pieces: Annotated[int | None, Option(help="The player's number of pieces, in place of --tickets.")] = None,
-    tickets: int | None = None,
+    tickets: Annotated[str | None, Option(metavar="N[,N...]")] = None,
     budget: float | None = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Save as .csv or .xlsx.", callback=o.expanded)] = None,
     runs: o.Runs = None,
@@ -34,17 +35,33 @@ def odds(
     full: o.Full = False,
     json: o.Json = False,
 ) -> None:
-    """Give the print order, the odds for official rules, and the most that the pool could pay."""
+    """Give the prize chart and the odds for official rules, the print order, and the most that the pool could pay."""
     from des.games.promotion.planning.odds import check_path
 
     model = des.load(game, o.changes(settings))
+    counts = None if tickets is None else _counts(tickets)
     if out:
         check_path(model, out, force)
     with o.progress_bar(label="Working out the odds") as progress:
-        table = des.odds(model, pieces, budget, runs, seed, tickets=tickets, workers=workers, progress=progress)
+        table = des.odds(model, pieces, budget, runs, seed, tickets=counts, workers=workers, progress=progress)
     print_answer(table, as_json=json, full=full)
     if out:
         saving.announce(f"\nSaved {', '.join(map(str, table.save(out, overwrite=force)))}", out, json)
+
+
+def _counts(text: str) -> list[int]:
+    """A comma parts the counts, so 1,500 must not pass for 1 and 500."""
+    counts = [count.strip() for count in text.split(",")]
+    if re.fullmatch(r"\d{1,3}(,\d{3})+", text.strip()):
+        raise InputError(
+            f'"{text}" could be one count or several. Write {text.replace(",", "")}, or "{", ".join(counts)}".',
+            "--tickets",
+        )
+    if not all(re.fullmatch(r"-?\d{1,18}", count) for count in counts):
+        raise InputError(
+            f'must be whole numbers with commas between, such as 10,50,200, not "{text:.60}".', "--tickets"
+        )
+    return [int(count) for count in counts]
 
 
 @help_from(f"{_ARGUMENTS}:CollectorArguments")
@@ -70,6 +87,7 @@ def collect(
 def design(
     game: o.GameName,
     budget: float | None = None,
+    prize: Annotated[str | None, Option(metavar="NAME")] = None,
     win_chance: Annotated[str | None, Option(metavar="LOW:HIGH")] = None,
     not_before: Annotated[str | None, Option(metavar="DAY")] = None,
     early_risk: Annotated[float | None, Option(metavar="P")] = None,
@@ -104,6 +122,7 @@ def design(
         found = des.design(
             own,
             budget=budget,
+            prize=prize,
             win_chance=o.bounds(win_chance, "--win-chance"),
             not_before=not_before,
             early_risk=early_risk,

@@ -64,7 +64,7 @@ def owner(spec: type[BaseModel], key: str) -> tuple[type[BaseModel], str]:
     """The table that declares a dotted key, and the key's name there. Give no list's items: `prizes.limit`."""
     *tables, name = key.split(".")
     for table in tables:
-        (spec,) = tables_in(spec.model_fields[table].annotation)
+        (spec,) = set(tables_in(spec.model_fields[table].annotation))
     return spec, name
 
 
@@ -72,7 +72,7 @@ def keys_known(spec: type[BaseModel]) -> Iterator[str]:
     """Every dotted key of a spec and of the tables inside it."""
     for name, declared in spec.model_fields.items():
         yield name
-        for table in tables_in(declared.annotation):
+        for table in dict.fromkeys(tables_in(declared.annotation)):
             yield from (f"{name}.{key}" for key in keys_known(table))
 
 

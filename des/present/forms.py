@@ -12,6 +12,7 @@ Kind = Literal[
     "date",
     "names",
     "values",
+    "pairs",
     "groups",
     "switch",
     "choice",
@@ -20,7 +21,7 @@ Kind = Literal[
     "file",
 ]
 When = Mapping[str, tuple[str, ...]]
-"""Other fields' keys, each with the choices under which a control applies. With none, any text will do."""
+"""Other fields' keys, each with the choices under which a control applies. Of those with none, one must have text."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ class Field:
     """One dotted key. One that starts with `@` is a setting of the page, and is not saved in the game file.
 
     A "way" chooses among rival keys: its own key starts with `?`, and each choice but the `default` is the key
-    that shows it was taken. Such a key with no field of its own is set to true.
+    that shows it was taken. Such a key with no field of its own is set to true. "pairs" holds one number, or a small
+    table that is typed like "Gold: 25, Diamond: 100".
     """
 
     key: str
@@ -62,6 +64,8 @@ class Rows:
     """The field that a row holds when it is written as a single value."""
     file: bool = False
     """Whether a spreadsheet may stand in its place."""
+    or_table: bool = False
+    """Whether its key may hold a single table instead, which other fields show."""
     when: When = field(default_factory=dict)
 
     @property

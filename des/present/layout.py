@@ -32,10 +32,10 @@ class Form:
         return Field(key, declared.label, declared.help, kind, default, choices, conditions, declared.names_from)
 
     def _switches(self, key: str) -> Iterator[str]:
-        """The key, if any, without which the rest of this one's table does not apply."""
+        """The keys, if any, without one of which the rest of this one's table does not apply."""
         table, name = owner(self.spec, key)
-        for other in table.model_fields:
-            if other != name and declaration(table, other).switches_on:
+        for other in () if declaration(table, name).switches_on else table.model_fields:
+            if declaration(table, other).switches_on:
                 yield key.removesuffix(name) + other
 
     def fields(self, *keys: str, when: When | None = None) -> list[Field]:
@@ -64,7 +64,7 @@ class Form:
         the spec of a row, where the key's type does not tell. `layout` is passed on to Rows.
         """
         declared = declaration(*owner(self.spec, key))
-        (held,) = self._types(key)
+        held = self._types(key)[-1]
         row = row or next(tables_in(held), None)
         shown = [Form(row).field(column) if isinstance(column, str) else column for column in columns]
         others = Form(row).fields(*dict.fromkeys([*first, *row.model_fields])) if row else []

@@ -40,7 +40,8 @@ function toggle(line, add, pick) {
   const wasOpen = add.ariaExpanded === "true";
   closePickers();
   if (wasOpen) return;
-  const picker = line.parentElement, names = pageOf(picker).names[picker.dataset.names] ?? [];
+  const picker = line.parentElement, choices = picker.dataset.choices.split(" ").filter(Boolean);
+  const names = [...choices, ...(pageOf(picker).names[picker.dataset.names] ?? [])];
   const box = make("div", "", "choices"), search = make("input");
   Object.assign(search, { type: "text", placeholder: "Search, or type a range", ariaLabel: "Search" });
   const matching = () => names.filter((name) => name.toLowerCase().includes(search.value.trim().toLowerCase()));

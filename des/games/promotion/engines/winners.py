@@ -13,6 +13,7 @@ from des.games.promotion.rules.hands import WON_GRAND_PRIZE
 from des.games.promotion.rules.prizes import BOARD_COUNTER
 from des.games.promotion.spec.limits import MAX_POOL
 from des.games.promotion.spec.promotion import PromotionSpec
+from des.games.promotion.spec.rate_changes import at_mean_rates
 
 _NEARLY_AS_MANY = 0.05  # players whose tickets are within this share of a number stand for those with that number
 _RUNS_AT_ONCE = 500
@@ -31,10 +32,18 @@ class Race(NamedTuple):
     """Those of them who got it."""
 
 
+def _can_watch(game: PromotionSpec) -> bool:
+    """Whether a hand's counters and its pieces drawn tell what one player, who opens them all, would have won."""
+    is_board_unclaimed = game.grand_prize and game.grand_prize.claims.low < 1
+    return not (game.trading.happens or game.has_buyers or game.has_conditions or is_board_unclaimed)
+
+
 def race_for_stock(game: PromotionSpec, tickets: int, seed: int, progress: Progress | None, runs: int) -> Race:
     """Play the game, and watch the players who end with about so many tickets, and neither trade nor buy."""
     # A hand keeps a counter of each prize that has a cap, so every prize is given one.
-    game = game.vary({f"prizes.{quoted(prize.name)}.per_player": prize.per_player or MAX_POOL for prize in game.prizes})
+    capped = {f"prizes.{quoted(prize.name)}.per_player": prize.per_player or MAX_POOL for prize in game.prizes}
+    if watches := _can_watch(game):
+        game = game.vary(capped | at_mean_rates(game))
     setup, loop = set_up(game, seed), compiled.loop_of(game)
     roster, hands, terms, grand = setup.state.roster, setup.state.hands, setup.state.prizes.terms, len(game.prizes)
     limited = [row for row, prize in enumerate(game.prizes) if prize.limit]
@@ -45,14 +54,15 @@ def race_for_stock(game: PromotionSpec, tickets: int, seed: int, progress: Progr
         # A counter holds the wins that came too late as well. So in each run one prize alone has a value, in turn, and
         # the hands that got it are those with money.
         valued = limited[run % len(limited) :][:1] if limited else []
-        terms["value"] = 0
-        terms["value"][valued], terms["claim_rate"][valued] = 1, 1
+        if watches:
+            terms["value"] = 0
+            terms["value"][valued], terms["claim_rate"][valued] = 1, 1
         loop(setup, books := setup.ledgers(1), seed, range(run, run + 1))
         sold_out_at[run], day_issued[run] = books.sold_out_at[0], books.day_issued[0]
         pieces_wanted[run] = books.counts[0, entry.WANTED]
         if progress:
             progress(run + 1, runs)
-        if game.trading.happens or game.has_buyers:
+        if not watches:
             continue
         drawn = roster.drawn[: books.counts[0, entry.PLAYERS]] / game.tickets.pieces
         watched = np.flatnonzero(abs(drawn - tickets) <= _NEARLY_AS_MANY * tickets)

@@ -128,7 +128,7 @@ class Prizes:
         return self._data.ledger.wins[pick("prize", prize, self._position)]
 
     def won(self, prize: str) -> simpy.Event:
-        """An event for the next win of this prize, claimed or not, but for an unclaimed board. Its value is the winner."""
+        """An event for the next win of this prize, whose value is the winner's number. An unclaimed board is none."""
         pick("prize", prize, self._position)
         return self._awaited.setdefault(prize, self._env.event())
 

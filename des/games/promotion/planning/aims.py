@@ -4,17 +4,20 @@ import math
 from dataclasses import dataclass, replace
 from typing import Self
 
-from des.core.errors import InputError
+from des.core.errors import InputError, Mend
 from des.core.wording import Style, cents, money, number, percent
 from des.experiments.result import Result
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.checks import promotion
 from des.games.promotion.planning.earliest import can_be_won_by
 from des.games.promotion.spec.arguments import DEFAULT_EARLY_RISK, DesignArguments
-from des.metrics.intervals import Z
+from des.games.promotion.spec.prize_checks import check_prizes_named
+from des.games.promotion.spec.promotion import GRAND_PRIZE
+from des.metrics.intervals import Z, mean_interval
 
 COST, WINNER, EARLY, LATER = "cost_p95", "win_chance", "early_risk", "later_finishers"
 MEAN_COST, DAY, WINLESS, STOCK_OUT = "cost", "grand_prize_day", "winless_share", "stock_out"
+PRIZE_DAY = "prize_day"
 CHANCES = WINNER, EARLY, STOCK_OUT
 LEEWAY = 0.05
 """How far a design may lower the chance of a winner unasked, or raise the risk of a stock-out."""
@@ -99,22 +102,44 @@ def aims_of(
 ) -> list[Aim]:
     aims, given = [], DesignArguments(budget=budget, early_risk=early_risk)
     if given.budget is not None:
-        aims.append(Aim(COST, "Cost, 95th percentile", 0, given.budget))
+        aims.append(Aim(COST, f"{'Total cost' if game.budget else 'Cost'}, 95th percentile", 0, given.budget))
     if win_chance is not None:
-        aims.append(Aim(WINNER, "Chance of a winner", *_range("win_chance", win_chance, 1)))
+        aims.append(Aim(WINNER, f"Chance of a winner{of_prize(game)}", *_range("win_chance", win_chance, 1)))
     if not_before is not None:
         day = game.date_of(not_before) or f"day {not_before}"
         risk = DEFAULT_EARLY_RISK if given.early_risk is None else given.early_risk
-        aims.append(Aim(EARLY, f"Chance of a win before {day}", 0, risk, needs_proof=risk * runs < 1))
+        aims.append(Aim(EARLY, f"Chance of a win{of_prize(game)} before {day}", 0, risk, needs_proof=risk * runs < 1))
     elif early_risk is not None:
         raise InputError("is missing. Give the day before which a win is too early, or no early risk.", "not_before")
     if later_finishers is not None:
         aims.append(Aim(LATER, "Later finishers", *_range("later_finishers", later_finishers, math.inf)))
     if not aims:
         raise InputError("give at least one aim: a budget, a chance of a winner, a first day or later finishers.")
-    if game.grand_prize is None and any(aim.name != COST for aim in aims):
-        raise InputError("the game has no grand prize, so its only aim can be a budget.")
+    if game.top_prize is None and any(aim.name != COST for aim in aims):
+        mend = Mend("Name the prize that the other aims are for", "prize", is_argument=True)
+        raise InputError("the game has no grand prize, so its only aim can be a budget.", "", mend)
+    if game.grand_prize is None and later_finishers is not None:
+        raise InputError(
+            "are those who finish the board after the grand prize, and the game has none.", "later_finishers"
+        )
     return aims
+
+
+def following(game: Promotion, name: str | None) -> Promotion:
+    """The game with the metrics of the prize that the aims are for. The grand prize has its own already."""
+    if name is None or (name == GRAND_PRIZE and game.grand_prize):
+        return game.vary({"followed_prize": None}) if game.followed_prize else game
+    check_prizes_named(game, [name], "prize")
+    followed = game.vary({"followed_prize": name})
+    assert followed.top_prize
+    if not game.ways(followed.top_prize):
+        raise InputError("is not won by pieces, so no ratio or release can move it. Name a set or duplicates.", "prize")
+    return followed
+
+
+def of_prize(game: Promotion) -> str:
+    """Such as ' of "Car"', to follow "a winner". It is empty for the grand prize."""
+    return f' of "{game.followed_prize}"' if game.followed_prize else ""
 
 
 def has_timing(aims: list[Aim]) -> bool:
@@ -125,9 +150,9 @@ def has_timing(aims: list[Aim]) -> bool:
 def with_winner_kept(aims: list[Aim], game: Promotion, before: dict[str, Estimate]) -> list[Aim]:
     """The cheapest game, and the latest, is one that nobody wins. So the user's own chance sets a floor."""
     least = before[WINNER]["mean"] - LEEWAY
-    if game.grand_prize is None or least <= 0 or any(aim.name == WINNER for aim in aims):
+    if game.top_prize is None or least <= 0 or any(aim.name == WINNER for aim in aims):
         return aims
-    return [Aim(WINNER, "Chance of a winner", least, 1, asked=False), *aims]
+    return [Aim(WINNER, f"Chance of a winner{of_prize(game)}", least, 1, asked=False), *aims]
 
 
 def pool_kept(before: dict[str, Estimate]) -> Aim:
@@ -147,16 +172,18 @@ def _range(name: str, bounds: tuple[float, float], most: float) -> tuple[float, 
 
 def measure(result: Result, early_day: int) -> dict[str, Estimate]:
     """The figure behind each aim, and those that every design shows. A win is too early up to `early_day`."""
-    summary, early = result.summary(), [0.0] * 3
-    if can_be_won_by(promotion(result.model, "The solver"), early_day):
-        day = result.table("days").iloc[early_day - 1]
-        early = [day[f"grand_prize_won{end}"] for end in ("", "_low", "_high")]
+    game, summary = promotion(result.model, "The solver"), result.summary()
+    top, early = "followed_prize" if game.followed_prize else "grand_prize", (0.0, 0.0, 0.0)
+    if can_be_won_by(game, early_day):
+        early = mean_interval(result.values(f"{top}_day") <= early_day)
     figures = {
-        COST: summary.loc["cost", ["p95", "p95_low", "p95_high"]],
-        WINNER: summary.loc["grand_prize_won", :"high"],
+        COST: summary.loc[game.cost_metric, ["p95", "p95_low", "p95_high"]],
+        WINNER: summary.loc[f"{top}_won", :"high"],
         EARLY: early,
-        **{name: summary.loc[name, :"high"] for name in (LATER, MEAN_COST, DAY, WINLESS, STOCK_OUT)},
+        **{name: summary.loc[name, :"high"] for name in (LATER, MEAN_COST, game.cost_metric, DAY, WINLESS, STOCK_OUT)},
     }
+    if game.followed_prize:
+        figures[PRIZE_DAY] = summary.loc["followed_prize_day", :"high"]
     return {
         name: dict(zip(("mean", "low", "high"), map(float, values), strict=True)) for name, values in figures.items()
     }

@@ -47,16 +47,21 @@ class Chance(NamedTuple):
         value, low, high = np.minimum([self.value, self.low, self.high], bound).tolist()
         return Chance(value, False, low, high)
 
+    def as_bound(self) -> "Chance":
+        """For a chance that something else, of which too little is known, can only lower."""
+        return self.times(UNKNOWN)
+
     def cells(self, whose: str) -> dict[str, float]:
-        """For a row of a table."""
-        return {
-            f"{whose}_chance": self.value,
-            f"{whose}_one_in": 1 / self.value if self.value else np.nan,
-            f"{whose}_chance_low": self.low,
-            f"{whose}_chance_high": self.high,
-            f"{whose}_chance_at_best": self.at_best,
-            f"{whose}_chance_exact": self.is_exact,
+        """For a row of a table. Their names start with `whose`, if it is not empty."""
+        cells = {
+            "chance": self.value,
+            "one_in": 1 / self.value if self.value else np.nan,
+            "chance_low": self.low,
+            "chance_high": self.high,
+            "chance_at_best": self.at_best,
+            "chance_exact": self.is_exact,
         }
+        return {f"{whose}_{name}" if whose else name: cell for name, cell in cells.items()}
 
 
 SURE, UNKNOWN = Chance(1.0), Chance(np.nan, is_exact=False)

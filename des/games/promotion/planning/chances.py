@@ -9,16 +9,18 @@ import numpy as np
 from des.games.promotion.exact.moments import most_a_ticket
 from des.games.promotion.exact.ticket_odds import most_sets
 from des.games.promotion.game import Promotion
-from des.games.promotion.planning.chance import SURE, UNKNOWN, Chance, about, mean_of
-from des.games.promotion.planning.demand import calendar_of, most_earned, tickets_by_day
+from des.games.promotion.planning.chance import SURE, UNKNOWN, Chance, about, mean_of, simulated_share
+from des.games.promotion.planning.demand import calendar_of, fewest_opened, most_earned, tickets_by_day
 from des.games.promotion.planning.holding import Ways, any_of, from_pool, repeats_a_scarce_piece, ways_to_win
 from des.games.promotion.planning.issued_tickets import IssuedTickets, odds_drift
+from des.games.promotion.planning.play import Play
 from des.games.promotion.planning.pool_flow import by_period, period_starts
-from des.games.promotion.planning.stock import Play, Stock
+from des.games.promotion.planning.stock import Stock, is_open_to_all
 from des.games.promotion.planning.supply import share_received
 from des.games.promotion.spec.parts import Tickets
 from des.games.promotion.spec.prizes import GrandPrize, Prize
 from des.games.promotion.spec.promotion import GRAND_PRIZE, LATER_FINISHERS
+from des.games.promotion.spec.shares import shares_of_a_ticket
 
 ANY_PRIZE, FINISHING = "Any prize", "Finishing the board"
 _AS_GOOD_AS_EQUAL = 1.001
@@ -31,6 +33,8 @@ class Goal(NamedTuple):
     prize: Prize | GrandPrize
     ways: Ways
     stock: Stock
+    is_win: bool = True
+    """False where the question is only whether the pieces are held."""
 
 
 Holding = Callable[[Sequence[Goal]], Chance]
@@ -39,8 +43,7 @@ Holding = Callable[[Sequence[Goal]], Chance]
 
 def goals_of(play: Play) -> list[Goal]:
     game, goals = play.game, []
-    prizes: list[Prize | GrandPrize] = [*game.prizes, game.grand_prize] if game.grand_prize else [*game.prizes]
-    for row, prize in enumerate(prizes):
+    for row, prize in enumerate(game.every_prize):
         name, ways = prize.name if isinstance(prize, Prize) else GRAND_PRIZE, ways_to_win(game, prize)
         # Where pieces decide nothing, or can win nothing, there is no stock to race for.
         goals.append(Goal(name, prize, ways, Stock(play, row, prize, most_sets(game, prize) if ways else 0)))
@@ -52,22 +55,37 @@ def prize_chances(play: Play, goals: Sequence[Goal], issued: IssuedTickets) -> d
 
     Where distinct tickets drift from the odds of the `full_pool`, those are given too, unless stock limits them.
     """
-    game, pool, others = play.game, _full_pool(play.game), {}
-    size, is_limited = game.tickets.pieces, stock_limits_a_ticket(game, goals)
+    game, others = play.game, {}
+    ticket = ticket_chances(play, goals, issued)
+    if odds_drift(play) and not stock_limits_a_ticket(game, goals):
+        others["full_pool"] = _for_a_ticket(game, goals, _holding(game, _full_pool(game), 1))
+    piece = ticket if game.tickets.pieces == 1 else _for_a_piece(play, goals)
+    _add_moments(play, ticket)
+    player = ticket if play.tickets == 1 else player_chances(play, goals)
+    chances = {"piece": piece, "ticket": ticket, "player": player, **others}
+    for by_row in chances.values():
+        for row, prize in enumerate(game.prizes):
+            by_row[row] = UNKNOWN if prize.drawing and game.on_offer(prize) else by_row[row]
+        by_row[-1] = for_one_segment(game, by_row[-1])
+    return chances
+
+
+def ticket_chances(play: Play, goals: Sequence[Goal], issued: IssuedTickets) -> list[Chance]:
+    """By `row_names`, of winning by the pieces of one ticket."""
+    game = play.game
+    is_limited = stock_limits_a_ticket(game, goals)
     if is_limited and game.releases:
         ticket = _over_periods(play, chances_by_period(game, goals, partial(held_in_period, issued)))
     else:
-        ticket = _for_a_ticket(
-            game, goals, partial(_as_issued, issued) if odds_drift(play) else _holding(game, pool, 1)
-        )
-    if is_limited:
-        ticket = _within_stock(play, goals, ticket, size)
-    elif odds_drift(play):
-        others["full_pool"] = _for_a_ticket(game, goals, _holding(game, pool, 1))
-    piece = ticket if size == 1 else _for_a_piece(play, goals)
-    _add_moments(game, ticket)
-    player = ticket if play.tickets == 1 else _for_a_player(play, goals)
-    return {"piece": piece, "ticket": ticket, "player": player, **others}
+        holding = partial(_as_issued, issued) if odds_drift(play) else _holding(game, _full_pool(game), 1)
+        ticket = _for_a_ticket(game, goals, holding)
+    return _within_stock(play, goals, ticket, game.tickets.pieces) if is_limited else ticket
+
+
+def for_one_segment(game: Promotion, any_prize: Chance) -> Chance:
+    """The chance of any prize is for a player who may win them all. If there is none, it is only a bound."""
+    allowed = [game.may_win(prize) for prize in game.prizes if not prize.drawing]
+    return any_prize if not allowed or np.all(allowed, axis=0).any() else any_prize.as_bound()
 
 
 def stock_limits_a_ticket(game: Promotion, goals: Sequence[Goal]) -> bool:
@@ -99,8 +117,11 @@ def _over_periods(play: Play, by_period: list[list[Chance]]) -> list[Chance]:
 
 def _for_a_piece(play: Play, goals: Sequence[Goal]) -> list[Chance]:
     """Where a ticket has several."""
-    game = play.game.model_copy(update={"tickets": Tickets()})
-    chances = _for_a_ticket(game, goals, _holding(game, _full_pool(game), 1))
+    game, tickets = play.game.model_copy(update={"tickets": Tickets()}), play.game.tickets
+    pool = shares_of_a_ticket(play.game) if tickets.slots else _full_pool(game)
+    chances = _for_a_ticket(game, goals, _holding(game, pool, 1))
+    if tickets.slots and tickets.distinct:
+        return [chance if chance.value == 0 else UNKNOWN for chance in chances]
     if not stock_limits_a_ticket(play.game, goals):
         return chances
     if odds_drift(play) or (flow := play.flow) is None:  # the mix of the pieces issued is not known
@@ -116,14 +137,14 @@ def _within_stock(play: Play, goals: Sequence[Goal], chances: list[Chance], size
     """No estimate or bound may promise more wins, over the tickets of this size issued, than there are prizes."""
     if play.flow is None or not (tickets := play.flow.pieces_issued.sum() / size):
         return chances
-    held, in_all = list(chances), 0.0
+    game, held, in_all = play.game, list(chances), 0.0
     for row, goal in enumerate(goals):
         if goal.ways is not None and not fits_on(goal.ways, size):
             continue
         prize, stock = goal.prize, goal.prize.limit or np.inf
-        # The odds under a cap per player are for the holders who are still under it, and they have fewer tickets.
+        # The odds are for the holders who open their tickets and may win, and they have fewer tickets.
         cap = prize.per_player if isinstance(prize, Prize) else 1
-        if cap and cap < stock:
+        if (cap and cap < stock) or game.has_unopened or not is_open_to_all(game, prize):
             stock = np.inf
         if goal.ways is not None and stock < tickets:
             held[row] = held[row].at_most(stock / tickets)
@@ -197,7 +218,8 @@ def fits_on(ways: Ways, pieces: int) -> bool:
     return any(sum(way.values()) <= pieces for way in ways or ())
 
 
-def _for_a_player(play: Play, goals: Sequence[Goal]) -> list[Chance]:
+def player_chances(play: Play, goals: Sequence[Goal]) -> list[Chance]:
+    """By `row_names`, for a player with the tickets of this play."""
     game, hand = play.game, play.tickets * play.game.tickets.pieces
     is_steady = len(period_starts(game)) == 1 and not odds_drift(play)
     holding = _holding(game, _full_pool(game), play.tickets) if is_steady else _as_released(play)
@@ -209,7 +231,17 @@ def _for_a_player(play: Play, goals: Sequence[Goal]) -> list[Chance]:
             any_prize = about(holding(lasting).value)
         else:
             any_prize = any_prize.times(_share_who_win_something(play, _of_some_prize(game, in_stock)))
-    return [*_but_for_any(game, goals, holding, in_stock), any_prize]
+    chances = [*_but_for_any(game, goals, holding, in_stock), any_prize]
+    # Where prizes share a cap, an earlier win of one may bar another. The first win by pieces is barred only
+    # by one of another kind, such as a drawing's.
+    for cap in game.caps:
+        rows = [row for row, prize in enumerate(game.prizes) if prize.name in cap.prizes]
+        barred = [row for row in rows if len(rows) > 1 and goals[row].is_win and goals[row].ways]
+        if barred and any(not goals[row].ways for row in rows):
+            barred.append(-1)
+        for row in barred:
+            chances[row] = chances[row].as_bound()
+    return chances
 
 
 def _share_who_win_something(play: Play, in_stock: Sequence[Chance]) -> Chance:
@@ -252,18 +284,30 @@ def _calendar_is_in_doubt(play: Play) -> bool:
     return not np.allclose(own * busiest.sum(), busiest * own.sum())
 
 
-def _add_moments(game: Promotion, ticket: list[Chance]) -> None:
-    """Put the odds of winning moments in their rows: an average where the exact engine has one, and a bound."""
+def _add_moments(play: Play, ticket: list[Chance]) -> None:
+    """Put the odds of winning moments in their rows: an average over the plays, where it is known, and a bound."""
+    game = play.game
     if not (timed := [row for row, prize in enumerate(game.prizes) if prize.moments]):
         return
-    exact = game.exact()
+    exact = play.exact
     wins, issued = exact.table("prizes")["wins"], exact.metrics["tickets_issued"] or np.nan
     fewest = tickets_by_day(game, stayers_only=bool(game.grand_prize)).sum() * game.forecast.turnout.low
     if (released := game.released_by_day) is not None:
         # A pool that is held back turns players away, so only the tickets in it on day 1 are sure to be had.
         fewest = min(fewest, released[0].sum() / game.tickets.pieces)
     for row in timed:
-        ticket[row] = Chance(wins[row] / issued, False, at_best=most_a_ticket(game, game.prizes[row], fewest))
-    if len(timed) == len(game.prize_names):  # a ticket wins at most one moment
-        value, at_best = np.minimum(np.sum([(ticket[row].value, ticket[row].at_best) for row in timed], axis=0), 1)
-        ticket[-1] = Chance(value, False, at_best=at_best)
+        chance = Chance(wins[row] / issued, False)
+        if np.isnan(chance.value) and (tally := play.tally):
+            chance = simulated_share(tally.wins[row], tally.opened)
+        ticket[row] = chance._replace(at_best=most_a_ticket(game, game.prizes[row], fewest * fewest_opened(game)))
+    if all(prize.moments or prize.drawing for prize in game.prizes) and not game.grand_prize:
+        ticket[-1] = any_moment([ticket[row] for row in timed])
+
+
+def any_moment(chances: Sequence[Chance]) -> Chance:
+    """A ticket wins at most one moment, so their chances add up. The interval errs on the wide side."""
+    ends = [
+        (each.value, np.fmin(each.value, each.low), np.fmax(each.value, each.high), each.at_best) for each in chances
+    ]
+    value, low, high, at_best = np.minimum(np.sum(ends, axis=0), 1).tolist()
+    return Chance(value, False, low, high, at_best) if low < high else Chance(value, False, at_best=at_best)

@@ -26,7 +26,8 @@ from des.games.promotion.planning.checks import promotion
 from des.games.promotion.spec.limits import MAX_DAYS, MAX_EARNED
 from des.games.promotion.spec.mechanics import COLLECTOR
 from des.games.promotion.spec.prizes import GrandPrize, Prize
-from des.games.promotion.spec.promotion import GRAND_PRIZE
+from des.games.promotion.spec.promotion import GRAND_PRIZE, Needs
+from des.games.promotion.spec.shares import shares_of_a_ticket
 from des.metrics.intervals import mean_interval, wilson
 from des.metrics.quantiles import quantiles
 
@@ -96,6 +97,8 @@ def collection(game: Promotion, name: str | None, runs: int | None, seed: int | 
     found, finish = _CollectorFigures(game, prize), None
     if rivals_of(game, prize):
         why = "the collector hands in its pieces for other prizes"
+    elif game.tickets.slots and game.tickets.distinct:
+        why = "the odds of a slot depend on what the earlier ones gave"
     elif game.print_order and not is_plain_sample(game):
         why = "distinct tickets from a printed pool depend on what is left in it"
     else:
@@ -173,15 +176,27 @@ def _prize(game: Promotion, name: str) -> Prize | GrandPrize:
     key = f"prizes.{name}" if isinstance(prize, Prize) else "grand_prize"
     if not game.has_pieces:
         hint = "See its odds with des odds."
-        raise InputError("a game of winning moments alone has nothing to collect.", "pieces", hint=hint)
-    if isinstance(prize, Prize) and prize.moments:
-        raise InputError("winning moments are won by the clock, and not by collecting. Name a set or duplicates.", key)
+        raise InputError("a game of winning moments or drawings alone has nothing to collect.", "pieces", hint=hint)
+    if isinstance(prize, Prize) and (prize.moments or prize.drawing):
+        how = "winning moments are won by the clock" if prize.moments else "a drawing is won by an entry"
+        raise InputError(f"{how}, and not by collecting. Name a set or duplicates.", key)
     if isinstance(prize, Prize) and (prize.rule or prize.limit == 0):
         raise InputError(f"{'a rule of your own decides it' if prize.rule else 'it has no stock'}. Name another.", key)
     buying = prize.buy_missing and prize.buy_missing.model_copy(update={"chance": 1})
     if not most_sets(game, prize.model_copy(update={"buy_missing": buying})):
         raise InputError("it needs more copies of a piece than are printed. Print more, or need fewer.", key)
+    if not any(_can_be_drawn(game, prize, way) for way in game.ways(prize)):
+        raise InputError("it needs a piece that no slot gives. Add that piece to a slot, or do not need it.", key)
     return prize
+
+
+def _can_be_drawn(game: Promotion, prize: Prize | GrandPrize, way: Needs) -> bool:
+    """Whether the pieces that no slot gives, if any, are all ones that the collector may buy."""
+    shares = shares_of_a_ticket(game)
+    never = {piece: copies for piece, copies in way.items() if not shares[piece]}
+    return never.keys() <= game.for_sale(prize) and sum(never.values()) <= (
+        prize.buy_missing.up_to if prize.buy_missing else 0
+    )
 
 
 def _counts(most: int) -> np.ndarray:

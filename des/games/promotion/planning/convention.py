@@ -10,7 +10,7 @@ from des.games.promotion.planning.chances import FINISHING, Goal, stock_limits_a
 from des.games.promotion.planning.demand import tickets_by_day, turnouts
 from des.games.promotion.planning.issued_tickets import odds_drift
 from des.games.promotion.planning.periods import prizes_of_some_days
-from des.games.promotion.planning.stock import Play
+from des.games.promotion.planning.play import Play
 from des.games.promotion.planning.supply import share_served, tickets_served
 
 
@@ -25,6 +25,7 @@ def convention(play: Play, goals: Sequence[Goal]) -> str:
     when = " over the game" if game.releases else ""
     player = f", or for a player who receives {play.tickets:,}{when} and does not trade" if play.tickets > 1 else ""
     buying = ", and that winners buy all the pieces they may" if game.has_buyers else ""
+    allowed = [game.may_win(prize) for prize in game.prizes]
     sentences = {
         f'"1 in N" means a chance of 1/N of winning at least once, for one {one} drawn at random from {source}'
         f"{player}.": game.has_pieces,
@@ -32,15 +33,24 @@ def convention(play: Play, goals: Sequence[Goal]) -> str:
         "The odds of a prize that can run out allow for the other players, who are taken to play as "
         "forecast.": game.has_pieces and (game.has_stock or game.grand_prize),
         f'"{FINISHING}" is the chance of holding all that it needs, first or not.': game.grand_prize,
-        "A drawing at the close is not counted.": game.grand_prize and game.grand_prize.guaranteed,
+        "A drawing at the close is not counted.": any(game.guaranteed_counts),
         "The odds of one ticket are for a holder who is under any cap per player.": any(
-            prize.per_player and not prize.moments for prize in game.prizes
-        ),
+            prize.per_player and not (prize.moments or prize.drawing) for prize in game.prizes
+        )
+        or (game.caps and game.has_pieces),
+        "The odds of a prize that pieces win are for a player whose segment can win it.": game.has_pieces
+        and not all(map(all, allowed)),
+        "The odds are for tickets that are opened.": game.has_unopened,
+        "A player's tickets include any free ones.": game.has_free_tickets and game.has_pieces,
+        "The odds of any prize leave out the drawings.": game.has_drawings,
         "Tickets of different pieces use up the scarcer kinds first, so only the first tickets have the odds of the "
         "full pool.": odds_drift(play),
         "The odds are for a player who has surrendered no pieces.": any(prize.surrender for prize in game.prizes),
         "They are for a player who buys no missing pieces.": game.has_buyers,
         "Pity is counted from a player's first draw.": game.pity,
+        "Draws that are already counted at the start, and a guarantee that is already due, are allowed for.": any(
+            counter.start or counter.owed for counter in game.counters
+        ),
         "The odds of a winning moment depend on the number and the times of plays. They are an average over all the "
         f"plays of the whole game, {_as_forecast(play)}.": any(prize.moments for prize in game.prizes),
         "Where a prize's moments fall on only some days, the odds by period give those days. No earlier play can win "
@@ -57,7 +67,7 @@ def convention(play: Play, goals: Sequence[Goal]) -> str:
 
 def _as_forecast(play: Play) -> str:
     """Like "the 2,600 or so that the forecast issues"."""
-    if play.has_quitters:  # their number depends on when the grand prize goes
+    if play.depends_on_wins:
         return "those that the forecast issues"
     wanted = tickets_by_day(play.game)
     issued = np.mean([tickets_served(play.game, wanted * turnout).sum() for turnout in turnouts(play.game)])

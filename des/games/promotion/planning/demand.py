@@ -33,6 +33,18 @@ def tickets_by_day(game: PromotionSpec, *, stayers_only: bool = False) -> np.nda
     return players @ _by_row_and_day(habits) * game.boost_by_day
 
 
+def tickets_wanted(game: PromotionSpec) -> np.ndarray:
+    """`tickets_by_day`, with the free tickets that instant wins and moments give spread over the days in proportion."""
+    if not game.has_free_tickets or not (earned := game.players.forecast_tickets(game.boost_by_day)):
+        return tickets_by_day(game)
+    return tickets_by_day(game) * game.forecast_pieces / game.tickets.pieces / float(earned)
+
+
+def fewest_opened(game: PromotionSpec) -> float:
+    """The lowest share of tickets that any players open."""
+    return min(rate.low for rate in game.players.open_rates)
+
+
 def calendar_of(game: PromotionSpec, tickets: int) -> np.ndarray:
     """By day, in proportion: when a player who ends with so many tickets earns them."""
     habits = rows_of(game).habits

@@ -14,7 +14,7 @@ from des.experiments.folder import new_seed
 from des.experiments.options import RunKeywords, RunOptions, takes_run_options
 from des.experiments.precision import default_runs, whole_number
 from des.games.promotion.game import Promotion
-from des.games.promotion.planning.aims import aims_of, has_timing
+from des.games.promotion.planning.aims import aims_of, following, has_timing
 from des.games.promotion.planning.checks import promotion
 from des.games.promotion.planning.designs import WITH_A_RELEASE, Design, Designs
 from des.games.promotion.planning.levers import Levers, pieces_named
@@ -32,6 +32,7 @@ def design(
     game: Promotion,
     *,
     budget: float | None = None,
+    prize: str | None = None,
     win_chance: tuple[float, float] | None = None,
     not_before: int | date | str | None = None,
     early_risk: float | None = None,
@@ -49,7 +50,8 @@ def design(
     """Find ratios and release days as close to the game's own as will meet the aims.
 
     The other options are those of `des.run`.
-    budget: the most for the 95th percentile of cost.
+    budget: the most for the 95th percentile of cost, or of the total cost in a game with a [budget].
+    prize: the name of the prize that `win_chance` and `not_before` are for. By default, the grand prize.
     win_chance: (low, high). Without it, the chance of a winner may fall by 5 points at most.
     later_finishers: (low, high).
     not_before, early_risk: the most for the chance of a win before that day, or date. The risk is 5% by default.
@@ -61,6 +63,7 @@ def design(
     """
     options = RunOptions(**keywords)
     check_handled(promotion(game, SOLVER), SOLVER)
+    game = following(game, prize)
     first_day = None if not_before is None else game.day_number(not_before, "not_before")
     others = whole_number("alternatives", alternatives, 0, 2)
     if runs is None:
@@ -88,6 +91,7 @@ def design(
     else:
         all_aims = (*solver.aims, *(aim for aim in solver.guards if aim.name in best.design.missed))
         found = Designs(all_aims, solver.before, (), best.design, tuple(conflict), count, first_seed)
+    found = replace(found, prize=game.followed_prize)
     if released and found.with_release:
         found = replace(found, hold_back=released.levers.staging.may_hold)
     warn(found.warnings)
@@ -107,7 +111,7 @@ def _ranked(
 
 
 def _with_release(solver: Solver, levers: Levers) -> tuple[Found | None, list[str]]:
-    """What `solver.best` gives if the board's scarcest piece may be held back. None if it makes no use of that."""
+    """What `solver.best` gives if the prize's scarcest piece may be held back. None if it makes no use of that."""
     game = levers.game
     staging = levers.staging.holding_back(game.positions(pieces_to_hold_back(game)))
     if not staging.may_hold or not _can_be_played(staging.starting(staging.may_hold, game.days), solver):

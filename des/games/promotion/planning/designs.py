@@ -67,6 +67,8 @@ class Designs(Answer):
     seed: int
     hold_back: tuple[str, ...] = ()
     """The pieces that `with_release` holds back."""
+    prize: str | None = None
+    """The one that the chance of a winner and the early risk are for, if it is not the grand prize."""
 
     @property
     def model(self) -> Promotion:
@@ -129,6 +131,7 @@ class Designs(Answer):
             "found": bool(self.designs),
             "runs": self.runs,
             "seed": self.seed,
+            "prize": self.prize,
             "aims": {aim.name: {"least": aim.least, "most": aim.most, "asked": aim.asked} for aim in self.aims},
             "before": self.before.to_json(),
             "designs": [each.to_json() for each in self.designs],

@@ -53,7 +53,7 @@ def left_to_chance(game: Promotion) -> list[str]:
         "who trades": game.trading.happens,
         "who buys missing pieces": any(0 < buying.chance < 1 for buying in sets),
         "when the winning moments fell": any(prize.moments for prize in game.prizes),
-        "which wins were claimed": any(0 < prize.claim_rate < 1 for prize in game.prizes),
+        "which wins were claimed": any(0 < prize.claims.mean < 1 for prize in game.prizes),
     }
     return [what for what, applies in unknown.items() if applies]
 

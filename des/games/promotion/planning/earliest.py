@@ -1,4 +1,4 @@
-"""Whether the board can be finished by some day at all. No number of runs can show that a risk is zero."""
+"""Whether the prize that the solver times can be won by some day at all. No runs can show that a risk is zero."""
 
 import numpy as np
 
@@ -15,27 +15,27 @@ def can_be_won_by(game: Promotion, day: int) -> bool:
 
 
 def hands_can_finish(game: Promotion, day: int) -> bool:
-    """Whether the largest hand can hold as many pieces as the board needs, by the end of this day."""
-    if game.grand_prize is None or day < 1:
+    """Whether the largest hand can hold as many pieces as the prize needs, by the end of this day."""
+    if game.top_prize is None or day < 1:
         return False
-    (needs,) = game.ways(game.grand_prize)
+    needs = game.ways(game.top_prize)[0]  # The ways to win duplicates are all of one size.
     members = game.trading.group_size if game.trading.happens else 1
     largest_hand = members * game.tickets.pieces * _most_tickets(game, day)
     return bool(game.processes) or largest_hand + _most_bought(game) >= sum(needs.values())
 
 
 def pool_can_finish(game: Promotion, released: np.ndarray) -> bool:
-    """Whether these copies of each piece make up the board, with any that a player can buy."""
-    assert game.grand_prize
-    (needs,) = game.ways(game.grand_prize)
-    missing = {piece: copies - released[piece] for piece, copies in needs.items() if released[piece] < copies}
-    if not missing or game.processes:
-        return True
-    return missing.keys() <= game.for_sale(game.grand_prize) and sum(missing.values()) <= _most_bought(game)
+    """Whether these copies of each piece can win the prize, with any that a player can buy."""
+    assert game.top_prize
+    for needs in game.ways(game.top_prize):
+        missing = {piece: copies - released[piece] for piece, copies in needs.items() if released[piece] < copies}
+        if missing.keys() <= game.for_sale(game.top_prize) and sum(missing.values()) <= _most_bought(game):
+            return True
+    return bool(game.processes)
 
 
 def _most_bought(game: Promotion) -> int:
-    buying = game.grand_prize and game.grand_prize.buy_missing
+    buying = game.top_prize and game.top_prize.buy_missing
     return buying.up_to if buying and buying.chance else 0
 
 

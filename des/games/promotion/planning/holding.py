@@ -19,9 +19,11 @@ Ways = Sequence[Needs] | None
 
 
 def ways_to_win(game: Promotion, prize: Prize | GrandPrize) -> Ways:
-    """Those that cannot be won are left out."""
-    if isinstance(prize, Prize) and (prize.limit == 0 or prize.rule or prize.moments):
-        return [] if prize.limit == 0 else None
+    """Those that cannot be won are left out. A drawing has none, since no ticket wins it by itself."""
+    if isinstance(prize, Prize) and (prize.limit == 0 or not any(game.may_win(prize))):
+        return []
+    if isinstance(prize, Prize) and (prize.rule or prize.moments):
+        return None
     printed = list((game.print_order or {}).values())
     return [way for way in game.ways(prize) if not printed or all(way[piece] <= printed[piece] for piece in way)]
 

@@ -10,8 +10,8 @@ from des.games.promotion.engines.winners import winning_tickets
 from des.games.promotion.exact.ticket_odds import is_plain_sample
 from des.games.promotion.planning.chance import UNKNOWN, Chance, about, simulated_share
 from des.games.promotion.planning.holding import from_pool, repeats_a_scarce_piece
+from des.games.promotion.planning.play import Play
 from des.games.promotion.planning.pool_flow import by_period, period_starts
-from des.games.promotion.planning.stock import Play
 from des.games.promotion.spec.promotion import Needs
 
 _UNFELT = 0.01  # the share of a pool that distinct tickets may take before their odds drift
@@ -79,7 +79,7 @@ class IssuedTickets:
         if play.flow is None:
             return None
         pieces, turnout = by_period(game, play.wanted), game.forecast.turnout
-        if play.has_quitters:
+        if play.depends_on_wins:
             pieces = play.flow.pieces_issued / turnout.mean
         outright = sorted({names[piece] for way in ways if sum(way.values()) == 1 for piece in way})
         wins: list[dict[str, Any]] = [{"copies": 1, "of": outright}] if outright else []

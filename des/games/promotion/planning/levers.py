@@ -3,7 +3,7 @@
 import copy
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, Self
 
@@ -37,8 +37,12 @@ class Levers:
         self.own_ratios, self._costs = np.array(list(game.pieces.values()), float), np.array(game.prize_costs)
         self.printed = np.array(list(printed.values())) if (printed := game.print_order) else None
         self._kept = pieces_named(game, pin, "pin") | staging.fixed
+        # The pieces that share the rest of the print order go on sharing it, unless the user says otherwise of one.
+        ties = [pieces_named(game, names, "tie") for names in tie]
+        rest = pieces_named(game, (game.pool and game.pool.rest) or (), "pool.rest")
+        self._rest = set() if rest & self._kept.union(*ties) else rest
         groups = [{piece} for piece in range(len(self.names))]
-        for tied in (pieces_named(game, names, "tie") for names in tie):
+        for tied in *ties, self._rest:
             groups = [group for group in groups if not group & tied] + [set().union(*(g for g in groups if g & tied))]
         self._start = self.own_ratios.copy()
         for group in filter(None, groups):
@@ -63,7 +67,7 @@ class Levers:
         for prize, cost in zip(game.prizes, self._costs, strict=False):
             for way in game.ways(prize):
                 worth[list(way)] += cost / len(way)
-        board = game.ways(game.grand_prize)[0] if game.grand_prize else {}
+        board = game.ways(game.top_prize)[0] if game.top_prize else {}
         *rest, scarcest = sorted(self.groups, key=lambda group: (group[0] in board, -self._start[group[0]]))
         alike: dict[tuple[float, ...], list[int]] = {}
         for group in rest:
@@ -117,7 +121,7 @@ class Levers:
         for group, step in zip(self.groups, position, strict=False):
             ratios[group] *= math.exp(step)
         # The pieces that move make room for each other, so that a pinned piece keeps its odds as well as its ratio.
-        if (self._kept or self.game.pool is None) and (moved := self._moved(position)):
+        if (self._kept or self.game.has_counts) and (moved := self._moved(position)):
             ratios[moved] *= max(self._room(moved), 1e-9) / ratios[moved].sum()
         return ratios
 
@@ -153,9 +157,16 @@ class Levers:
             ratios = next((each for each in tidy if self._is_sound(each)), counts)
         lines = {name: int(x) if x == int(x) else x for name, x in zip(self.names, ratios, strict=True)}
         changes: dict[str, Any] = {
-            f"pieces.{quoted(name)}": x for name, x in lines.items() if x != self.game.pieces[name]
+            f"pieces.{quoted(name)}": x
+            for piece, (name, x) in enumerate(lines.items())
+            if x != self.game.pieces[name] and piece not in self._rest
         }
-        if changes and len(lines) > _MOST_LEVERS and len(table := _in_series(lines)) < len(lines) / 2:
+        if (
+            changes
+            and not self._rest
+            and len(lines) > _MOST_LEVERS
+            and len(table := _in_series(lines)) < len(lines) / 2
+        ):
             changes = {"pieces": table}
         releases = self.staging.changes(self._print_order(ratios)) if self.staging.releases else {}
         return changes | releases | self._amounts(position)
@@ -163,12 +174,12 @@ class Levers:
     def _roundings(self, position: np.ndarray) -> Iterator[list[float]]:
         """Ways to write the ratios, the tidiest first. The last is always sound."""
         ratios, copies, moved = self.ratios(position), self.trial(position).copies, self._moved(position)
-        if self.printed is None or (self.game.pool and copies.min() >= _FEW_COPIES):
+        if self.printed is None or (not self.game.has_counts and copies.min() >= _FEW_COPIES):
             # One piece takes up the others' rounding if any is pinned, so many pieces need more digits.
             yield self._rounded(ratios, moved, 4 + int(math.log10(len(moved) or 1)) * bool(self._kept))
         if self.printed is not None:
             counts = self._whole_copies(copies, moved)
-            if self._kept and self.game.pool and moved:  # the same copies, on the scale of the pinned ratios
+            if self._kept and not self.game.has_counts and moved:  # the same copies, on the scale of the pinned ratios
                 quotas = counts[moved] + (copies[moved].sum() - counts[moved].sum()) / len(moved)
                 ratios[moved] = np.maximum(quotas, 0.5) * ratios.sum() / copies.sum()
                 yield from (self._rounded(ratios, moved, digits) for digits in range(4, 13))
@@ -205,7 +216,13 @@ class Levers:
         counts[kept] = self.printed[kept]
         untied = [piece for piece in moved if piece not in self._tied]
         every = [piece for piece in range(len(copies)) if piece not in self._kept]
-        for loose in [piece for piece in untied if counts[piece] >= _FEW_COPIES], untied, moved, every:
+        for loose in (
+            sorted(self._rest),
+            [piece for piece in untied if counts[piece] >= _FEW_COPIES],
+            untied,
+            moved,
+            every,
+        ):
             spare = self.printed.sum() - np.delete(counts, loose).sum() - fewest[loose].sum()
             if loose and spare >= 0:
                 shares = np.maximum(copies[loose] - fewest[loose], 1e-9)
@@ -213,17 +230,26 @@ class Levers:
                 break
         return counts
 
-    def _amounts(self, position: np.ndarray) -> dict[str, float]:
-        game, amounts = self.game, dict[str, float]()
+    def _amounts(self, position: np.ndarray) -> dict[str, Any]:
+        game, amounts = self.game, dict[str, Any]()
         prizes: list[tuple[Any, str, str]] = [(prize, f"prizes.{quoted(prize.name)}", "") for prize in game.prizes]
         prizes += [(game.grand_prize, "grand_prize", which) for which in ("", "later_")]
         for (prize, table, which), factor in zip(prizes, self._factors(position).tolist(), strict=False):
             for key in f"{which}value", f"{which}cost":
                 if (own := getattr(prize, key)) and not math.isclose(factor, 1, rel_tol=1e-3):
-                    unit = 10 ** max(0, math.floor(math.log10(own * factor)))  # three significant figures, in cents
-                    cents = max(1, math.floor(own * factor * 100 / unit) * unit)
-                    amounts[f"{table}.{key}"] = cents // 100 if cents % 100 == 0 else cents / 100
+                    amounts[f"{table}.{key}"] = _times(own, factor)
         return amounts
+
+
+def _times(money: Any, factor: float) -> Any:
+    """One amount, or one for each segment, rounded down to three significant figures."""
+    if isinstance(money, Mapping):
+        return {segment: _times(amount, factor) for segment, amount in money.items()}
+    if not money:
+        return money
+    unit = 10 ** max(0, math.floor(math.log10(money * factor)))  # in cents
+    cents = max(1, math.floor(money * factor * 100 / unit) * unit)
+    return cents // 100 if cents % 100 == 0 else cents / 100
 
 
 def _in_series(lines: dict[str, float]) -> dict[str, Any]:

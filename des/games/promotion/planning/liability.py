@@ -7,13 +7,10 @@ from des.games.promotion.game import Promotion
 
 
 def most_wins(game: Promotion) -> list[float]:
-    """By row of the prizes table. A drawing pays every grand prize that is left."""
+    """By row of the prizes table. A drawing at the close pays every guaranteed prize that is left."""
     most = [
-        min(
-            prize.moments.count if prize.moments else most_sets(game, prize),
-            np.inf if prize.limit is None else prize.limit,
-        )
-        for prize in game.prizes
+        guaranteed or (min(most_sets(game, prize), game.on_offer(prize)) if any(game.may_win(prize)) else 0)
+        for prize, guaranteed in zip(game.prizes, game.guaranteed_counts, strict=False)
     ]
     if grand := game.grand_prize:
         boards = most_sets(game, grand)
@@ -28,7 +25,11 @@ def cost_of(wins: float, cost: float) -> float:
 def ceiling_of(game: Promotion, most: list[float]) -> float:
     """Each prize at its most, except that a piece can be surrendered only once."""
     printed = game.print_order
-    rivals = [index for index, prize in enumerate(game.prizes) if prize.surrender and printed and not prize.buy_missing]
+    rivals = [
+        index
+        for index, prize in enumerate(game.prizes)
+        if prize.surrender and printed and not (prize.buy_missing or prize.guaranteed)
+    ]
     total = sum(cost_of(most[i], cost) for i, cost in enumerate(game.prize_costs) if i not in rivals)
     if printed and rivals:
         from scipy import optimize  # slow to import
@@ -43,3 +44,13 @@ def ceiling_of(game: Promotion, most: list[float]) -> float:
         best = optimize.milp(cents, constraints=limits, integrality=1, options={"time_limit": 10, "mip_rel_gap": 0})
         total -= round(best.mip_dual_bound) / 100  # a true bound even if the search was cut short
     return round(total, 2)
+
+
+def most_printing(game: Promotion) -> float:
+    """An unlimited pool has no most, unless its tickets cost nothing."""
+    return cost_of(game.tickets_printed or np.inf, game.tickets.print_cost or 0)
+
+
+def total_ceiling_of(game: Promotion, most: list[float], ceiling: float) -> float:
+    """The most for the whole budget."""
+    return round(game.budget.total(ceiling, most_printing(game), sum(most)), 2) if game.budget else np.inf

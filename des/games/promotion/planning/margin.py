@@ -18,12 +18,15 @@ _FEW_HELD_BACK = 0.02  # of the forecast, and of the pool
 
 
 def goes_by_demand(game: Promotion) -> bool:
-    """Whether a pool refuses a draw only when the pieces wanted outnumber it, give or take a few held back."""
+    """Whether a pool refuses a draw only when the pieces wanted outnumber it, give or take a few held back.
+
+    With free tickets the pieces wanted say too little, since a pool that has run dry gives no more of them.
+    """
     distinct = game.tickets.distinct and game.tickets.pieces > 1
     if not game.print_order:
         return True
     few = _FEW_HELD_BACK * min(game.forecast_pieces, sum(game.print_order.values()))
-    return not (distinct or game.processes or sum(game.held_back.values()) > few)
+    return not (distinct or game.processes or game.has_free_tickets or sum(game.held_back.values()) > few)
 
 
 def margin_by_demand(game: Promotion, case: Result, risk: float) -> np.ndarray:
@@ -43,7 +46,7 @@ def advised_margin(game: Promotion, cases: list[Result], risk: float, options: R
     }
     needs = {case: np.nan_to_num(_excess(game, case, risk)[0]) for case in apart.values()}
     hardest = sorted(needs, key=lambda case: -needs[case])
-    return _by_trial(hardest, risk, 0 if game.processes else _round_up(needs[hardest[0]]), options)
+    return _by_trial(game, hardest, risk, 0 if game.processes else _round_up(needs[hardest[0]]), options)
 
 
 def with_enough_pieces(game: Promotion, case: Result, risk: float, options: RunOptions) -> tuple[int, Result] | None:
@@ -89,16 +92,16 @@ def _excess(game: Promotion, case: Result, risk: float, copies_held: int = 0, sh
     return np.maximum(printed / (game.forecast_pieces or np.nan) - 1, 0)
 
 
-def _by_trial(cases: Iterable[Result], risk: float, least: float, options: RunOptions) -> float | None:
+def _by_trial(game: Promotion, cases: Iterable[Result], risk: float, least: float, options: RunOptions) -> float | None:
     """The least margin from `least` up, to about a point, at which each case's runs show the risk to be held."""
     options, margin = _for_a_trial(options), least
 
     def holds(case: Result, margin: float) -> bool:
         try:
-            game = case.model.vary({"pool.margin": margin})
+            larger = case.model.vary({"pool.size": game.size_with_margin(margin)})
         except InputError:  # it prints none of a piece, or fewer than are held back
             return False
-        return bool(run_with(game, case.count, case.seed, options).summary().loc["stock_out", "high"] <= risk)
+        return bool(run_with(larger, case.count, case.seed, options).summary().loc["stock_out", "high"] <= risk)
 
     for case in cases:
         failed, step = None, 0.04

@@ -1,6 +1,7 @@
-"""The print order, the odds table for official rules, and what an insurer asks."""
+"""The prize chart and the odds for official rules, the print order, and what an insurer asks."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Unpack
@@ -11,29 +12,32 @@ import pandas as pd
 from des.core.answers import Answer, document
 from des.core.errors import InputError, warn
 from des.core.mechanics import check_handled
-from des.core.records import json_rows
+from des.core.records import json_rows, pick
 from des.core.table_outputs import Headings, check_table_paths
 from des.experiments.options import RunKeywords, RunOptions, takes_run_options
 from des.experiments.precision import MAX_RUNS, whole_number
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.chance import UNKNOWN, Chance
-from des.games.promotion.planning.chances import fits_on, goals_of, prize_chances, row_names
+from des.games.promotion.planning.chances import goals_of, prize_chances, row_names
+from des.games.promotion.planning.chart import prize_chart
 from des.games.promotion.planning.checks import promotion
 from des.games.promotion.planning.convention import convention, shortfall
 from des.games.promotion.planning.excess import excess_over
 from des.games.promotion.planning.issued_tickets import IssuedTickets
-from des.games.promotion.planning.liability import ceiling_of, cost_of, most_wins
+from des.games.promotion.planning.liability import ceiling_of, cost_of, most_wins, total_ceiling_of
 from des.games.promotion.planning.periods import period_chances, prizes_of_some_days
-from des.games.promotion.planning.stock import Play
+from des.games.promotion.planning.play import Play
 from des.games.promotion.planning.supply import most_received
 from des.games.promotion.spec.arguments import OddsArguments
 from des.games.promotion.spec.limits import MAX_EARNED
 from des.games.promotion.spec.mechanics import ODDS
+from des.games.promotion.spec.shares import shares_of_a_ticket
 from des.present.render.workbook import write_workbook
 from des.tables.export import write_tables
 
 CSV_HEADINGS = {
     "Odds": Headings(["prize", "value", "most_wins", "most_cost", "player_chance", "ticket_chance"]),
+    "Prize chart": Headings(["prize", "quantity", "value", "total_value", "one_in", "odds_of"]),
     "Print order": Headings(["piece", "printed", "one_in"]),
     "Periods": Headings(
         ["first_day", "last_day", "prize", "piece", "ticket_chance", "ticket_one_in"],
@@ -42,7 +46,7 @@ CSV_HEADINGS = {
     "Notes": Headings(["note", "value"]),
 }
 _SEED = 1  # odds go into official rules, so by default the simulated ones are the same every time
-_MOST_RUNS = 100_000
+_MOST_RUNS, _MOST_TICKET_COUNTS = 100_000, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +69,20 @@ class Odds(Answer):
     """The `runs` and `seed` behind the odds that have an interval, if any were simulated."""
     shortfall: str | None = None
     """A sentence, if the pool cannot cover the forecast."""
+    chart: pd.DataFrame = field(repr=False, default_factory=pd.DataFrame)
+    """The prize chart: a row for each prize, and a last one for their total."""
+    ticket_counts: tuple[int, ...] = ()
+    """Those for which the chart gives the odds of completing each set. The last is `tickets`."""
+    total_ceiling: float | None = None
+    """The most for the whole budget, if the game has one and something bounds it."""
+
+    def table(self, name: str) -> pd.DataFrame:
+        """A copy of "chart", "prizes", "pieces" or "periods"."""
+        return pick("table", name, self._tables).copy()
+
+    @property
+    def _tables(self) -> dict[str, pd.DataFrame]:
+        return {"chart": self.chart, "prizes": self.prizes, "pieces": self.print_order, "periods": self.periods}
 
     @property
     def tickets(self) -> int:
@@ -76,12 +94,11 @@ class Odds(Answer):
         return [self.shortfall, self.convention] if self.shortfall else [self.convention]
 
     def to_json(self) -> dict[str, Any]:
-        names = "pieces", "tickets", "ceiling", "excess", "simulation", "convention", "shortfall"
+        names = "pieces", "tickets", "ceiling", "total_ceiling", "excess", "simulation", "convention", "shortfall"
         scalars = {name: getattr(self, name) for name in names}
         if self.excess:
             scalars["excess"] = json_rows(pd.DataFrame([self.excess]))[0]
-        tables = {"prizes": self.prizes, "pieces": self.print_order, "periods": self.periods}
-        rows = {name: json_rows(table) for name, table in tables.items()}
+        rows = {name: json_rows(table) for name, table in self._tables.items()}
         return {"game": self.game.title, **scalars, "tables": rows, "warnings": list(self.warnings)}
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
@@ -92,13 +109,20 @@ class Odds(Answer):
         if Path(path).suffix.lower() == ".xlsx":
             return write_workbook(document(self), path, overwrite=overwrite)
         notes = {"game": self.game.title, "convention": self.convention, "ceiling": self.ceiling}
+        notes |= {"total_ceiling": self.total_ceiling} if self.game.budget else {}
         notes |= {"shortfall": self.shortfall} if self.shortfall else {}
         notes |= {f"excess {name}": value for name, value in (self.excess or {}).items()}
         listed = pd.DataFrame(
             [*notes.items(), *(("warning", text) for text in self.warnings)], columns=["note", "value"]
         )
         periods = {"Periods": self.periods} if len(self.periods) else {}
-        tables = {"Odds": self.prizes, "Print order": self.print_order, **periods, "Notes": listed}
+        tables = {
+            "Odds": self.prizes,
+            "Prize chart": self.chart,
+            "Print order": self.print_order,
+            **periods,
+            "Notes": listed,
+        }
         return write_tables(path, tables, headings=CSV_HEADINGS, overwrite=overwrite)
 
 
@@ -117,11 +141,12 @@ def odds(
     runs: int | None = None,
     seed: int | None = None,
     *,
-    tickets: int | None = None,
+    tickets: int | Iterable[int] | None = None,
     **keywords: Unpack[RunKeywords],
 ) -> Odds:
-    """Odds for one piece, one ticket and a player with so many `pieces` or `tickets`; and the maximum liability.
+    """The prize chart; the odds for a piece, a ticket and a player with so many `pieces` or `tickets`; the liability.
 
+    `tickets` may list several counts. The chart then has the odds for each, and the other tables for the largest.
     By default the player has the most that anyone is forecast to earn, boosts included; with segments, the median of
     that most. If the pool runs short, they have the part of it that they can expect to receive.
     Odds that depend on the other players may be simulated, as is the excess over a `budget`.
@@ -131,28 +156,29 @@ def odds(
     options = RunOptions(**keywords)
     check_handled(promotion(game, ODDS), ODDS)
     budget = OddsArguments(budget=budget).budget
-    printed, opened, most = game.print_order, _tickets(game, pieces, tickets), most_wins(game)
+    printed, counts, most = game.print_order, _ticket_counts(game, pieces, tickets), most_wins(game)
     runs_for_odds = (
         None if runs is None or budget is not None else min(whole_number("runs", runs, 1, MAX_RUNS), _MOST_RUNS)
     )
     planned = game.vary({"so_far": None}) if game.so_far else game
-    play = Play(planned, opened, runs_for_odds, _SEED if seed is None else seed, options.progress)
+    plays = [Play(planned, count, runs_for_odds, _SEED if seed is None else seed, options.progress) for count in counts]
+    play = plays[-1]
     goals, ceiling = goals_of(play), ceiling_of(game, most)
-    one_ticket_wins = sum(fits_on(goal.ways, game.tickets.pieces) for goal in goals)
-    issued = IssuedTickets(play, questions=one_ticket_wins + 1 + len({piece for _, piece, _ in game.release_schedule}))
-    table = _prize_table(play, prize_chances(play, goals, issued), most, ceiling)
+    issued = IssuedTickets(
+        play,
+        questions=sum(bool(goal.ways) for goal in goals) + 2 + len({piece for _, piece, _ in game.release_schedule}),
+    )
+    chances = prize_chances(play, goals, issued)
+    chart = prize_chart(plays, goals, issued, chances["ticket"], most)
+    table, total_ceiling = _prize_table(play, chances, most, ceiling), total_ceiling_of(game, most, ceiling)
     periods = period_chances(play, goals, issued)
-    weights = np.array(list((printed or game.pieces).values()), float)
-    order = {
-        "piece": list(game.pieces),
-        "printed": printed and list(printed.values()),
-        "one_in": weights.sum() / weights,
-    }
+    order = {"piece": list(game.pieces), "printed": printed and list(printed.values()), "one_in": _one_piece_in(game)}
+    play.runs_played = max(each.runs_played for each in plays)
     excess = None if budget is None else excess_over(game, budget, runs, seed, options)
     warn(warnings := tuple(excess.pop("warnings")) if excess else ())
     return Odds(
         game,
-        opened * game.tickets.pieces,
+        play.tickets * game.tickets.pieces,
         table,
         pd.DataFrame(order),
         float(ceiling) if np.isfinite(ceiling) else None,
@@ -162,7 +188,25 @@ def odds(
         warnings,
         {"runs": play.runs_played, "seed": play.seed} if play.runs_played else None,
         shortfall(play),
+        chart,
+        counts,
+        total_ceiling if np.isfinite(total_ceiling) else None,
     )
+
+
+def _one_piece_in(game: Promotion) -> np.ndarray:
+    """With slots, for one of a ticket's pieces picked at random. It is infinite for a piece that no slot gives."""
+    weights = np.array(list((game.print_order or game.pieces).values()), float)
+    if game.tickets.slots:
+        weights = shares_of_a_ticket(game) * (np.nan if game.tickets.distinct else 1)
+    return np.divide(weights.sum(), weights, out=np.full(len(weights), np.inf), where=weights != 0)
+
+
+def _ticket_counts(game: Promotion, pieces: int | None, tickets: Any) -> tuple[int, ...]:
+    listed = list(tickets) if isinstance(tickets, Iterable) and not isinstance(tickets, str) else [tickets]
+    if len(listed) > _MOST_TICKET_COUNTS:
+        raise InputError(f"may list at most {_MOST_TICKET_COUNTS} counts, each of which is a column.", "tickets")
+    return tuple(sorted({_tickets(game, pieces, count) for count in listed or [None]}))
 
 
 def _prize_table(play: Play, chances: dict[str, list[Chance]], most: list[float], ceiling: float) -> pd.DataFrame:

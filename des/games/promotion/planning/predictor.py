@@ -1,7 +1,7 @@
 """A quick, smooth estimate of a design's figures, for the solver to search on.
 
 It values a sample of hands by rough odds, which need only point the right way. Each simulation corrects a figure's
-level and its slope, and so makes up for what they leave out: surrender, quitting, spares, users' own rules.
+level and its slope, and so makes up for what they leave out: surrender, quitting, spares, tiers, caps, users' rules.
 """
 
 import math
@@ -72,7 +72,14 @@ class Predictor:
         self.forget()
         self._prizes = [(prize, self._wanted(prize)) for prize in game.prizes] if costed else []
         self._board = game.grand_prize and self._wanted(game.grand_prize)
+        self._on_offer = {prize.name: game.on_offer(prize) for prize in game.prizes}
+        self._guaranteed = game.guaranteed_counts
+        tickets = game.tickets_printed or game.forecast_pieces / game.tickets.pieces
+        self._printing = tickets * (game.tickets.print_cost or 0)
+        self._top = game.top_prize and self._wanted(game.top_prize)
         self._drawn, self._hands = _thinned(*sample_hands(game, seed), early_day)
+        counts = [players.count for players in game.players.by_segment()]
+        self._opened = float(np.average([rate.mean for rate in game.players.open_rates], weights=counts))
         low, likely, high = (level for _, level in game.forecast.turnout)
         self._turnouts = np.unique([triangular(low, likely, high, (n + 0.5) / _TURNOUTS) for n in range(_TURNOUTS)])
 
@@ -113,24 +120,20 @@ class Predictor:
 
     def _rough(self, trial: Trial) -> dict[str, float]:
         edges, shares = self._periods(trial)
+        shares = shares * self._opened
         odds, costs = RoughOdds(np.diff(self._drawn[:, edges]), shares), trial.costs
-        cost, variance = np.zeros(len(self._turnouts)), 0.0
-        for (prize, wanted), each in zip(self._prizes, costs, strict=False):
+        cost, claims, variance = np.zeros(len(self._turnouts)), np.zeros(len(self._turnouts)), 0.0
+        for (prize, wanted), each, guaranteed in zip(self._prizes, costs, self._guaranteed, strict=False):
             if wanted:
                 wins = self._turnouts * (self._hands @ odds.wins(wanted, prize.per_player))
             else:  # the ratios do not move it
-                wins = np.full(len(cost), prize.moments.count if prize.moments else 0)
-            wins = wins if prize.limit is None else np.minimum(wins, prize.limit)
-            cost += wins * prize.claim_rate * each
-            variance += bool(wanted) * wins.mean() * prize.claim_rate * each**2 / 2
+                wins = np.full(len(cost), 0 if prize.rule else self._on_offer[prize.name])
+            claimed = (wins if prize.limit is None else np.minimum(wins, prize.limit)) * prize.claims.mean
+            cost, claims = cost + np.maximum(claimed, guaranteed) * each, claims + claimed
+            variance += bool(wanted and not guaranteed) * claimed.mean() * each**2 / 2
         scaled = dict.fromkeys((WINNER, EARLY, LATER), IMPOSSIBLE)
         if self._board and (grand := self.game.grand_prize):
-            if self._can_be_won_early(trial):
-                early = RoughOdds(np.diff(self._drawn[:, np.minimum(edges, self.early_day)]), shares)
-                scaled[EARLY] = max(self._log_hazard(early.wins(self._board, 1)), IMPOSSIBLE + 1)
-            finish = odds.wins(self._board, 1)
-            scaled[WINNER] = self._log_hazard(finish)
-            finishers = self._turnouts * (self._hands @ finish)
+            finishers = self._turnouts * (self._hands @ odds.wins(self._board, 1)) * grand.claims.mean
             later = np.maximum(beyond(finishers, grand.limit), 0)
             scaled[LATER] = to_scale(LATER, later.mean())
             # The 95th percentile includes a grand prize once its chance passes 5%.
@@ -138,8 +141,16 @@ class Predictor:
             paid = grand.limit if grand.guaranteed else min(grand.limit, won / 0.05, 1 + won + math.sqrt(won))
             cost += costs[-2] * paid + costs[-1] * later
             variance += later.mean() * costs[-1] ** 2
+        if self._top:
+            if self._can_be_won_early(trial):
+                early = RoughOdds(np.diff(self._drawn[:, np.minimum(edges, self.early_day)]), shares)
+                scaled[EARLY] = max(self._log_hazard(early.wins(self._top, 1)), IMPOSSIBLE + 1)
+            scaled[WINNER] = self._log_hazard(odds.wins(self._top, 1))
         high = np.sort(cost)[-min(2, len(cost))] - cost.mean()
-        return scaled | {COST: to_scale(COST, cost.mean() + math.sqrt(high**2 + _Z95**2 * variance))}
+        percentile = cost.mean() + math.sqrt(high**2 + _Z95**2 * variance)
+        if budget := self.game.budget:
+            percentile = budget.total(percentile, self._printing, claims.mean())
+        return scaled | {COST: to_scale(COST, percentile)}
 
     def _can_be_won_early(self, trial: Trial) -> bool:
         if not (self._hands_can_finish_early and trial.staging.releases):

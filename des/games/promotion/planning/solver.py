@@ -247,12 +247,14 @@ class Solver:
         result = run_with(game, runs or self.runs, seed, self.options._replace(out=out))
         figures = measure(result, self.early_day)
         missed = tuple(aim.name for aim in (*self.aims, *self.guards) if not aim.is_met(figures[aim.name]))
+        game = game.vary({"followed_prize": None}) if game.followed_prize else game
         return Design(name, game, changes, figures, seed, result.count, missed, tuple(result.warnings))
 
     def _learn(self, levers: Levers, position: np.ndarray, design: Design) -> None:
         exact: dict[str, Any] = {}
-        if any(aim.name != COST for aim in self.aims) and len(self.game.pieces) <= _MOST_KINDS_SOLVED:
-            answer = design.game.vary({"prizes": None} if self._board_stands_alone else {}).exact()
+        is_for_the_board = any(aim.name != COST for aim in self.aims) and not self.game.followed_prize
+        if is_for_the_board and len(self.game.pieces) <= _MOST_KINDS_SOLVED:
+            answer = design.game.vary({"prizes": None, "caps": None} if self._board_stands_alone else {}).exact()
             won = [0, *answer.table("days")["grand_prize_won"]]
             known = {WINNER: won[-1], EARLY: won[self.early_day], LATER: answer.metrics["later_finishers"]}
             exact = {name: value for name, value in known.items() if pd.notna(value)}

@@ -199,10 +199,13 @@ def _moved(release: PlannedRelease, new_day: dict[int, int]) -> list[PlannedRele
 
 
 def pieces_to_hold_back(game: Promotion) -> list[str]:
-    """The scarcest pieces of the board without which nobody can finish it, even by buying."""
-    assert game.grand_prize
+    """The scarcest pieces of the prize that is timed, without which nobody can win it, even by buying."""
+    prize = game.top_prize
+    assert prize
     names, printed = list(game.pieces), list((game.print_order or {}).values())
-    (needs,), for_sale = game.ways(game.grand_prize), game.for_sale(game.grand_prize)
+    (needs, *other_ways), for_sale = game.ways(prize), game.for_sale(prize)
+    if other_ways:  # Any one kind wins duplicates.
+        return [names[piece] for way in (needs, *other_ways) for piece in way]
     scarcest = sorted(needs, key=lambda piece: (piece in for_sale, printed[piece] / needs[piece], -piece))
-    buying = game.grand_prize.buy_missing
+    buying = prize.buy_missing
     return [names[piece] for piece in scarcest[: buying.up_to + 1 if buying and scarcest[0] in for_sale else 1]]

@@ -1,87 +1,28 @@
 """Whether a prize is still there for the ticket, or the player, that holds what it needs."""
 
-from collections.abc import Callable
-from functools import cached_property, partial
-from typing import TypeVar
+from functools import cached_property
 
 import numpy as np
 
-from des.core.errors import InputError
-from des.experiments.options import Progress
-from des.games.promotion.engines.winners import Race, race_for_stock
 from des.games.promotion.exact.ticket_odds import is_plain_sample
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.chance import SURE, UNKNOWN, Chance, about, simulated_share
-from des.games.promotion.planning.demand import SCENARIOS, most_earned, tickets_by_day, turnouts
-from des.games.promotion.planning.pool_flow import PoolFlow, by_period, period_starts
-from des.games.promotion.planning.supply import share_received
+from des.games.promotion.planning.demand import most_earned
+from des.games.promotion.planning.play import Play
+from des.games.promotion.planning.pool_flow import by_period, period_starts
 from des.games.promotion.spec.prizes import GrandPrize, Prize
 from des.metrics.intervals import wilson
 
-_WORK, _WORK_OF_A_RUN = 6e7, 2_000  # in pieces: about two seconds in all, and what a run costs however small
-_FEWEST_RUNS, _MOST_RUNS = 30, 2_000
 _SELDOM = 0.02  # a prize that runs out in so small a share of runs hardly changes the odds
 _PLENTIFUL = 50  # copies; one ticket's holding a scarcer piece makes it likelier that the stock is still there
 _CAP_UNFELT = 0.05  # of a cap per player: the mean wins of the busiest player under which it hardly ever binds
-_NEARLY_ALL = 0.95  # players who receive this share of what they earn stand for those who receive it all
-T = TypeVar("T")
 
 
-class Play:
-    """The forecast's play. It is simulated only if a figure needs that, and then once."""
-
-    def __init__(self, game: Promotion, tickets: int, runs: int | None, seed: int, progress: Progress | None) -> None:
-        """`tickets` are those of the player whose odds are wanted."""
-        self.game, self.tickets, self.seed, self._runs, self._progress = game, tickets, seed, runs, progress
-        self.wanted = tickets_by_day(game) * game.tickets.pieces
-        """The mean pieces asked for on each day, at a turnout of 1."""
-        self.runs_played = 0
-
-    def _runs_allowed(self, most: int, simulations: int) -> int:
-        """For each of so many simulations: the runs asked for, or else those that take a moment. 0 if too few do."""
-        game = self.game
-        work = (self.wanted.sum() + game.players.count * game.days / 8) * game.forecast.turnout.likely
-        affordable = int(min(_WORK / simulations / (work + _WORK_OF_A_RUN), most))
-        return self._runs or (affordable if affordable >= _FEWEST_RUNS else 0)
-
-    def simulate(self, simulation: Callable[[int], T], most_runs: int, simulations: int = 1) -> T | None:
-        """What a simulation gives for the runs that it is allowed. None if the game is too large for it."""
-        if not (runs := self._runs_allowed(most_runs, simulations)):
-            return None
-        try:
-            found = simulation(runs)
-        except InputError:  # it is past a limit of the engine
-            return None
-        self.runs_played = max(self.runs_played, runs)
-        return found
-
-    @cached_property
-    def race(self) -> Race | None:
-        if not self.game.compiles:
-            return None
-        return self.simulate(partial(race_for_stock, self.game, self.tickets, self.seed, self._progress), _MOST_RUNS)
-
-    def share_who_get(self, row: int) -> Chance:
-        """Of the players watched who hold what a prize needs. The last row is any prize."""
-        # The race picks its players by what they earn, so with a short pool they are not those who receive as many.
-        if share_received(self.game, self.tickets) < _NEARLY_ALL or self.race is None:
-            return UNKNOWN
-        return simulated_share(self.race.won[:, row], self.race.earned[:, row])
-
-    @property
-    def has_quitters(self) -> bool:
-        return bool(self.game.grand_prize) and any(each.quit_chance for each in self.game.players.segments or ())
-
-    @cached_property
-    def flow(self) -> PoolFlow | None:
-        if not self.has_quitters:
-            return PoolFlow(self.game, np.outer(turnouts(self.game), self.wanted))
-        if self.race is None:
-            return None
-        # The play then depends on when the grand prize goes, so each scenario is the mean of some like runs.
-        in_order = self.race.day_issued[np.argsort(self.race.day_issued.sum(axis=1))]
-        groups = np.array_split(in_order, min(SCENARIOS, len(in_order)))
-        return PoolFlow(self.game, np.array([group.mean(axis=0) for group in groups]))
+def is_open_to_all(game: Promotion, prize: Prize | GrandPrize) -> bool:
+    """Whether its stock goes to whoever comes: no tier or cap turns a winner away, and nobody is passed over."""
+    if isinstance(prize, GrandPrize):
+        return prize.claims.low == 1
+    return all(game.may_win(prize)) and not any(prize.name in cap.prizes for cap in game.caps)
 
 
 class Stock:
@@ -92,6 +33,10 @@ class Stock:
         self._play, self._game, self._row, self._prize = play, play.game, row, prize
         self._limit, self._most_sets = np.inf if prize.limit is None else prize.limit, most_sets
         self._ways = play.game.ways(prize)
+
+    def in_play(self, play: Play) -> "Stock":
+        """The same stock, as a player with another number of tickets finds it."""
+        return self if play is self._play else Stock(play, self._row, self._prize, self._most_sets)
 
     @property
     def can_run_out(self) -> bool:
@@ -140,6 +85,8 @@ class Stock:
         """The pieces that win the prize outright, if the stock goes as the plain count of those drawn."""
         game, cap = self._game, getattr(self._prize, "per_player", 1)
         if not is_plain_sample(game) or any(sum(way.values()) > 1 for way in self._ways) or not self._ways:
+            return None
+        if game.has_unopened or game.has_free_tickets or not is_open_to_all(game, self._prize):
             return None
         pieces, weights = [piece for way in self._ways for piece in way], game.print_order or game.pieces
         share = np.array(list(weights.values()))[pieces].sum() / sum(weights.values())

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Unpack
 
 import pandas as pd
@@ -23,6 +24,7 @@ from des.games.promotion.planning.margin import advised_margin, margin_by_demand
 from des.games.promotion.planning.stress_cases import cases_of
 from des.games.promotion.spec.arguments import DEFAULT_STOCK_OUT_RISK, StressArguments
 from des.games.promotion.spec.mechanics import STRESS
+from des.metrics.intervals import mean_interval
 
 DEFAULT_RUNS = 1_000
 
@@ -35,6 +37,8 @@ class Stress(Answer):
 
     Every figure has `_low` and `_high`. An empty pool cuts a cost short, so a case that `runs_out` is played again
     with `enough_pieces` printed, which gives `cost_with_enough` and `cost_change_with_enough`.
+    A game with a budget has each of those for `total_cost` too, and is ranked by that. `within_budget` is the chance
+    that a case costs no more than the forecast's 95th percentile.
     """
     risk: float
     runs: int
@@ -43,7 +47,7 @@ class Stress(Answer):
     """The print margin that holds stock-out under `risk` in every case. None if the runs show none that does."""
     engine: str
     left_out: dict[str, str]
-    """The cases that this engine cannot play, each with the reason."""
+    """The cases that cannot be played, each with the reason."""
     warnings: list[str]
 
     @property
@@ -51,6 +55,12 @@ class Stress(Answer):
         """The cases, other than the forecast, whose chance of a stock-out is above `risk`."""
         departures = self.cases.iloc[1:]
         return departures[departures["runs_out"]]
+
+    @property
+    def by_headline_cost(self) -> pd.DataFrame:
+        """`cases`, with the total cost under the names of `cost` in a game with a budget."""
+        totals = {name.removeprefix("total_"): self.cases[name] for name in self.cases if name.startswith("total_cost")}
+        return self.cases.assign(**totals)
 
     def to_json(self) -> dict[str, Any]:
         plain = {name: getattr(self, name) for name in ("runs", "seed", "risk", "margin", "engine", "left_out")}
@@ -78,8 +88,9 @@ def stress(
 def stress_with(game: Promotion, runs: int | None, seed: int | None, risk: float, options: RunOptions) -> Stress:
     risk = StressArguments(risk=risk).risk
     check_handled(promotion(game, STRESS), STRESS)
-    games = {name: game.vary(changes) for name, changes in cases_of(game).items()}
+    games, impossible = _varied(game)
     engine, left_out = _one_engine(game, games, options.engine)
+    left_out |= impossible
     games = {name: varied for name, varied in games.items() if name not in left_out}
     options = options if engine == chosen_engine(game, options.engine) else options._replace(engine=engine)
     if runs is None:  # enough to bound the quantile that the margin needs
@@ -90,10 +101,21 @@ def stress_with(game: Promotion, runs: int | None, seed: int | None, risk: float
     results = dict(zip(games, played, strict=True))
     baseline = next(iter(results.values()))
     rows = [{"case": name, **_figures(game, baseline, result, risk, options)} for name, result in results.items()]
-    ranked = pd.DataFrame([rows[0], *sorted(rows[1:], key=_importance, reverse=True)])
+    ranked = pd.DataFrame([rows[0], *sorted(rows[1:], key=partial(_importance, game), reverse=True)])
     margin = advised_margin(game, list(results.values()), risk, options)
     warnings = warnings_of({name: result.warnings for name, result in results.items()})
     return Stress(game, ranked, risk, baseline.count, baseline.seed, margin, engine, left_out, warnings)
+
+
+def _varied(game: Promotion) -> tuple[dict[str, Promotion], dict[str, str]]:
+    """The game of each case, and why any is no game at all, as when more claims would give endless free tickets."""
+    games, impossible = {}, {}
+    for name, changes in cases_of(game).items():
+        try:
+            games[name] = game.vary(changes)
+        except InputError as error:
+            impossible[name] = error.problem
+    return games, impossible
 
 
 def _one_engine(game: Promotion, cases: dict[str, Promotion], asked: str) -> tuple[str, dict[str, str]]:
@@ -123,23 +145,29 @@ def _figures(game: Promotion, baseline: Result, result: Result, risk: float, opt
         change = difference(baseline, case, metric)
         add(name, change["difference"], change["low"], change["high"])
 
-    for metric in "cost", "grand_prize_won", "grand_prize_day", "stock_out":
+    costs = dict.fromkeys(["cost", game.cost_metric])
+    for metric in *costs, "grand_prize_won", "grand_prize_day", "stock_out":
         add(metric, *summary.loc[metric, ["mean", "low", "high"]])
-    add("cost_p95", *summary.loc["cost", ["p95", "p95_low", "p95_high"]])
-    add_change("cost_change", result, "cost")
+    for cost in costs:
+        add(f"{cost}_p95", *summary.loc[cost, ["p95", "p95_low", "p95_high"]])
+        add_change(f"{cost}_change", result, cost)
     add_change("day_change", result, "grand_prize_day")
     add("margin", *margin_by_demand(game, result, risk))
     figures |= {"runs_out": bool(figures["stock_out"] > risk), "enough_pieces": math.nan}
-    if figures["runs_out"] and (enough := with_enough_pieces(game, result, risk, options)):
-        figures["enough_pieces"], supplied = enough
-        add("cost_with_enough", *supplied.summary().loc["cost", ["mean", "low", "high"]])
-        add_change("cost_change_with_enough", supplied, "cost")
-    else:
-        for name in "cost_with_enough", "cost_change_with_enough":
-            add(name, math.nan, math.nan, math.nan)
+    enough = with_enough_pieces(game, result, risk, options) if figures["runs_out"] else None
+    for cost in costs:
+        if enough:
+            figures["enough_pieces"], supplied = enough
+            add(f"{cost}_with_enough", *supplied.summary().loc[cost, ["mean", "low", "high"]])
+            add_change(f"{cost}_change_with_enough", supplied, cost)
+        else:
+            for name in f"{cost}_with_enough", f"{cost}_change_with_enough":
+                add(name, math.nan, math.nan, math.nan)
+    budget = baseline.summary()["p95"][game.cost_metric]
+    add("within_budget", *mean_interval(result.values(game.cost_metric) <= budget))
     return figures
 
 
-def _importance(case: dict[str, Any]) -> tuple[bool, float]:
-    uncut = case["cost_change_with_enough"]
-    return case["runs_out"], abs(case["cost_change"] if math.isnan(uncut) else uncut)
+def _importance(game: Promotion, case: dict[str, Any]) -> tuple[bool, float]:
+    uncut = case[f"{game.cost_metric}_change_with_enough"]
+    return case["runs_out"], abs(case[f"{game.cost_metric}_change"] if math.isnan(uncut) else uncut)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from des.games.promotion.planning.demand import calendar_of, most_earned, tickets_by_day
+from des.games.promotion.planning.demand import calendar_of, most_earned, tickets_wanted
 from des.games.promotion.spec.promotion import PromotionSpec
 
 
@@ -17,14 +17,14 @@ def tickets_served(game: PromotionSpec, wanted: np.ndarray) -> np.ndarray:
 
 def share_served(game: PromotionSpec, turnout: float) -> float:
     """Of the tickets earned at this turnout, if nobody quits."""
-    wanted = tickets_by_day(game) * turnout
+    wanted = tickets_wanted(game) * turnout
     served = tickets_served(game, wanted).sum()
     return 1.0 if wanted.sum() - served < 0.5 else float(served / wanted.sum())
 
 
 def share_received(game: PromotionSpec, tickets: int) -> float:
     """Of what a player with so many tickets earns, at the likely turnout."""
-    wanted, calendar = tickets_by_day(game) * game.forecast.turnout.likely, calendar_of(game, tickets)
+    wanted, calendar = tickets_wanted(game) * game.forecast.turnout.likely, calendar_of(game, tickets)
     served = np.divide(tickets_served(game, wanted), wanted, out=np.ones(game.days), where=wanted > 0)
     return float(np.average(served, weights=calendar)) if calendar.any() else 1.0
 

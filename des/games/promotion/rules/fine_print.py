@@ -35,9 +35,7 @@ class FinePrint(NamedTuple):
 
 def new_fine_print(game: PromotionSpec, prizes: Prizes, roster: Roster) -> FinePrint | None:
     has_ranges = any(prize.claims.low < prize.claims.high for prize in game.every_prize)
-    if not (
-        has_ranges or game.has_unopened or game.has_tiers or game.caps or game.has_drawings or game.has_free_tickets
-    ):
+    if not (has_ranges or game.has_conditions):
         return None
     players, segments = len(roster.row), game.segment_names or [""]
     tiers = np.zeros((len(prizes.terms), len(segments)), _TIER)

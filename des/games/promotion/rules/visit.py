@@ -104,7 +104,7 @@ def _open_tickets(
     own_wins: OwnWins | None,
     log: Log | None,
 ) -> None:
-    """A ticket first wins a moment, if one is waiting. Its pieces then win what they complete, and it enters drawings."""
+    """A ticket first wins a moment, if one is waiting. Then its pieces win prizes, and it enters any drawings."""
     is_open, first = True, 0
     for slot in range(filled):
         player, piece, time = pending.player[slot], pending.piece[slot], pending.time[slot]

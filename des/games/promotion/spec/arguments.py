@@ -11,8 +11,9 @@ DEFAULT_EARLY_RISK, DEFAULT_STOCK_OUT_RISK = 0.05, 0.01
 
 
 class OddsArguments(Spec):
-    tickets: Whole | None = Key(
+    tickets: tuple[Whole, ...] | None = Key(
         "A player's tickets",
+        "One count or several, such as 10, 50, 200. "
         "By default, the most that anyone is forecast to earn, boosts included; with segments, the median of that "
         "most. If the pool runs short, the part of it that they can expect to receive.",
         default=None,
@@ -28,7 +29,18 @@ class StressArguments(Spec):
 
 
 class DesignArguments(Spec):
-    budget: Amount | None = Key("Budget", "The most for the 95th percentile of cost.", default=None, ge=0.01)
+    budget: Amount | None = Key(
+        "Budget",
+        "The most for the 95th percentile of cost, or of the total cost if there is one.",
+        default=None,
+        ge=0.01,
+    )
+    prize: str | None = Key(
+        "Prize to aim at",
+        "For the chance of a winner and the first day. By default, the grand prize.",
+        default=None,
+        names_from="prizes",
+    )
     win_chance: tuple[float, float] | None = Key(
         "Chance of a winner", "From 0 to 1. With no range, it may fall by 5 points.", default=None
     )

@@ -89,7 +89,7 @@ class CheckedSpec(PromotionSpec):
             data = {"pieces": {PLAY: 1}, "pool": {"unlimited": True}} | data
         if isinstance(days, date) or (isinstance(days, str) and days.count("-") == 2):
             with at_key("start"):
-                start = data.get("start") and as_date(data["start"])
+                start: Any = data.get("start") and as_date(data["start"])
             if start is False:  # It is itself at fault, so nothing can be said of the last day.
                 return data | {"days": limits.MAX_DAYS}
             with at_key("days"):

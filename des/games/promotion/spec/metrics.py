@@ -64,7 +64,7 @@ def columns_of(game: PromotionSpec) -> dict[str, Metric]:
         "prizes.claimed": Metric("Claimed"),
         "prizes.unclaimed": Metric("Unclaimed"),
         "prizes.cost": Metric("Cost", money),
-        "prizes.first_day": Metric("First won, if at all", TENTHS, limits=(1, game.days)),
+        "prizes.first_day": Metric("Day of the first win, if any", TENTHS, limits=(1, game.days)),
         "prizes.entries": Metric("Entries in its drawings"),
         "prizes.sold_out": Metric("Chance of selling out", PERCENT, is_chance=True),
         "prizes.sold_out_day": Metric("Day it sells out", TENTHS, limits=(1, game.days)),

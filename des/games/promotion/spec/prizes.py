@@ -28,7 +28,7 @@ from des.games.promotion.spec.values import (
     table_like,
 )
 
-ENTRIES = {"tickets": "Each ticket", "losing-tickets": "Each losing ticket", "players": "Each player, once"}
+ENTRIES = "tickets", "losing-tickets", "players"
 """What may enter a drawing, besides pieces."""
 _Entries = Annotated[Literal["tickets", "losing-tickets", "players"], AnyCase]
 
@@ -99,13 +99,13 @@ class Drawing(Spec):
     )
     entries: Annotated[_Entries | Pieces, one_or_table(_Entries, Pieces, list | tuple)] = Key(
         "Entries",
-        "Each ticket, unless you choose losing tickets, one for each player, or some pieces.",
+        "One for each ticket, unless you pick losing tickets, or players for one entry each, or some pieces.",
         m.DRAWINGS,
         default="tickets",
         implied="",
         control="names",
         names_from="pieces",
-        choices=ENTRIES,
+        choices={kind: kind for kind in ENTRIES},
     )
     present: bool = Key("Must be present", "Only those who came that day can win.", m.DRAWINGS, default=False)
     carry_over: bool = Key("Entries carry over", "Otherwise each drawing starts afresh.", m.DRAWINGS, default=False)

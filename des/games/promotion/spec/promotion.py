@@ -133,8 +133,8 @@ class PromotionSpec(CalendarSpec):
 
     def _copies_a_ticket(self, pieces: list[int]) -> Fraction:
         places = [[Fraction(decimal(ratio)) for ratio in ratios] for ratios in self.ratios_by_place]
-        shares = sum((sum(ratios[piece] for piece in pieces) / sum(ratios) for ratios in places), Fraction())
-        return shares * self.tickets.pieces / len(places)
+        shares = sum(sum(ratios[piece] for piece in pieces) / sum(ratios) for ratios in places)
+        return Fraction(shares) * self.tickets.pieces / len(places)
 
     def size_with_margin(self, margin: float) -> int:
         """In pieces, rounded up to whole tickets."""
@@ -257,6 +257,11 @@ class PromotionSpec(CalendarSpec):
     @property
     def has_unopened(self) -> bool:
         return any(rate.low < 1 for rate in self.players.open_rates)
+
+    @property
+    def has_conditions(self) -> bool:
+        """Whether what a ticket wins may depend on its holder's segment, other wins, entries or opening it."""
+        return bool(self.has_unopened or self.has_tiers or self.caps or self.has_drawings or self.has_free_tickets)
 
     @property
     def has_unclaimed(self) -> bool:

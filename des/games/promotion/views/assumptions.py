@@ -1,14 +1,13 @@
 """A promotion's settings in sentences."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
 
-from des.core.wording import number, percent
+from des.core.wording import how_many, listed, number, percent, unrounded
 from des.games.promotion.game import Promotion
 from des.games.promotion.spec.parts import Pity
 from des.games.promotion.spec.players import Segment
-from des.games.promotion.spec.prizes import BuyMissing, Prize
-from des.games.promotion.views.units import Units
+from des.games.promotion.views.prize_words import caps_in_words, grand_prize_in_words, prize_in_words, rate_in_words
+from des.games.promotion.views.units import Units, some
 
 _PACING = {
     "spread": "spread at random over the days",
@@ -16,7 +15,6 @@ _PACING = {
     "late": "as late as they can",
 }
 _TRADING = {"pool": "pool their pieces", "pass-spares": "pass on their spares"}
-_MOST_NAMED = 14
 
 
 def promotion_assumptions(game: Promotion) -> list[str]:
@@ -24,15 +22,60 @@ def promotion_assumptions(game: Promotion) -> list[str]:
     dates = f", from {units.date(1)} to {units.date(game.days)}" if game.start else ""
     return [
         f"The game lasts {game.days} days{dates}, and is forecast to hand {number(game.forecast_pieces)} {what} to "
-        f"{game.players.count:,} players.",
+        f"{game.players.count:,} players.{_free_tickets(game)}",
         *_players(game),
+        *_opening(game),
         *_calendar(game),
         *_departures(game),
-        *(_drawing(game) if game.has_pieces else []),
-        *(_prize(game, prize) for prize in game.prizes),
-        *_grand_prize(game),
-        "Costs are prizes alone: printing, postage and tax are not counted.",
+        *(_draws(game) if game.has_pieces else []),
+        *(prize_in_words(game, prize) for prize in game.prizes),
+        *caps_in_words(game),
+        *grand_prize_in_words(game),
+        *_ranges(game),
+        _budget(game),
     ]
+
+
+def _budget(game: Promotion) -> str:
+    if not (budget := game.budget):
+        return "Costs are prizes alone: printing, postage and tax are not counted."
+    cents, parts = Units(game).cents, ["the prizes"]
+    if game.tickets.print_cost:
+        parts.append("printing")
+    parts += [f"{cents(amount)} for {name}" for name, amount in budget.fixed.items()]
+    if budget.per_claim:
+        parts.append(f"{Units(game).money(budget.per_claim)} for handling each prize claimed")
+    contingency = f", and then {percent(budget.contingency)} more for contingency" if budget.contingency else ""
+    return f"The total cost counts {listed(parts)}{contingency}. Nothing else is counted."
+
+
+def _opening(game: Promotion) -> list[str]:
+    if not game.has_unopened:
+        return []
+    rates, what = game.players.open_rates, Units(game).earned
+    shares = rate_in_words(rates[0])
+    if len(set(rates)) > 1:
+        shares = listed(
+            [f"{rate_in_words(rate)} ({name})" for name, rate in zip(game.segment_names, rates, strict=True)]
+        )
+    return [f"Of the {what} earned, {shares} are opened. The others are used up, and win nothing."]
+
+
+def _ranges(game: Promotion) -> list[str]:
+    rates = {"claim": [prize.claims for prize in game.every_prize], "open": game.players.open_rates}
+    return [
+        f"Each run draws its own {what} rates, which rise and fall together."
+        for what, ranges in rates.items()
+        if any(rate.low < rate.high for rate in ranges)
+    ]
+
+
+def _free_tickets(game: Promotion) -> str:
+    if not game.has_free_tickets:
+        return ""
+    if all(prize.moments or game.is_instant(prize) for prize in game.prizes if prize.gives_tickets):
+        return " That counts the free tickets that they can expect to win."
+    return " Free tickets from sets come on top."
 
 
 def _players(game: Promotion) -> list[str]:
@@ -61,7 +104,7 @@ def _calendar(game: Promotion) -> list[str]:
     for day, times in enumerate(game.boost_by_day, 1):
         boosted[times].append(day)
     sentences = [
-        f"A visit earns {times} times as much {_on(game, days)}."
+        f"A visit earns {times} times as much {Units(game).on(days)}."
         for times, days in sorted(boosted.items())
         if times > 1
     ]
@@ -69,11 +112,6 @@ def _calendar(game: Promotion) -> list[str]:
     if hours := game.players.hours:
         sentences.append(f"Visits follow the hours given, and peak from {hours.index(max(hours))}:00.")
     return sentences
-
-
-def _on(game: Promotion, days: list[int]) -> str:
-    listed = _some(map(Units(game).day, days))
-    return f"on {listed}" if game.start else f"on day {listed}"
 
 
 def _releases(game: Promotion) -> list[str]:
@@ -86,7 +124,7 @@ def _releases(game: Promotion) -> list[str]:
     sentences = []
     for name, words in Units(game).held_back().items():
         joining = [
-            f"{copies:,}{' a day' if len(days) > 1 else ''} {_on(game, days)}"
+            f"{copies:,}{' a day' if len(days) > 1 else ''} {Units(game).on(days)}"
             for copies, days in days_by_copies[name].items()
         ]
         if at_first := printed[name] - held[name]:
@@ -95,22 +133,31 @@ def _releases(game: Promotion) -> list[str]:
     return sentences
 
 
-def _drawing(game: Promotion) -> list[str]:
+def _draws(game: Promotion) -> list[str]:
     source, tickets = "those left in one pool" if game.print_order else "an unlimited pool", game.tickets
     sentences = [f"Each piece is drawn at random from {source}."]
     if tickets.pieces > 1:
         sentences.append(f"A ticket holds {tickets.pieces} {'different pieces' if tickets.distinct else 'pieces'}.")
-    return [*sentences, _pity(game.pity)] if game.pity else sentences
+    for slot in tickets.slots or ():
+        odds = some(f"{name} {unrounded(ratio)}" for name, ratio in (slot.odds or {}).items()) or "those of the pieces"
+        sentences.append(f"For {how_many(slot.count, 'place')} on it, in this order, the ratios are: {odds}.")
+    if len(game.counters) > 1:
+        sentences.append("On each draw these counters take their chances in order, each from what the others leave.")
+    return [*sentences, *map(_pity, game.counters)]
 
 
 def _pity(pity: Pity) -> str:
-    words = f"Each player's draws are counted since their last {_some(pity.pieces, ' or ')}."
+    words = f"Each player's draws are counted since their last {some(pity.pieces, ' or ')}."
     if pity.step:
         words += f" From draw {pity.soft_from}, each adds {percent(pity.step)} to the chance."
     if pity.hard:
         words += f" Draw {pity.hard} is sure to be one."
     if pity.guarantee:
         words += f" After any other of them, the next is {pity.guarantee}."
+    if pity.start:
+        words += f" The count starts at {pity.start}."
+    if pity.owed:
+        words += f" The first is {pity.guarantee}."
     return words
 
 
@@ -137,62 +184,3 @@ def _departures(game: Promotion) -> list[str]:
     if game.processes:
         sentences.append("The game has processes of its author's own, which the odds and the ceiling do not allow for.")
     return sentences
-
-
-def _some(names: Iterable[str], joint: str = ", ") -> str:
-    listed = list(names)
-    more = f" and {len(listed) - _MOST_NAMED:,} more" if len(listed) > _MOST_NAMED else ""
-    return joint.join(listed[:_MOST_NAMED]) + more
-
-
-def _listed(pieces: Iterable[str]) -> str:
-    return _some(name if copies == 1 else f"{copies} of {name}" for name, copies in Counter(pieces).items())
-
-
-def _pays(units: Units, value: float, cost: float | None) -> str:
-    return units.cents(value) + ("" if cost is None else f", at a cost of {units.cents(cost)},")
-
-
-def _buying(units: Units, terms: BuyMissing | None) -> str:
-    if terms is None:
-        return ""
-    among = f", among {_some(terms.of)}," if terms.of else ""
-    price = f" at {units.cents(terms.price)} each" if terms.price else ""
-    return f" {percent(terms.chance)} of players would buy up to {terms.up_to} missing pieces{among}{price} to finish."
-
-
-def _prize(game: Promotion, prize: Prize) -> str:
-    units, how = Units(game), "by a rule of its own"
-    if prize.needs:
-        how = f"for {_listed(prize.needs)}"
-    elif prize.of:
-        how = f"for every {prize.copies} copies of any one of {_listed(prize.of)}"
-    elif moments := prize.moments:
-        first, last = map(units.day_in_words, game.moment_days(prize))
-        wait = f"{moments.window:,g} seconds" if moments.window else "until the close"
-        how = f"at {moments.count:,} random moments from {first} to {last}, each of which waits {wait} for a play"
-    words = f"{prize.name} pays {_pays(units, prize.value, prize.cost)} {how}."
-    if prize.per_player:
-        words += f" At most {prize.per_player} for each player."
-    if prize.limit is not None:
-        words += f" The stock is {prize.limit}."
-    if prize.surrender:
-        words += " The pieces are handed in."
-    if prize.claim_rate < 1:
-        words += f" {percent(prize.claim_rate)} of wins are claimed."
-    return words + _buying(units, prize.buy_missing)
-
-
-def _grand_prize(game: Promotion) -> list[str]:
-    if not (grand := game.grand_prize):
-        return []
-    units, needs = Units(game), _listed(grand.needs) if grand.needs else "one of every piece"
-    who = "the first player" if grand.limit == 1 else f"each of the first {grand.limit:,} players"
-    ending = (
-        "A drawing at the close pays any that is not won." if grand.guaranteed else "If it is not won, it is not paid."
-    )
-    first, later = _pays(units, grand.value, grand.cost), _pays(units, grand.later_value, grand.later_cost)
-    return [
-        f"The grand prize pays {first} to {who} to hold {needs}, and {later} to each later one. "
-        f"{ending}{_buying(units, grand.buy_missing)}"
-    ]

@@ -8,7 +8,7 @@ from des.core.errors import Mend
 from des.core.units import PERCENT, TENTHS
 from des.core.wording import Quantity, Style, unrounded
 from des.games.promotion.game import Promotion
-from des.games.promotion.planning.aims import COST, DAY, LEEWAY, MEAN_COST, STOCK_OUT, WINLESS, WINNER, Aim
+from des.games.promotion.planning.aims import COST, DAY, LEEWAY, PRIZE_DAY, STOCK_OUT, WINLESS, WINNER, Aim
 from des.games.promotion.planning.designs import Design, Designs
 from des.games.promotion.views.units import Units
 from des.present.blocks import Block, Column, Document, Grid, Offer
@@ -27,13 +27,14 @@ def design_document(found: Designs) -> Document:
             blocks.append(_aim_table(found, aim))
     if any(each.game.releases for each in shown):
         blocks.append(Grid(["Design", "Releases"], (row for each in shown for row in _releases(each)), labels=2))
-    heading = "Ratio (printed)" if game.pool and game.print_order else "Ratio" if game.pool else "Print order"
+    heading = "Print order" if game.has_counts else "Ratio (printed)" if game.print_order else "Ratio"
     blocks.append(Grid([heading, *names], _pieces([each.game for each in shown])))
     values, costs = [each.game.prize_values for each in shown], [each.game.prize_costs for each in shown]
     amounts = {"Value": values} if costs[0] == values[0] else {"Value": values, "Cost": costs}
     for heading, by_design in amounts.items():
         if any(column != by_design[0] for column in by_design):
             columns = [Column(name, Units(game).cents) for name in names]
+            heading = f"Highest {heading.lower()}" if game.has_tiers else heading
             blocks.append(Grid([heading, *columns], zip(game.prize_names, *by_design, strict=True)))
     seeds = (
         f"{each.name} {each.seed}" + (f" ({each.runs:,} runs)" if each.runs != found.runs else "") for each in shown
@@ -46,15 +47,20 @@ def _wanted(aim: Aim, units: Units) -> str:
     return f"at most {units.cents(aim.most)}" if aim.name == COST else aim.wanted
 
 
+def _in_a_sentence(aim: Aim) -> str:
+    """The name of a prize keeps its capitals."""
+    return aim.label[0].lower() + aim.label[1:]
+
+
 def _verdict(found: Designs) -> Iterator[Block]:
     """The sentences that go before the figures."""
     units, in_conflict = Units(found.before.game), [aim for aim in found.aims if aim.name in found.conflict]
     if in_conflict:
-        aims = " and ".join(f"{aim.label.lower()} {_wanted(aim, units)}" for aim in in_conflict)
+        aims = " and ".join(f"{_in_a_sentence(aim)} {_wanted(aim, units)}" for aim in in_conflict)
         yield f"No design was found. {'These aims conflict' if len(in_conflict) > 1 else 'Out of reach'}: {aims}."
     for aim in found.aims:
         if aim.name == WINNER and not aim.asked:
-            floor = f"The chance of a winner may fall by {100 * LEEWAY:.0f} points at most, to {PERCENT(aim.least)}"
+            floor = f"The {_in_a_sentence(aim)} may fall by {100 * LEEWAY:.0f} points at most, to {PERCENT(aim.least)}"
             yield Mend(f"{floor}, unless you give a range for it", "win_chance", is_argument=True)
         elif aim.name == STOCK_OUT:
             yield "The nearest design turns players away from an empty pool. A larger print order would make room."
@@ -81,14 +87,14 @@ def _by_design(found: Designs, label: str, columns: Mapping[str, Sequence[object
 def _before_and_after(found: Designs) -> Iterator[Grid]:
     """What every design does to the game, whatever the aims."""
     game, units = found.before.game, Units(found.before.game)
-    costs, winless = _figures(found, MEAN_COST, units.money), _figures(found, WINLESS, PERCENT)
-    yield _by_design(found, "Design", {"Mean cost": costs, "Players who win nothing": winless})
-    if game.grand_prize:
-        days = _figures(found, DAY, TENTHS)
+    costs, winless = _figures(found, game.cost_metric, units.money), _figures(found, WINLESS, PERCENT)
+    yield _by_design(found, "Design", {f"Mean {units.cost}": costs, "Players who win nothing": winless})
+    if game.grand_prize or found.prize:
+        days = _figures(found, PRIZE_DAY if found.prize else DAY, TENTHS)
         timing = {"Chance of a winner": _figures(found, WINNER, PERCENT), "Mean day, if won": days}
         if game.start:
             timing["Date"] = [Quantity(day.value, units.day) for day in days]
-        yield _by_design(found, "Design", timing)
+        yield _by_design(found, found.prize or "Design", timing)
 
 
 def _aim_table(found: Designs, aim: Aim) -> Grid:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from des.core.errors import InputError
+from des.core.keys import get_key
 from des.games.promotion.spec.parts import Release
 from des.games.promotion.spec.pieces import Series, spelt_out
 from des.games.promotion.spec.promotion import PromotionSpec
@@ -31,15 +32,16 @@ _PIECES: list[Field | Rows] = [
     _form.field("pool.size", when={"?pool": ("pool.size",)}),
 ]
 
+_OF_A_PRIZE = "copies", "of", "moments", "drawing", "cost", "claim_rate", "per_player", "limit", "guaranteed"
 _PRIZES: list[Field | Rows] = [
-    _form.rows("prizes", "prize", "name", "value", "needs", first=["copies", "of", "moments", "cost", "claim_rate"]),
+    _form.rows("prizes", "prize", "name", "value", "needs", first=_OF_A_PRIZE),
     _form.way("grand_prize", {"grand_prize.value": "Yes", "none": "None"}, default="none"),
     *_form.fields(
         "grand_prize.value", "grand_prize.later_value", "grand_prize.limit", "grand_prize.guaranteed", when=_BOARD
     ),
 ]
 _BOARD_DETAILS = _form.fields(
-    "grand_prize.needs", "grand_prize.cost", "grand_prize.later_cost", "grand_prize.buy_missing", when=_BOARD
+    *(f"grand_prize.{key}" for key in ("needs", "cost", "later_cost", "claim_rate", "buy_missing")), when=_BOARD
 )
 
 _SOURCES = {"players.earning": "A forecast", "players.segments": "Segments", "players.history": "A history of visits"}
@@ -59,18 +61,38 @@ _PLAYERS: list[Field | Rows] = [
 _COPIES = replace(Form(Release).field("copies"), default="all", if_blank="all")
 _TIMED = [_form.rows("boosts", "boost", "on", "times"), _form.rows("releases", "release", "piece", _COPIES, "on")]
 
+_TICKETS: list[Field | Rows] = [
+    *_form.fields("tickets.pieces", "tickets.distinct", "tickets.price", "tickets.print_cost"),
+    _form.rows("tickets.slots", "slot", "count", "odds"),
+]
+# The grid comes before the fields, so that its list is gone by the time that they write a single table.
+_PITY: list[Field | Rows] = [
+    _form.way("pity", {"one": "One counter", "pity.1": "Several counters"}, default="one"),
+    _form.rows("pity", "counter", "hard", "pieces", or_table=True, when={"?pity": ("pity.1",)}),
+    *_form.fields("pity", when={"?pity": ("one",)}),
+]
+_FIXED_COST = Field("name", "Fixed cost", "Its name.", "text"), Field("amount", "Amount", "In whole cents.")
+_BUDGET: list[Field | Rows] = [
+    _form.rows("budget.fixed", "cost", *_FIXED_COST, short="amount"),
+    *_form.fields("budget.per_claim", "budget.contingency"),
+]
+
 GROUPS = _form.with_the_rest(
     [
         Group("Name and calendar", _form.fields("name", "days", "start", "currency")),
         Group("Pieces", _PIECES),
         Group("Prizes", _PRIZES),
         Group("Players", _PLAYERS),
-        Group("Turnout and habits", _form.fields("forecast", "players.hours", "measures"), rare=True),
+        Group(
+            "Turnout and habits", _form.fields("forecast", "players.open_rate", "players.hours", "measures"), rare=True
+        ),
         Group("More on the grand prize", _BOARD_DETAILS, rare=True),
-        Group("Tickets and packs", _form.fields("tickets"), rare=True),
+        Group("Tickets and packs", _TICKETS, rare=True),
+        Group("Caps", [_form.rows("caps", "cap", "per_player", "per", "prizes")], rare=True),
+        Group("The whole budget", _BUDGET, rare=True),
         Group("Boosts and releases", _TIMED, rare=True),
         Group("Trading", _form.fields("trading"), rare=True),
-        Group("Pity", _form.fields("pity"), rare=True),
+        Group("Pity", _PITY, rare=True),
     ]
 )
 
@@ -80,11 +102,15 @@ def spell_out(data: dict[str, Any]) -> None:
     forecast = data.get("forecast")
     if isinstance(forecast, dict) and isinstance(forecast.get("turnout"), int | float):
         forecast["turnout"] = dict.fromkeys(("low", "likely", "high"), forecast["turnout"])
+    for slot in _tables(get_key(data, "tickets.slots")):
+        slot.setdefault("count", 1)
     for release in _tables(data.get("releases")):
         release.setdefault("copies", 1)
     for prize in _tables(data.get("prizes")) + _tables([data.get("grand_prize")]):
         for buying in _tables([prize.get("buy_missing")]):
             buying.setdefault("up_to", 1)
+        for drawing in _tables([prize.get("drawing")]):
+            drawing.setdefault("winners", 1)
 
 
 def _tables(listed: Any) -> list[dict[str, Any]]:

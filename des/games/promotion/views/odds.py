@@ -6,28 +6,34 @@ import pandas as pd
 
 from des.core.units import COUNT, PERCENT
 from des.core.wording import Quantity, how_many, is_missing
+from des.games.promotion.planning.chances import ANY_PRIZE, row_names
 from des.games.promotion.planning.odds import Odds
 from des.games.promotion.planning.periods import prizes_of_some_days
+from des.games.promotion.views.budget import NO_LIMIT, budget_at_most
+from des.games.promotion.views.chart import chart_section
 from des.games.promotion.views.one_in import STEADY, odds_in_words
 from des.games.promotion.views.print_order import print_order_sections
 from des.games.promotion.views.units import Units
 from des.present.blocks import Block, Column, Document, Fact, Facts, Grid, Section, first_and_last, in_full
 
 _BRIEF_ROWS = 20
-_NO_LIMIT = "no limit"
 
 
 def odds_document(odds: Odds) -> Document:
+    """Its first block is the prize chart, with which a report leads too."""
+    warnings = [odds.shortfall, *odds.warnings] if odds.shortfall else odds.warnings
     ceiling = "no ceiling" if odds.ceiling is None else Quantity(odds.ceiling, Units(odds.game).cents)
+    at_cost = "at your cost" if odds.game.prize_costs != odds.game.prize_values else ""
     blocks: list[Block] = [
-        Facts([Fact("Maximum liability", ceiling), *_excess(odds)]),
+        chart_section(odds),
+        Facts([Fact("Maximum liability", ceiling, at_cost), *_excess(odds)]),
         in_full(_about_the_game(odds)),
-        Section("Odds", [_prizes(odds)]),
+        *budget_at_most(odds),
+        Section("Odds", ["The odds of winning outright:", _prizes(odds)], brief=False),
         Section("Odds by period", [_periods(odds)] if len(odds.periods) else []),
         *print_order_sections(odds),
         Section("Liability", [_liability(odds)], brief=False, folded=True),
     ]
-    warnings = [odds.shortfall, *odds.warnings] if odds.shortfall else odds.warnings
     return Document(odds.game.title, blocks, "odds", warnings, notes=[odds.convention])
 
 
@@ -47,7 +53,10 @@ def _excess(odds: Odds) -> list[Fact]:
     units = Units(odds.game)
     is_unseen = is_missing(excess["high"]) and not excess["chance"]
     return [
-        Fact(f"Chance of passing {units.cents(excess['budget'])}", Quantity.of(excess, "chance", PERCENT)),
+        Fact(
+            f"Chance of passing {units.cents(excess['budget'])}{' in all' if odds.game.budget else ''}",
+            Quantity.of(excess, "chance", PERCENT),
+        ),
         Fact("Expected excess over it", "none seen in any run" if is_unseen else Quantity.of(excess, unit=units.money)),
         Fact("Simulated with", f"{excess['runs']:,} runs, seed {excess['seed']}; 95% intervals"),
     ]
@@ -57,7 +66,7 @@ def _most_wins(row: dict[Any, Any]) -> object:
     """The last rows are for any prize and for finishing the board, so they have no value and no count."""
     if is_missing(row["value"]):
         return None
-    return _NO_LIMIT if pd.isna(row["most_wins"]) else row["most_wins"]
+    return NO_LIMIT if pd.isna(row["most_wins"]) else row["most_wins"]
 
 
 def _prizes(odds: Odds) -> Grid:
@@ -69,11 +78,24 @@ def _prizes(odds: Odds) -> Grid:
         hands["player"] = f"With {odds.tickets:,} {units.earned}" + (" received" if odds.shortfall else "")
     of_some_days = {prize.name for prize in prizes_of_some_days(game)}
 
+    drawings = {prize.name for prize in game.prizes if prize.drawing and game.on_offer(prize)}
+    pieces = {"ticket": game.tickets.pieces, "full_pool": game.tickets.pieces, "player": odds.pieces}
+    ways = map(game.ways, [*game.prize_rows, *game.prize_rows[-1:] * bool(game.grand_prize)])
+    fewest = {name: sum(way[0].values()) for name, way in zip(row_names(game), ways, strict=False) if way}
+    if fewest and not any(prize.moments or prize.rule for prize in game.prizes):
+        fewest[ANY_PRIZE] = min(fewest.values())
+
     def cells(row: dict[Any, Any]) -> list[object]:
         one_ticket, *others = (odds_in_words(row, whose) for whose in hands)
         if row["prize"] in of_some_days and "1 in" in one_ticket:
             one_ticket += " over all days"
-        return [row["prize"], None if is_missing(row["value"]) else row["value"], _most_wins(row), one_ticket, *others]
+        first = [row["prize"], None if is_missing(row["value"]) else units.value_of(row["prize"]), _most_wins(row)]
+        if row["prize"] in drawings:
+            return [*first, *["depend on entries"] * len(hands)]
+        # A prize that takes more pieces than these can still be won, and "cannot win" would say that it cannot.
+        words = [one_ticket, *others]
+        too_few = [fewest.get(row["prize"], 0) > pieces[whose] for whose in hands]
+        return [*first, *("too few pieces" if few else cell for few, cell in zip(too_few, words, strict=True))]
 
     headings: list[str | Column] = ["Prize", Column("Value", units.cents), Column("Most wins", COUNT), *hands.values()]
     return Grid(headings, map(cells, rows), brief_rows=first_and_last(len(rows), _BRIEF_ROWS))
@@ -107,9 +129,10 @@ def _in_period(odds: Odds, row: dict[Any, Any]) -> str:
 def _liability(odds: Odds) -> Grid:
     game, cents = odds.game, Units(odds.game).cents
     rows = [
-        [row["prize"], row["cost"], _most_wins(row), _NO_LIMIT if is_missing(row["most_cost"]) else row["most_cost"]]
+        [row["prize"], row["cost"], _most_wins(row), NO_LIMIT if is_missing(row["most_cost"]) else row["most_cost"]]
         for row in odds.prizes.dropna(subset="value").to_dict("records")
     ]
-    rows.append(["Maximum liability", None, None, _NO_LIMIT if odds.ceiling is None else odds.ceiling])
+    rows.append(["Maximum liability", None, None, NO_LIMIT if odds.ceiling is None else odds.ceiling])
     each = "Cost of each" if game.prize_costs != game.prize_values else "Value"
+    each = "Highest cost of each" if game.has_tiers else each
     return Grid(["Prize", Column(each, cents), Column("Most wins", COUNT), Column("Most cost", cents)], rows)

@@ -16,14 +16,15 @@ def one_in(chance: float) -> str:
 
 
 def odds_in_words(row: dict[Any, Any], whose: str) -> str:
-    """The odds of a `ticket` or a `player`, with how well they are known."""
-    chance, low, high, best = (row[f"{whose}_chance{ending}"] for ending in ("", "_low", "_high", "_at_best"))
+    """The odds of a `ticket` or a `player`, with how well they are known. A chart's own have no `whose`."""
+    name = f"{whose}_chance" if whose else "chance"
+    chance, low, high, best = (row[name + ending] for ending in ("", "_low", "_high", "_at_best"))
     if is_missing(chance):
         if not best < 1 / STEADY:  # There is no bound, or none that says anything.
             return "not known"
         return f"at best 1 in {number(1 / best)}" if best else one_in(0)
-    is_exact = row[f"{whose}_chance_exact"]
-    if whose == "player" or not is_exact:
+    is_exact = row[f"{name}_exact"]
+    if whose.startswith(("player", "with_")) or not is_exact:
         chance = min(chance, 1 - 1e-9)  # A chance that has rounded to 1 is no certainty.
     if high > STEADY * low > 0:
         return f"1 in {_roughly(1 / chance)} ({_roughly(1 / high)} to {_roughly(1 / low)})"

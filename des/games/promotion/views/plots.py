@@ -49,14 +49,14 @@ def chance_by_day_chart(result: Result) -> Chart:
 
 
 def _cost_bins(result: Result) -> pd.DataFrame:
-    counts, edges = np.histogram(result.values("cost"), bins=40)
+    counts, edges = np.histogram(result.values(game_of(result).cost_metric), bins=40)
     bins = pd.DataFrame({"from": edges[:-1], "to": edges[1:], "share": counts / result.count})
     return bins.assign(middle=(bins["from"] + bins["to"]) / 2)
 
 
 def cost_tail(result: Result, ax: Axes | None = None) -> Axes:
     """The spread of cost, with its mean and its 95th and 99th percentiles."""
-    units, bins, summary = Units(game_of(result)), _cost_bins(result), result.summary().loc["cost"]
+    units, bins, summary = Units(game_of(result)), _cost_bins(result), result.summary().loc[game_of(result).cost_metric]
     ax = axes(ax, title="What it costs", x=f"{units.heading('Total cost')} (bands: 95% intervals)", y="Share of runs")
     ax.stairs(bins["share"], [*bins["from"], bins["to"].iloc[-1]], fill=True, color=BLUE, alpha=0.45)
     marks = (
@@ -177,7 +177,8 @@ def cost_by_prize_chart(result: Result) -> Chart:
 
 def stress_ranking(stress: Stress, ax: Axes | None = None) -> Axes:
     """Each stress case's effect on the mean cost. Those that run out come first, with their uncut effect too."""
-    cases, heading = stress.cases.iloc[1:], Units(stress.game).heading("Change in mean cost")
+    units = Units(stress.game)
+    cases, heading = stress.by_headline_cost.iloc[1:], units.heading(f"Change in mean {units.cost}")
     ax = axes(ax, title="What moves the cost", x=f"{heading} (95% interval)", y="")
     ax.axvline(0, color=GREY, linewidth=1)
     names = cases["case"].where(~cases["runs_out"], cases["case"] + " *")
@@ -195,7 +196,7 @@ def stress_ranking(stress: Stress, ax: Axes | None = None) -> Axes:
 def stress_chart(stress: Stress) -> Chart:
     draw, change = partial(stress_ranking, stress), signed(Units(stress.game).money)
     title = "Stress cases ranked by their effect on cost"
-    return _bar_chart(title, draw, stress.cases.iloc[1:], "case", "cost_change", change)
+    return _bar_chart(title, draw, stress.by_headline_cost.iloc[1:], "case", "cost_change", change)
 
 
 def _bars(ax: Axes, names: pd.Series, frame: pd.DataFrame, column: str, colours: list[str]) -> Axes:

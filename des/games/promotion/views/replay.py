@@ -15,14 +15,18 @@ from des.games.promotion.views.units import Units, game_of
 from des.present.blocks import Block, Column, Document, Section, Step, Timeline
 from des.present.general.replays import about_replay, events_section, run_facts
 
-_PRIZE_EVENTS = {"prize", "prize unclaimed", "prize unpaid"}
-_ROUTINE = {"visit", "visit lost", "ticket", "draw", "refused", "passed", "bought", "moment", *_PRIZE_EVENTS}
+_PRIZE_EVENTS = {"prize", "prize unclaimed", "prize unpaid", "prize barred"}
+_OF_TICKETS = {"ticket", "unopened", "free ticket", "entry", "draw", "refused", "passed", "bought"}
+_ROUTINE = {"visit", "visit lost", "moment", *_OF_TICKETS, *_PRIZE_EVENTS}
 _FEW_WINS, _MOST_LINES = 10, 6
 
 
 def replay_document(replay: Replay) -> Document:
     units, metrics = Units(game_of(replay)), replay.metrics
     outcome = f"This run cost {units.cents(metrics['cost'])}."
+    if "total_cost" in metrics:
+        in_all, prizes = units.cents(metrics["total_cost"]), units.cents(metrics["cost"])
+        outcome = f"This run cost {in_all} in all, with {prizes} for prizes."
     if metrics["grand_prize_won"]:
         outcome += f" The grand prize was won on {units.day_in_words(metrics['grand_prize_day'])}."
     blocks: list[Block] = [outcome]

@@ -13,6 +13,7 @@ from des.games.promotion.game import Promotion
 from des.games.promotion.spec.metrics import metrics_of
 from des.games.promotion.views import plots
 from des.games.promotion.views.assumptions import promotion_assumptions
+from des.games.promotion.views.budget import expected_budget
 from des.games.promotion.views.risks import shortfalls
 from des.games.promotion.views.tables import table_sections
 from des.games.promotion.views.units import Units, game_of
@@ -21,6 +22,7 @@ from des.present.general.results import about_exact, about_result
 
 _MEANS = {
     "cost": "Mean cost",
+    "total_cost": "Mean total cost",
     "grand_prize_won": "Chance of a winner",
     "grand_prize_day": "Mean winning day",
     "stock_out": "Stock-out risk",
@@ -36,6 +38,7 @@ def result_document(
     risks: Sequence[str] = (),
     sections: Sequence[Block] = (),
     appendix: Sequence[Block] = (),
+    prize_chart: Sequence[Block] = (),
 ) -> Document:
     """What it costs and when it is won come first, and the long tables last. A review adds to each part."""
     game = game_of(result)
@@ -43,7 +46,8 @@ def result_document(
     timing = [plots.chance_by_day_chart(result)] if game.grand_prize else []
     charts = [plots.cost_tail_chart(result), *timing, plots.cost_by_prize_chart(result), plots.depletion_chart(result)]
     charts.append(plots.prize_by_pieces_chart(result))
-    blocks: list[Block] = [in_full(summary), *charts[:2], key_figures(result), *shortfalls(result, game)]
+    blocks: list[Block] = [in_full(summary), *prize_chart, *charts[:2], key_figures(result)]
+    blocks += [*expected_budget(result), *shortfalls(result, game)]
     blocks += [Section("Prizes, pieces and players", charts[2:]), *sections]
     assumptions = Section("Assumptions", [Bullets(promotion_assumptions(game))], brief=False, folded=True)
     return about_result(result, blocks, [*table_sections(result), *appendix, assumptions])
@@ -51,14 +55,18 @@ def result_document(
 
 def exact_document(exact: Exact) -> Document:
     has_figures = not all(map(is_missing, exact.metrics.values()))
-    return about_exact(exact, [key_figures(exact)], table_sections(exact) if has_figures else [])
+    return about_exact(
+        exact, [key_figures(exact), *expected_budget(exact)], table_sections(exact) if has_figures else []
+    )
 
 
 def _cost_answer(result: Result) -> list[str]:
-    cost, money = result.summary().loc["cost"].to_dict(), Units(game_of(result)).money
-    answer = [
-        f"Expect prizes to cost {money(cost['mean'])}. A budget of {money(cost['p95'])} is enough 19 times in 20."
-    ]
+    game, summary = game_of(result), result.summary().to_dict("index")
+    cost, money = summary[game.cost_metric], Units(game).money
+    expected = f"Expect prizes to cost {money(cost['mean'])}"
+    if game.budget:
+        expected = f"Expect a total cost of {money(cost['mean'])}, of which prizes are {money(summary['cost']['mean'])}"
+    answer = [f"{expected}. A budget of {money(cost['p95'])} is enough 19 times in 20."]
     if not is_missing(cost["p95_high"]):
         mean, budget = span(cost, style=money), span(cost, "p95", money)
         answer.append(f"The simulation puts that average at {mean}, and that budget at {budget}.")
@@ -90,7 +98,9 @@ def _stock_answer(result: Result) -> list[str]:
 def key_figures(answer: Result | Exact) -> Facts:
     game = game_of(answer)
     figures = _Figures(answer)
-    facts = [figures.fact("cost"), *figures.cost_tail()]
+    facts = [figures.fact(game.cost_metric), *figures.cost_tail()]
+    if game.budget:
+        facts.append(figures.fact("cost", "Mean cost of the prizes"))
     facts += [figures.fact(name) for name in ("print_cost", "revenue", "spent_on_missing") if name in figures.declared]
     if game.grand_prize:
         date = Units(game).date_if_known(figures.mean("grand_prize_day").value)
@@ -104,13 +114,15 @@ def key_figures(answer: Result | Exact) -> Facts:
         facts.append(figures.detail("winless_share_of_active", "of those who played"))
     if game.measures:
         facts.append(figures.fact("top_tenth_share"))
-    if any(prize.claim_rate < 1 for prize in game.prizes):
+    if game.has_unclaimed:
         claims = [figures.detail(f"prizes_{word}", word) for word in ("claimed", "unclaimed")]
         facts += [figures.fact("prizes_won"), *claims]
     elif "prizes_won" in figures.headlines:
         facts.append(figures.fact("prizes_won"))
-    if game.tickets.pieces > 1:
-        facts.append(figures.fact("tickets_issued"))
+    of_tickets = {"tickets_opened": "opened", "free_tickets": "free"}
+    details = [figures.detail(name, label) for name, label in of_tickets.items() if name in figures.declared]
+    if game.tickets.pieces > 1 or details:
+        facts += [figures.fact("tickets_issued"), *details]
     if not (printed := game.print_order):
         return Facts([*facts, figures.fact("pieces_issued")])
     facts += [figures.fact("stock_out"), Fact("Pieces printed", Quantity(sum(printed.values()), COUNT))]
@@ -126,7 +138,7 @@ class _Figures:
         self.answer, self.declared = answer, metrics_of(game)
         self.rows: dict[Any, Any] = answer.summary().to_dict("index")
         wanted = {
-            "cost": True,
+            game.cost_metric: True,
             "grand_prize_won": game.grand_prize,
             "grand_prize_day": game.grand_prize,
             "stock_out": game.print_order,
@@ -151,12 +163,13 @@ class _Figures:
         return self.fact(metric, label)._replace(is_detail=True)
 
     def cost_tail(self) -> list[Fact]:
-        money, headline = self.declared["cost"].unit, "Cost, 95th percentile"
+        cost = self.declared[metric := game_of(self.answer).cost_metric]
+        money, headline = cost.unit, f"{cost.label}, 95th percentile"
         if isinstance(self.answer, Exact):
             return [Fact("95th percentile", Quantity(None), "only runs show it", is_detail=True, headline=headline)]
         return [
-            Fact("95th percentile", Quantity.of(self.rows["cost"], "p95", money), is_detail=True, headline=headline),
-            Fact("99th percentile", Quantity.of(self.rows["cost"], "p99", money), is_detail=True),
+            Fact("95th percentile", Quantity.of(self.rows[metric], "p95", money), is_detail=True, headline=headline),
+            Fact("99th percentile", Quantity.of(self.rows[metric], "p99", money), is_detail=True),
         ]
 
 

@@ -15,6 +15,7 @@ def review_document(review: Review) -> Document:
     stress, odds = review.stress, review.odds
     answers: list[str] = []
     risks: list[Block]
+    chart: list[Block]
     if isinstance(stress, InputError):
         risks = [_sentence(stress)]
     else:
@@ -24,11 +25,12 @@ def review_document(review: Review) -> Document:
         risks = [method, *doubts, *stress_blocks(stress)]
     sections = [Section("What could go wrong", risks), Section("Who wins what", _top_tenth(review))]
     if isinstance(odds, InputError):
-        appendix = Section("Odds and print order", [_sentence(odds)])
+        chart, appendix = [], Section("Odds and print order", [_sentence(odds)])
     else:
         shown = odds_document(odds)
-        appendix = Section("Odds and print order", [*shown.warnings, *shown.blocks, *shown.notes])
-    return result_document(review.result, [_liability(review)], answers, sections, [appendix])
+        chart = [*shown.warnings, shown.blocks[0]]
+        appendix = Section("Odds and print order", [*shown.blocks[1:], *shown.notes])
+    return result_document(review.result, [_liability(review)], answers, sections, [appendix], chart)
 
 
 def _sentence(refusal: InputError) -> str:
@@ -41,7 +43,9 @@ def _liability(review: Review) -> str:
     if review.odds.ceiling is None:
         return "There is no maximum liability: nothing in the rules bounds what the prizes could cost."
     ceiling = Units(review.model).cents(review.odds.ceiling)
-    return f"The maximum liability is {ceiling}, with every prize that can be won claimed."
+    in_all = review.odds.total_ceiling
+    total = "" if in_all is None else f" The total cost would then be {Units(review.model).cents(in_all)}."
+    return f"The maximum liability is {ceiling}, with every prize that can be won claimed.{total}"
 
 
 def _top_tenth(review: Review) -> list[str]:

@@ -24,18 +24,17 @@ def shortfalls(result: Result, game: Promotion) -> list[Block]:
 
 
 def _unwon(result: Result, game: Promotion) -> list[str]:
-    """For each prize of moments that gives away much less than it advertises, the dearest first."""
+    """For each prize of moments or drawings that is won far less than it is offered, the dearest first."""
     found = []
-    for prize, row in zip(game.prizes, result.table("prizes").to_dict("records"), strict=False):
-        if not (moments := prize.moments):
-            continue
-        offered = moments.count if prize.limit is None else min(moments.count, prize.limit)
-        if row["wins"] < _MOSTLY_WON * offered:
-            why = "Too few plays come that can win them"
-            if moments.window:
+    for prize, value, row in zip(
+        game.prizes, game.prize_values, result.table("prizes").to_dict("records"), strict=False
+    ):
+        if (prize.moments or prize.drawing) and row["wins"] < _MOSTLY_WON * (offered := game.on_offer(prize)):
+            why = f"Too few {'entries' if prize.drawing else 'plays'} come that can win them"
+            if (moments := prize.moments) and moments.window:
                 why = f"A moment is lost if no play wins it within its window of {moments.window:,g} seconds"
             won = f'Of the {offered:,} on offer for "{prize.name}", {estimate(row, "wins")} are won on average.'
-            found.append(((offered - row["wins"]) * prize.value, f"{won} {why}."))
+            found.append(((offered - row["wins"]) * value, f"{won} {why}."))
     return [sentence for _, sentence in sorted(found, reverse=True)]
 
 
@@ -43,7 +42,11 @@ def _sold_out(result: Result, game: Promotion) -> list[str]:
     """For each prize that sold out in some run, those that disappoint most first."""
     if "sold_out" not in (prizes := result.table("prizes")):
         return []
-    stocks = {prize.name: prize.limit for prize in game.prizes if prize.limit is not None and not prize.moments}
+    stocks = {
+        prize.name: prize.limit
+        for prize in game.prizes
+        if prize.limit is not None and not (prize.moments or prize.drawing)
+    }
     gone = prizes[prizes["prize"].isin(stocks) & (prizes["sold_out"] > 0)].sort_values("unpaid", ascending=False)
     return [
         f'The stock of {stocks[row["prize"]]:,} for "{row["prize"]}" runs out with chance '

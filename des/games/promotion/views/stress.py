@@ -6,6 +6,7 @@ from des.core.units import PERCENT, TENTHS
 from des.core.wording import Quantity, estimate, is_missing, signed
 from des.games.promotion.planning.margin import MOST_MARGIN, can_show, goes_by_demand
 from des.games.promotion.planning.stress import Stress
+from des.games.promotion.planning.stress_cases import ALL_CLAIMED, ALL_OPENED, AS_FORECAST, NO_BREAKAGE
 from des.games.promotion.views.plots import stress_chart
 from des.games.promotion.views.units import Units
 from des.present.blocks import Block, Column, Document, Facts, Grid, Summary
@@ -16,25 +17,49 @@ _FALL_WORTH_SAYING = 0.1
 
 
 def stress_document(stress: Stress) -> Document:
-    forecast = Quantity.of(stress.cases.iloc[0].to_dict(), "cost", Units(stress.game).money)
-    blocks = [Facts([("Mean cost as forecast", forecast)]), Summary(stress_answers(stress)), *stress_blocks(stress)]
+    units = Units(stress.game)
+    forecast = (
+        f"Mean {units.cost} as forecast",
+        Quantity.of(stress.by_headline_cost.iloc[0].to_dict(), "cost", units.money),
+    )
+    blocks = [Facts([forecast]), Summary(stress_answers(stress)), *stress_blocks(stress)]
     basis = f"{stress.runs:,} runs of each case, seed {stress.seed}, {stress.engine} engine"
     return Document(stress.game.title, blocks, basis, stress.warnings, notes=[INTERVALS])
 
 
 def stress_answers(stress: Stress) -> list[str]:
+    units = Units(stress.game)
     answers = [*_running_out(stress), *_winner_lost(stress)]
-    for worst in stress.cases.iloc[1:].nlargest(1, "cost_change").query("cost_change_low > 0").to_dict("records"):
+    for worst in (
+        stress.by_headline_cost.iloc[1:].nlargest(1, "cost_change").query("cost_change_low > 0").to_dict("records")
+    ):
         answers.append(
             "With this print order, the dearest departure from the forecast that was tested "
-            f"({worst['case'].lower()}) adds {estimate(worst, 'cost_change', Units(stress.game).money)} to the cost."
+            f"({worst['case'].lower()}) adds {estimate(worst, 'cost_change', units.money)} to the {units.cost}."
         )
-    return answers
+    return [*answers, *_with_no_breakage(stress)]
+
+
+def _with_no_breakage(stress: Stress) -> list[str]:
+    """How far the budget can be trusted, since it counts on prizes that nobody comes for."""
+    cases, money = stress.by_headline_cost.set_index("case").to_dict("index"), Units(stress.game).money
+    conditions = {
+        NO_BREAKAGE: "every ticket is opened and every prize claimed",
+        ALL_CLAIMED: "every prize is claimed",
+        ALL_OPENED: "every ticket is opened",
+    }
+    return [
+        f"If {condition}, the budget of {money(cases[AS_FORECAST]['cost_p95'])} is enough with chance "
+        f"{estimate(cases[name], 'within_budget', PERCENT)}. It would take {estimate(cases[name], 'cost_p95', money)} "
+        "to be enough 19 times in 20."
+        for name, condition in conditions.items()
+        if name in cases and not (name == ALL_OPENED and NO_BREAKAGE in cases)
+    ]
 
 
 def stress_blocks(stress: Stress) -> Iterator[Block]:
     game, units = stress.game, Units(stress.game)
-    cases, change = stress.cases.assign(date=stress.cases["grand_prize_day"]), signed(units.money)
+    cases, change = stress.by_headline_cost.assign(date=stress.cases["grand_prize_day"]), signed(units.money)
     runs_out, names = cases["runs_out"], {"case": Column("Case")}
     yield stress_chart(stress)
     uncut = {
@@ -43,7 +68,10 @@ def stress_blocks(stress: Stress) -> Iterator[Block]:
         "cost_change_with_enough": Column("With enough pieces", change),
     }
     yield Grid.of(cases[runs_out], uncut)
-    costs = {"cost_change": Column("Change in mean cost", change), "cost_p95": Column("95th percentile", units.money)}
+    costs = {
+        "cost_change": Column(f"Change in mean {units.cost}", change),
+        "cost_p95": Column("95th percentile", units.money),
+    }
     yield Grid.of(cases.assign(case=cases["case"].mask(runs_out, cases["case"] + " *")), names | costs)
     if runs_out.any():
         yield "* The pool runs out, so these costs leave out the players who are turned away."
@@ -70,7 +98,8 @@ def stress_blocks(stress: Stress) -> Iterator[Block]:
 
 def _running_out(stress: Stress) -> list[str]:
     """The cases that run out, and what the worst of them would cost with enough pieces."""
-    cases, change = stress.running_out.to_dict("records"), signed(Units(stress.game).money)
+    cases = stress.by_headline_cost.loc[stress.running_out.index].to_dict("records")
+    change = signed(Units(stress.game).money)
     if not cases:
         return []
     named = [f"{case['case'].lower()} ({PERCENT(case['stock_out'])} of runs)" for case in cases[:_MOST_CASES]]

@@ -9,7 +9,7 @@ from des.core.units import COUNT
 from des.experiments.result import Result
 from des.games.promotion.spec.metrics import columns_of
 from des.games.promotion.views.units import Units, game_of
-from des.present.blocks import Column, Grid, Section, evenly_spaced
+from des.present.blocks import Block, Column, Grid, Section, evenly_spaced
 
 _BRIEF_DAYS, _BRIEF_ROWS = 7, 8
 
@@ -57,8 +57,19 @@ def _prizes(answer: Result | Exact) -> Section:
     """Where the document is brief, the dearest."""
     frame = answer.table("prizes")
     dearest = sorted(frame.sort_values("cost", ascending=False, kind="stable").index[:_BRIEF_ROWS])
-    labels = {"prize": Column("Prize"), "value": Column("Value", Units(game_of(answer)).cents)}
-    return Section("Prize by prize", _grids(answer, "prizes", labels, ["wins", "cost"], frame, dearest))
+    game = game_of(answer)
+    labels = {"prize": Column("Prize"), "value": Column("Value", Units(game).cents)}
+    frame["value"] = frame["prize"].map(Units(game).value_of)
+    figures = ["wins", "claimed", "cost"] if game.has_unclaimed else ["wins", "cost"]
+    blocks: list[Block] = [*_grids(answer, "prizes", labels, figures, frame, dearest)]
+    if blocks and any(prize.guaranteed for prize in game.prizes):
+        blocks.append("A prize of which all are given away costs its whole stock, however few are won and claimed.")
+    if "first_day" in frame and frame["first_day"].notna().any():  # Results that an earlier release saved lack it.
+        first_wins = _grids(
+            answer, "prizes", {"prize": labels["prize"]}, ["first_day"], frame.dropna(subset="first_day")
+        )
+        blocks.append(Section("First wins", first_wins, brief=False, folded=True))
+    return Section("Prize by prize", blocks)
 
 
 def _segments(answer: Result | Exact) -> Section:

@@ -65,7 +65,9 @@ def _over_time(replay: Replay, ax: Axes | None, title: str, y: str, steps: pd.Da
     ax.locator_params(axis="y", nbins=5, integer=True)
     ticks_in(ax.yaxis)
     events = replay.events
-    for event in events[(events["prize"] == GRAND_PRIZE) & (events["event"] != "bought")][:1].itertuples():
+    for event in events[(events["prize"] == GRAND_PRIZE) & ~events["event"].isin(["bought", "prize unclaimed"])][
+        :1
+    ].itertuples():
         when = Units(game).day(event.day) if game.start else f"day {event.day}"
         label = "Grand prize drawing" if event.event == "drawing" else f"Grand prize, {when}"
         side, gap = ("right", -4) if event.time > days / 2 else ("left", 4)

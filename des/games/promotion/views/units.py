@@ -1,7 +1,10 @@
 """Money in a game's currency, and days with their dates."""
 
 import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from des.core.errors import InputError
 from des.core.model import Exact, Replay
@@ -9,6 +12,15 @@ from des.core.units import Unit
 from des.core.wording import MISSING
 from des.experiments.result import Result
 from des.games.promotion.game import Promotion
+
+_MOST_NAMED = 14
+
+
+def some(names: Iterable[str], joint: str = ", ") -> str:
+    """The first few, and how many more there are."""
+    listed = list(names)
+    more = f" and {len(listed) - _MOST_NAMED:,} more" if len(listed) > _MOST_NAMED else ""
+    return joint.join(listed[:_MOST_NAMED]) + more
 
 
 def game_of(answer: Result | Exact | Replay) -> Promotion:
@@ -31,6 +43,33 @@ class Units:
     def cents(self) -> Unit:
         """For an amount that is known exactly."""
         return Unit("cents", self.game.currency)
+
+    def amounts(self, money: float | Mapping[str, float]) -> str:
+        """Like "$25", or "$25 (Gold) or $50 (Diamond)"."""
+        if isinstance(money, Mapping):
+            return " or ".join(f"{self.cents(amount)} ({segment})" for segment, amount in money.items())
+        return self.cents(money)
+
+    def value_of(self, name: str) -> float | str:
+        """A prize's value for a table: a number, or like "$25 to $100" if it goes by segment."""
+        value = self._values[name]
+        if isinstance(value, Mapping) and min(value.values()) < max(value.values()):
+            return f"{self.cents(min(value.values()))} to {self.cents(max(value.values()))}"
+        return max(value.values()) if isinstance(value, Mapping) else value
+
+    @cached_property
+    def _values(self) -> dict[str, float | Mapping[str, float]]:
+        values: dict[str, Any] = dict(zip(self.game.prize_names, self.game.prize_values, strict=True))
+        return values | {prize.name: prize.value for prize in self.game.prizes}
+
+    def on(self, days: Sequence[int]) -> str:
+        """Like "on Mon 8 Mar, Mon 15 Mar", or "on day 8, 15"."""
+        return f"on {'' if self.game.start else 'day '}{some(map(self.day, days))}"
+
+    @property
+    def cost(self) -> str:
+        """What the headline cost is called."""
+        return "total cost" if self.game.budget else "cost"
 
     def heading(self, words: str) -> str:
         """Along an axis of bare amounts."""
