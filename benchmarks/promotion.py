@@ -16,6 +16,42 @@ REAL = {
     "boosts": [{"on": [6, 7], "times": 2}],
     "releases": [{"piece": "Rodeo Drive", "copies": 500, "on": [3, 5]}],
 }
+COUNTERS = [
+    {"pieces": ["Rodeo Drive"], "hard": 18},
+    {"pieces": ["Rodeo Drive", "Broadway"], "soft_from": 6, "step": 0.1, "hard": 12},
+    {"pieces": ["Michigan Ave"], "hard": 15},
+]
+
+
+def with_fine_print(game: des.Promotion, ticket_size: int) -> des.Promotion:
+    """With tiers, caps, drawings, daily moments, free tickets, breakage, a guaranteed stock and a budget.
+
+    Slots and pity need an unlimited pool, and go neither with each other nor with unopened tickets.
+    """
+    rate, names = {"low": 0.6, "likely": 0.8, "high": 0.95}, [prize.name for prize in game.prizes]
+    segments = [
+        {"name": "Gold", "count": 3_000, "visit_chance": 0.25, "pieces_per_visit": 1.5},
+        {"name": "Diamond", "count": 950, "visit_chance": 0.8, "pieces_per_visit": 2.4},
+    ]
+    prizes = [prize | {"claim_rate": rate} for prize in game.describe()["prizes"]]
+    prizes[0] |= {"value": {"Gold": 50, "Diamond": 100}}
+    prizes[1] |= {"limit": 500, "guaranteed": True}
+    weekly = {"on": [3, 7], "winners": 5, "entries": "losing-tickets", "present": True, "weights": {"Diamond": 3}}
+    prizes += [
+        {"name": "Cash", "value": 500, "drawing": weekly},
+        {"name": "Finale", "value": 5_000, "drawing": {"entries": "players"}},
+        {"name": "Play again", "value": 0, "gives_tickets": 2, "moments": {"each_day": 50, "hours": [9, 21]}},
+    ]
+    return game.vary(
+        {
+            "players": {"segments": segments, "open_rate": rate},
+            "prizes": prizes,
+            "tickets.pieces": ticket_size,
+            "grand_prize.claim_rate": 0.9,
+            "caps": [{"prizes": names[:3], "per_player": 2, "per": "day"}],
+            "budget": {"fixed": {"Agency": 20_000}, "per_claim": 1.5, "contingency": 0.1},
+        }
+    )
 
 
 def plain_simpy(game: des.Promotion, seed: int) -> float:
@@ -81,6 +117,17 @@ def main() -> None:
     print(f"compiled run   {compiled * 1e6:10,.0f} us   {compiled / shuffle:.2f} shuffles (at most 5)")
     print(f"SimPy run      {ours * 1e6:10,.0f} us   {ours / plain:.2f} x a plain SimPy model (at most 2.5)")
     print(f"with tickets, boosts and releases: {a_piece:.2f} x the time a piece (at most 1.5)")
+    unlimited = game.vary({"pool.unlimited": True})
+    others = {
+        "fine print, 3 pieces a ticket": with_fine_print(game, 3),
+        "fine print, 1 piece a ticket": with_fine_print(game, 1),
+        "slots": unlimited.vary({"tickets.slots": [{"count": 2}, {"odds": {"Broadway": 9, "Rodeo Drive": 1}}]}),
+        "three pity counters": unlimited.vary({"pity": COUNTERS}),
+    }
+    for name, other in others.items():
+        usual, theirs = in_turn(per_run(game, 500), per_run(other, 200))
+        pieces = des.run(other, 200, seed=1, workers=1).summary()["mean"]["pieces_issued"]
+        print(f"with {name}: {theirs / pieces / (usual / game.forecast_pieces):.2f} x the time a piece (at most 1.5)")
     few, many = in_turn(per_run(with_moments(100_000), 20), per_run(with_moments(1_000_000), 2), rounds=3)
     print(f"a million moments and 2 million plays: {many / few:.1f} x the time of a tenth as many")
     for scale in 4, 16, 64:

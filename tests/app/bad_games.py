@@ -24,6 +24,10 @@ def _prize(keys):
 
 
 _UNLIMITED, _DATED = "\npool.unlimited = true", "\nstart = 2027-03-01"
+_SEGMENTS = (
+    '\nplayers.segments = [{ name = "Gold", count = 1, visit_chance = 1 }, '
+    '{ name = "Silver", count = 1, visit_chance = 1 }]'
+)
 _PROMOTIONS = [
     "end = 2027-03-01",
     "curency = 1",
@@ -90,6 +94,35 @@ _PROMOTIONS = [
     _prize('copies = 2, of = "A", buy_missing.up_to = 1'),
     _prize('needs = "A", buy_missing.up_to = 1'),
     _prize('needs = ["A", "B"], buy_missing.of = "C"'),
+    "tickets.slots = [{ count = 2 }]",
+    "tickets.slots = [{ count = 60 }, { count = 60 }]",
+    "tickets = { pieces = 3, slots = [{ count = 2 }] }",
+    "tickets.slots = [{ odds = { Z = 1 } }]" + _UNLIMITED,
+    'pity = { pieces = "A" }\ntickets.slots = [{ count = 2 }]' + _UNLIMITED,
+    'pity = { pieces = "A", owed = true }',
+    'pity = [{ pieces = "A" }, { pieces = ["A", "B"] }]' + _UNLIMITED,
+    'caps = [{ prizes = "Q", per_player = 1 }]',
+    'pieces = { A = "rest", B = 5 }',
+    'pieces = { A = "rest", B = 5 }\npool.size = 5',
+    'pieces = { A = "rest", B = 0.5 }\npool.size = 50',
+    _prize("moments = { count = 1, each_day = 1 }"),
+    _prize("moments = { each_day = 1, hours = [21, 9] }"),
+    _prize("drawing = 5"),
+    _prize('drawing.entries = "losers"'),
+    _prize('drawing.entries = ["Z"]'),
+    _prize('drawing.on = "Sun"') + "\ndays = 2" + _DATED,
+    _prize("drawing.winners = 1, gives_tickets = 1"),
+    _prize("drawing.weights.Gold = 2"),
+    _prize("drawing.weights.Tin = 2") + _SEGMENTS,
+    _prize("drawing.weights.Gold = 2") + _SEGMENTS + "\ntrading.share = 1",
+    _prize('needs = "A", cost.Gold = 1') + _SEGMENTS,
+    _prize('needs = "A", guaranteed = true'),
+    _prize('needs = "A", limit = 1, guaranteed = true, cost = { Gold = 1, Silver = 2 }') + _SEGMENTS,
+    _prize('needs = "A", claim_rate = { low = 0.5, likely = 0.2, high = 1 }'),
+    _prize('needs = "A", gives_tickets = 2') + _UNLIMITED,
+    _prize('needs = "A", gives_tickets = 2') + "\npool.margin = 1",
+    _prize('needs = ["A", "B"], gives_tickets = 1') + "\npool.margin = 1",
+    _prize('needs = "A", gives_tickets = 1') + '\ntrading = { share = 1, mode = "pass-spares" }',
     "files = 3",
     "files.history = 3",
     "files.earning.since = 3",
@@ -128,7 +161,10 @@ BAD_QUESTIONS = [
     ("design", {"not_before": "3", "hold_back": "A"}, {"pool.unlimited": True}),
     ("design", {"budget": "5", "pin": "A, B", "tie": "A, B"}, {}),
     ("design", {"budget": "5", "pin": "Z"}, {}),
+    ("design", {"win_chance": "0.5", "prize": "Z"}, {}),
+    ("design", {"win_chance": "0.5", "prize": "P"}, {"prizes": [{"name": "P", "value": 1, "drawing": {"winners": 1}}]}),
     ("odds", {"tickets": "999"}, {}),
+    ("odds", {"tickets": "5, many"}, {}),
     ("stress", {"risk": "3"}, {}),
     ("collector", {"prize": "Z"}, {}),
     ("collector", {"prize": "P"}, {"prizes": [{"name": "P", "value": 1, "moments": {"count": 1}}]}),

@@ -34,7 +34,8 @@ NOT_OF_THE_FORMS = re.compile(
 # Only a program can meet these modules' errors. The app opens no saved game, and runs no code of its user's.
 ONLY_FROM_PYTHON = {"fairness", "own", "world", "stored", "history", "equilibrium", "rare_pieces", "timeline"}
 CHECKS_OF_KEYS = [
-    *(f"promotion/spec/{name}.py" for name in ("checks", "days", "parts", "pieces", "players", "promotion")),
+    *(f"promotion/spec/{name}.py" for name in ("calendar", "checks", "days", "keys", "parts", "pieces", "players")),
+    *(f"promotion/spec/{name}.py" for name in ("prize_checks", "prizes", "promotion", "rest", "values")),
     *(f"white_elephant/spec/{name}.py" for name in ("parts", "party")),
     "table_files.py",
 ]

@@ -29,6 +29,7 @@ from tests.app.forms import EXAMPLES
 
 pytestmark = pytest.mark.filterwarnings("ignore::des.ResultWarning")
 ONLY_FROM_PYTHON = ("game", "processes", "so_far", "prizes.rule", "rules.takeable", "strategies.peeking")
+SET_FOR_THE_USER = ("followed_prize", "pool.rest")
 
 
 @pytest.mark.parametrize("kind", list(pages()))
@@ -40,9 +41,13 @@ def test_every_key_of_a_game_has_a_place_in_its_forms(kind):
             placed |= {f"{control.key}.{field.key}" for field in control.fields}
         elif control.kind == "way":
             placed |= set(control.choices)
+        for field in control.fields if isinstance(control, Rows) else [control]:
+            if field.kind == "pairs":  # It takes a whole range.
+                key = field.key if field is control else f"{control.key}.{field.key}"
+                placed |= {f"{key}.{level}" for level in ("low", "likely", "high")}
     wanted = [
         key
-        for key in keys_known(game_class(kind))
+        for key in set(keys_known(game_class(kind))) - set(SET_FOR_THE_USER)
         if not key.endswith(".function") and not any(f"{key}.".startswith(f"{own}.") for own in ONLY_FROM_PYTHON)
     ]
     assert [key for key in wanted if not any(f"{place}.".startswith(f"{key}.") for place in placed)] == []
@@ -299,3 +304,45 @@ def test_amounts_in_two_currencies_are_not_subtracted(forms):
     *_, headline = forms.results(jobs.figures, version.with_typed({"currency": "USD"}), kept)
     cost, _, winner, *_ = headline.html.split('class="tile"')[1:]
     assert ("Kept: €" in cost, "against kept" in cost, "points</b> against kept" in winner) == (True, False, True)
+
+
+def test_tiers_ranges_and_weights_are_typed_as_pairs(forms):
+    typed = {
+        "prizes#0#value": "Gold: 5, Platinum:20 , Diamond: 40.50",
+        "prizes#0#cost": "",
+        "prizes#1#claim_rate": "low: .2, likely: 0.4, high: 0.7",
+        "prizes#2#drawing.weights": "Diamond: 4",
+        "players.open_rate": "0.9",
+    }
+    opened = forms.open("casino-tiers")
+    assert opened.text_in("prizes#0#value") == "Gold: 10, Platinum: 25, Diamond: 50"
+    game = forms.game(opened.with_typed(typed))
+    assert game.prizes[0].value == {"Gold": 5, "Platinum": 20, "Diamond": 40.5}
+    assert dict(game.prizes[1].claim_rate) == {"low": 0.2, "likely": 0.4, "high": 0.7}
+    assert (game.prizes[2].drawing.weights, game.players.open_rate) == ({"Diamond": 4}, 0.9)
+
+
+@pytest.mark.parametrize("text", ["Gold: 1,000", "Gold: 5, Gold: 6", "Gold:", "Gold: 1.500", "Gold 5"])
+def test_pairs_that_could_be_misread_are_refused_at_their_field(forms, text):
+    version = forms.open("casino-tiers").with_typed({"prizes#1#value": text})
+    assert [fault.place for fault in forms.faults(version)] == ["prizes#1#value"]
+
+
+def test_entries_are_picked_from_their_kinds_and_the_pieces(forms):
+    version = edits.without_pick(forms.open("casino-tiers"), "prizes#3#drawing.entries", 0, 0)
+    for name, entries in ("players", "players"), ("T", ("T",)):
+        picked = edits.with_pick(version, "prizes#3#drawing.entries", 0, name)
+        assert forms.game(picked).prizes[3].drawing.entries == entries
+
+
+def test_one_pity_counter_becomes_several_and_one_again(forms):
+    one = forms.open("gacha-banner")
+    several = one.with_typed({"?pity": "pity.1"})
+    assert [fault.place for fault in forms.faults(several)] == ["?pity"]
+    typed = {"pity#0#pieces": "Comet Knight", "pity#0#hard": "120", "pity#1#pieces": "Trinket", "pity#1#hard": "9"}
+    several = several.with_rows("pity", [0, 1]).with_typed(typed)
+    assert [counter.hard for counter in forms.game(several).pity] == [120, 9]
+    assert forms.game(several.with_typed({"?pity": "one"})) == des.load("gacha-banner")
+    reopened = forms.upload(forms.play(several).file.text)
+    assert [counter.hard for counter in forms.game(reopened).pity] == [120, 9]
+    assert forms.game(reopened.with_typed({"?pity": "one", "pity.pieces": "Trinket"})).pity.pieces == ("Trinket",)

@@ -1,6 +1,8 @@
 """Small and random promotions for tests."""
 
+from copy import deepcopy
 from datetime import date
+from functools import partial
 
 from hypothesis import strategies as st
 
@@ -82,22 +84,103 @@ def promotions(draw, planning=True):
                 "history": {"ids": list("vwxyz"), **dict(zip(("player", "day", "pieces"), columns, strict=True))}
             }
     keys["players"] = players
-    return des.Promotion(**(draw(_made_real(keys, planning)) if draw(st.integers(0, 3)) else keys))
+    if draw(st.integers(0, 3)):
+        keys = draw(_made_real(keys, planning))
+    if draw(st.integers(0, 2)):
+        keys = draw(_with_more_counters_and_a_budget(keys))
+        keys = draw(_with_fine_print(keys)) if planning else keys
+    return des.Promotion(**keys)
+
+
+def _sometimes(draw, **keys):
+    return {key: draw(values) for key, values in keys.items() if not draw(st.integers(0, 2))}
+
+
+def _some_of(names):
+    return st.lists(st.sampled_from(sorted(set(names))), min_size=1, max_size=3, unique=True)
+
+
+@st.composite
+def _with_more_counters_and_a_budget(draw, keys):
+    maybe, names = partial(_sometimes, draw), list(keys["pieces"])
+    terms = {"fixed": st.just({"Agency": 20.5}), "per_claim": st.just(1.5), "contingency": st.just(0.1)}
+    keys = keys | maybe(budget=st.fixed_dictionaries({}, optional=terms))
+    if "pity" not in keys:
+        return keys
+    first = keys["pity"] | maybe(start=st.integers(0, 6))
+    first |= maybe(owed=st.just(True)) if "guarantee" in first else {}
+    counters = [first]
+    if draw(st.booleans()):
+        counters.insert(0, {"pieces": draw(_some_of(first["pieces"])), "hard": draw(st.integers(1, 6))})
+    if (others := set(names) - set(first["pieces"])) and draw(st.booleans()):
+        counters.append({"pieces": draw(_some_of(others)), **maybe(hard=st.integers(1, 4))})
+    return keys | {"pity": counters}
+
+
+@st.composite
+def _with_fine_print(draw, keys):
+    """The same game with some drawings, breakage, slots, tiers, caps and free tickets."""
+    maybe, keys = partial(_sometimes, draw), deepcopy(keys)
+    names, players, prizes, unlimited = list(keys["pieces"]), keys["players"], keys["prizes"], "pool" in keys
+    rate = st.sampled_from([0, 0.6, {"low": 0.1, "likely": 0.5, "high": 1}])
+    segments = players.get("segments", [])
+    for number, segment in enumerate(segments):
+        segment["name"] = f"Tier {number}"
+    if segments and draw(st.booleans()):
+        keys.pop("trading", None)
+    tiers = [segment["name"] for segment in segments if "trading" not in keys]
+    if "pity" not in keys:
+        for table in players, *segments:
+            table |= maybe(open_rate=rate)
+        if unlimited and draw(st.booleans()):
+            odds = st.dictionaries(st.sampled_from(names), st.integers(1, 9), min_size=1)
+            slot = st.fixed_dictionaries({}, optional={"count": st.integers(1, 2), "odds": odds})
+            slots = draw(st.lists(slot, min_size=1, max_size=2))
+            fits = sum(slot.get("count", 1) for slot in slots) <= len(names)
+            keys["tickets"] = {"slots": slots, "distinct": fits and draw(st.booleans())}
+    for name in ("Weekly", "Finale")[: draw(st.integers(0, 2))]:
+        entries = st.sampled_from(["tickets", "losing-tickets", "players"]) | _some_of(names)
+        days = st.lists(st.integers(1, keys["days"]), min_size=1, max_size=3)
+        drawing = {"entries": draw(entries), **maybe(on=days, winners=st.integers(1, 4))}
+        drawing |= maybe(present=st.just(True), carry_over=st.just(True))
+        drawing |= maybe(weights=st.dictionaries(st.sampled_from(tiers), st.integers(0, 3))) if tiers else {}
+        terms = maybe(per_player=st.integers(1, 2), limit=st.integers(0, 5))
+        prizes.append({"name": name, "value": 50, "drawing": drawing, **terms})
+    for prize in prizes:
+        prize |= maybe(claim_rate=rate)
+        if moments := prize.get("moments"):
+            moments |= maybe(hours=st.just([6, 7.5]))
+            moments |= {"each_day": moments.pop("count") // 3 + 1} if draw(st.booleans()) else {}
+        if "limit" in prize or moments:
+            prize |= maybe(guaranteed=st.just(True))
+        if tiers and draw(st.booleans()):
+            prize["value"] = draw(st.dictionaries(st.sampled_from(tiers), st.integers(0, 99), min_size=1))
+            costs = {tier: value / 2 for tier, value in prize["value"].items()}
+            prize |= {"cost": 3} if prize.get("guaranteed") else maybe(cost=st.just(costs))
+        has_an_end = not unlimited or moments or "limit" in prize or "per_player" in prize
+        if has_an_end and "drawing" not in prize and keys.get("trading", {}).get("mode") != "pass-spares":
+            prize |= maybe(gives_tickets=st.integers(1, 3))
+    if "grand_prize" in keys:
+        keys["grand_prize"] |= maybe(claim_rate=rate)
+    if prizes:
+        cap = {"prizes": _some_of(prize["name"] for prize in prizes), "per_player": st.integers(1, 2)}
+        caps = st.fixed_dictionaries(cap, optional={"per": st.sampled_from(["day", "week"])})
+        keys |= maybe(caps=st.lists(caps, min_size=1, max_size=2))
+    if not unlimited and draw(st.booleans()):
+        keys["pool"] = {"size": sum(keys["pieces"].values())}
+        keys["pieces"][names[-1]] = "rest"
+    return keys
 
 
 @st.composite
 def _made_real(draw, keys, planning):
     """The same game with some of the keys of real promotions."""
 
-    def maybe(**keys):
-        return {key: draw(values) for key, values in keys.items() if not draw(st.integers(0, 2))}
-
-    def some_of(names):
-        return st.lists(st.sampled_from(sorted(set(names))), min_size=1, max_size=3, unique=True)
+    maybe = partial(_sometimes, draw)
 
     def buying(needs):
         terms = {"up_to": st.integers(1, max(1, len(needs) - 1))}
-        optional = {"of": some_of(needs), "chance": st.sampled_from([0, 0.5, 1]), "price": money}
+        optional = {"of": _some_of(needs), "chance": st.sampled_from([0, 0.5, 1]), "price": money}
         return maybe(buy_missing=st.fixed_dictionaries(terms, optional=optional)) if len(needs) > 1 else {}
 
     names, days, unlimited = list(keys["pieces"]), keys["days"], "pool" in keys
@@ -110,7 +193,7 @@ def _made_real(draw, keys, planning):
     keys["tickets"] |= maybe(pieces=st.integers(1, len(names) if keys["tickets"].get("distinct") else 4))
     keys["players"] = keys["players"] | maybe(hours=st.just([0] * 6 + [1, 5] + [0] * 15 + [2]))
     if not unlimited and draw(st.booleans()):
-        held_back = draw(some_of(names))
+        held_back = draw(_some_of(names))
         keys["releases"] = [{"piece": name, "copies": draw(st.integers(1, 5)), "on": draw(on)} for name in held_back]
         keys["pieces"] = dict(keys["pieces"])
         for release in keys["releases"]:
@@ -119,7 +202,7 @@ def _made_real(draw, keys, planning):
         if draw(st.booleans()):
             keys["releases"][0] |= {"copies": "all", "on": [*keys["releases"][0]["on"], draw(number)]}
     if unlimited and not keys["tickets"].get("distinct") and draw(st.booleans()):
-        rare = draw(some_of(names))
+        rare = draw(_some_of(names))
         soft = {"soft_from": draw(st.integers(1, 4)), "step": draw(st.sampled_from([0, 0.1, 0.6]))}
         keys["pity"] = {"pieces": rare, **maybe(hard=st.integers(1, 5), guarantee=st.sampled_from(rare))}
         keys["pity"] |= soft if draw(st.booleans()) else {}

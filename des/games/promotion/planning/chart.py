@@ -37,7 +37,7 @@ def prize_chart(
     rows = [_row(play, row, kind, most[row]) | one_ticket[row].cells("") for row, kind in enumerate(kinds)]
     total: Row = {"prize": TOTAL, "odds_of": OVERALL if RAREST_PIECE in kinds else WINNING, **one_ticket[-1].cells("")}
     for each in plays if any(goal.ways for goal in goals) else ():
-        for row, chance in zip([*rows, total], _with_tickets(each, goals, kinds), strict=True):
+        for row, chance in zip([*rows, total], _with_tickets(each, goals, issued, kinds), strict=True):
             row |= chance.cells(f"with_{each.tickets}")
     if game.grand_prize and not (rows[-1]["value"] and rows[-1]["quantity"]):  # No later finisher gets a prize.
         rows.pop()
@@ -166,7 +166,7 @@ def _either(by_pieces: Chance, by_moment: Chance) -> Chance:
     return Chance(value, False, low, high) if low < high else Chance(value, False)
 
 
-def _with_tickets(play: Play, goals: Sequence[Goal], kinds: Sequence[str]) -> list[Chance]:
+def _with_tickets(play: Play, goals: Sequence[Goal], issued: IssuedTickets, kinds: Sequence[str]) -> list[Chance]:
     """The chance of completing each set, or of winning each instant prize. The total leaves out moments too."""
     game, asked = play.game, []
     for row, goal in enumerate(goals):
@@ -175,7 +175,8 @@ def _with_tickets(play: Play, goals: Sequence[Goal], kinds: Sequence[str]) -> li
         else:
             ways = [] if getattr(goal.prize, "moments", None) else goal.ways
             asked.append(goal._replace(ways=ways, stock=goal.stock.in_play(play)))
-    chances = _by_row(game, player_chances(play, asked), kinds)
+    by_name = player_chances(play, asked) if play.tickets > 1 else ticket_chances(play, asked, issued)
+    chances = _by_row(game, by_name, kinds)
     for row, prize in enumerate(game.prizes):
         chances[row] = UNKNOWN if prize.moments or prize.drawing else chances[row]
     return chances

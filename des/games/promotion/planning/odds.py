@@ -37,13 +37,13 @@ from des.tables.export import write_tables
 
 CSV_HEADINGS = {
     "Odds": Headings(["prize", "value", "most_wins", "most_cost", "player_chance", "ticket_chance"]),
-    "Prize chart": Headings(["prize", "quantity", "value", "total_value", "one_in", "odds_of"]),
     "Print order": Headings(["piece", "printed", "one_in"]),
     "Periods": Headings(
         ["first_day", "last_day", "prize", "piece", "ticket_chance", "ticket_one_in"],
         ["first_date", "last_date", *UNKNOWN.cells("ticket")],
     ),
     "Notes": Headings(["note", "value"]),
+    "Prize chart": Headings(["prize", "quantity", "value", "total_value", "one_in", "odds_of"]),
 }
 _SEED = 1  # odds go into official rules, so by default the simulated ones are the same every time
 _MOST_RUNS, _MOST_TICKET_COUNTS = 100_000, 20
@@ -118,11 +118,11 @@ class Odds(Answer):
         periods = {"Periods": self.periods} if len(self.periods) else {}
         tables = {
             "Odds": self.prizes,
-            "Prize chart": self.chart,
             "Print order": self.print_order,
             **periods,
             "Notes": listed,
         }
+        tables["Prize chart"] = self.chart
         return write_tables(path, tables, headings=CSV_HEADINGS, overwrite=overwrite)
 
 

@@ -11,6 +11,7 @@ from des.games.promotion.planning.demand import most_earned
 from des.games.promotion.planning.play import Play
 from des.games.promotion.planning.pool_flow import by_period, period_starts
 from des.games.promotion.spec.prizes import GrandPrize, Prize
+from des.games.promotion.spec.shares import shares_of_a_ticket
 from des.metrics.intervals import wilson
 
 _SELDOM = 0.02  # a prize that runs out in so small a share of runs hardly changes the odds
@@ -57,7 +58,7 @@ class Stock:
         if self._instant_wins is not None:
             return about(self._worked_out(size)[1])
         if (before := self._issued_in_time) is None:
-            return self._if_seldom_gone()
+            return self._of_the_copies_opened() or self._if_seldom_gone()
         assert self._play.race
         return simulated_share(before.sum(axis=1), self._play.race.day_issued.sum(axis=1))
 
@@ -106,7 +107,7 @@ class Stock:
         """[run, day]: the pieces issued while the prize was there. None if that would not be a winning ticket's lot."""
         printed = list((self._game.print_order or {}).values())
         is_scarce = bool(printed) and any(printed[piece] < _PLENTIFUL for way in self._ways for piece in way)
-        if is_scarce or (race := self._play.race) is None:
+        if is_scarce or not self._holders_keep_pace or (race := self._play.race) is None:
             return None
         share_of_day = np.clip(race.sold_out_at[:, self._row, None] - np.arange(self._game.days), 0, 1)
         hours = np.cumsum([0, *(self._game.players.hours or [1] * 24)])
@@ -118,6 +119,30 @@ class Stock:
             as_forecast = np.outer(race.pieces_wanted, self._play.wanted / self._play.wanted.sum())
             wanted = np.where(is_dry, np.maximum(as_forecast, wanted), wanted)
         return np.minimum(wanted * share_of_trade, race.day_issued)
+
+    @property
+    def _holders_keep_pace(self) -> bool:
+        """Whether the tickets that can win it come over the days, and within each, as all tickets are forecast to."""
+        game, prize = self._game, self._prize
+        is_uneven = any(
+            len(set(segment.visit_chance)) > 1 or segment.quit_chance for segment in game.players.segments or ()
+        )
+        is_for_some = isinstance(prize, Prize) and not all(game.may_win(prize))
+        return not (game.has_free_tickets or (is_uneven and (is_for_some or len(set(game.players.open_rates)) > 1)))
+
+    def _of_the_copies_opened(self) -> Chance | None:
+        """For an instant win that nothing but its stock turns away, in a game with free tickets."""
+        game, prize = self._game, self._prize
+        is_plain = is_plain_sample(game) and not game.releases and is_open_to_all(game, prize)
+        if not (game.has_free_tickets and is_plain and game.is_instant(prize)) or getattr(prize, "per_player", 1):
+            return None
+        if (tally := self._play.tally) is None:
+            return None
+        share = shares_of_a_ticket(game)[[piece for way in self._ways for piece in way]].sum()
+        copies = tally.opened * game.tickets.pieces * share
+        if tally.wins[self._row].sum() >= (1 - _SELDOM) * copies.sum():
+            return None
+        return simulated_share(tally.wins[self._row], copies)
 
     def _if_seldom_gone(self) -> Chance:
         """Nobody can miss the prize more often than it runs out."""

@@ -6,7 +6,7 @@ from typing import Any
 from des.core.units import COUNT, NUMBER
 from des.core.wording import Quantity, how_many, is_missing
 from des.games.promotion.game import Promotion
-from des.games.promotion.planning.chart import DUPLICATES, ENTRY, OVERALL, RAREST_PIECE, WINNING
+from des.games.promotion.planning.chart import DUPLICATES, ENTRY, OVERALL, RAREST_PIECE
 from des.games.promotion.planning.odds import Odds
 from des.games.promotion.spec.prizes import Prize
 from des.games.promotion.views.one_in import odds_in_words
@@ -15,7 +15,7 @@ from des.games.promotion.views.units import Units
 from des.present.blocks import Bullets, Column, Fact, Facts, Grid, Section, first_and_last
 
 _BRIEF_ROWS = 30
-_BASES = {WINNING: "a win", DUPLICATES: "a win", RAREST_PIECE: "rarest piece", OVERALL: "a win or rarest piece"}
+_BASES = {RAREST_PIECE: " (rarest piece)", OVERALL: " (win or rarest piece)"}
 Row = dict[Any, Any]
 
 
@@ -26,7 +26,7 @@ def chart_section(odds: Odds) -> Section:
     # One ticket's own odds are there already, unless a set's stand for its rarest piece.
     counts = [count for count in counts if count > 1 or rows[-1]["odds_of"] == OVERALL]
     headings: list[str | Column] = ["Prize", Column("Quantity", COUNT), Column("Retail value", units.cents)]
-    headings += [Column("Total value", units.cents), f"Odds, one {one}", "Basis"]
+    headings += [Column("Total value", units.cents), f"Odds, one {one}"]
     headings += [f"With {how_many(count, one)}" + (" received" if odds.shortfall else "") for count in counts]
     prizes = {prize.name: prize for prize in game.prizes}
     cells = [_cells(units, row, prizes.get(row["prize"]), counts) for row in rows[:-1]]
@@ -45,21 +45,19 @@ def _amount(row: Row, name: str, unit: Any) -> Quantity | str:
 
 def _cells(units: Units, row: Row, prize: Prize | None, counts: list[int], is_total: bool = False) -> list[object]:
     is_expected, is_by_pieces = row["is_expected"], not (prize and (prize.moments or prize.drawing))
-    one_ticket, basis = odds_in_words(row, ""), _BASES.get(row["odds_of"], "")
+    one_ticket = odds_in_words(row, "") + _BASES.get(row["odds_of"], "")
     if row["odds_of"] == DUPLICATES and not row["chance"] and row["quantity"]:
-        one_ticket, basis = "needs more than one", ""
+        one_ticket = "too few pieces"
     elif row["odds_of"] == ENTRY and row["quantity"]:
-        basis = "" if is_missing(row["chance"]) else f"forecast: {one_ticket}"
-        one_ticket = "depend on entries"
+        one_ticket = "depend on entries" + ("" if is_missing(row["chance"]) else f"; forecast {one_ticket}")
     elif is_total and units.game.has_drawings and not row["chance"]:
-        one_ticket, basis = "depend on entries", ""
+        one_ticket = "depend on entries"
     return [
         row["prize"],
         _amount(row, "quantity", NUMBER if is_expected else COUNT),
         None if is_total else units.value_of(row["prize"]),
         _amount(row, "total_value", units.money if is_expected else units.cents),
         one_ticket,
-        basis,
         *(odds_in_words(row, f"with_{count}") if is_by_pieces else None for count in counts),
     ]
 

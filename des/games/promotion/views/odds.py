@@ -29,7 +29,7 @@ def odds_document(odds: Odds) -> Document:
         Facts([Fact("Maximum liability", ceiling, at_cost), *_excess(odds)]),
         in_full(_about_the_game(odds)),
         *budget_at_most(odds),
-        Section("Odds", ["The odds of winning outright:", _prizes(odds)], brief=False),
+        Section("Odds", [_prizes(odds)], brief=False),
         Section("Odds by period", [_periods(odds)] if len(odds.periods) else []),
         *print_order_sections(odds),
         Section("Liability", [_liability(odds)], brief=False, folded=True),

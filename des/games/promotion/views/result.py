@@ -46,8 +46,10 @@ def result_document(
     timing = [plots.chance_by_day_chart(result)] if game.grand_prize else []
     charts = [plots.cost_tail_chart(result), *timing, plots.cost_by_prize_chart(result), plots.depletion_chart(result)]
     charts.append(plots.prize_by_pieces_chart(result))
-    blocks: list[Block] = [in_full(summary), *prize_chart, *charts[:2], key_figures(result)]
-    blocks += [*expected_budget(result), *shortfalls(result, game)]
+    blocks: list[Block] = [*charts[:2], key_figures(result), *shortfalls(result, game)]
+    if prize_chart:
+        blocks = [*prize_chart, Section("The forecast", blocks)]
+    blocks = [in_full(summary), *blocks, *expected_budget(result)]
     blocks += [Section("Prizes, pieces and players", charts[2:]), *sections]
     assumptions = Section("Assumptions", [Bullets(promotion_assumptions(game))], brief=False, folded=True)
     return about_result(result, blocks, [*table_sections(result), *appendix, assumptions])

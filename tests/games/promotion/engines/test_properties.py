@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import des
-from tests.games.promotion.engines.referee import Referee
+from tests.games.promotion.engines.referee import WINS, Referee
 from tests.games.promotion.games import close_to, promotions
 
 seeds = st.integers(0, 2**63 - 1)
@@ -34,8 +34,19 @@ def test_the_log_and_the_ledger_add_up_within_every_limit(game, seed):
     assert metrics["stock_out"] == (events["event"] == "refused").any()
     assert len(wins) == metrics["prizes_won"] == metrics["prizes_claimed"] + metrics["prizes_unclaimed"]
     grand = game.grand_prize.limit if game.grand_prize else 0
-    assert (wins["prize"] == "Grand prize").sum() == min(grand, (events["event"] == "board finished").sum())
-    assert (wins["prize"] == "Grand prize").any() == metrics["grand_prize_won"]
+    on_board = wins[wins["prize"].isin(["Grand prize", "Later finishers"])]
+    claimed = list(on_board.loc[on_board["event"] == "prize", "prize"])
+    assert len(on_board) == (events["event"] == "board finished").sum()
+    assert claimed == ["Grand prize"] * min(grand, len(claimed)) + ["Later finishers"] * metrics["later_finishers"]
+    assert bool(claimed) == metrics["grand_prize_won"]
+    unopened, free = ((events["event"] == name).sum() for name in ("unopened", "free ticket"))
+    assert metrics["tickets_issued"] - unopened == metrics.get("tickets_opened", metrics["tickets_issued"])
+    assert free == metrics.get("free_tickets", 0)
+    if budget := game.budget:
+        others = (
+            metrics.get("print_cost", 0) + sum(budget.fixed.values()) + budget.per_claim * metrics["prizes_claimed"]
+        )
+        assert metrics["total_cost"] == pytest.approx((metrics["cost"] + others) * (1 + budget.contingency))
     assert (events["event"] == "ticket" if game.tickets.pieces > 1 else events["event"] == "draw").sum() == metrics[
         "tickets_issued"
     ]
@@ -48,7 +59,7 @@ def test_the_log_and_the_ledger_add_up_within_every_limit(game, seed):
             assert Counter(draws.loc[draws["day"] <= day, "piece"]) <= Counter(
                 dict(zip(printed, released, strict=True))
             )
-    if len(draws) and game.players.daily_limit:
+    if len(draws) and game.players.daily_limit and not free:
         for (_, day), pieces in draws.groupby(["player", "day"]).size().items():
             assert pieces <= game.players.daily_limit * game.boost_by_day[day - 1] * game.tickets.pieces
     if game.players.hours:
@@ -68,13 +79,27 @@ def test_prizes_are_those_that_a_plain_count_of_the_draws_gives(game, seed):
     def for_sure(prize):
         return {"buy_missing": dict(prize.buy_missing) | {"chance": 1}} if prize.buy_missing else {}
 
-    plain = [{**dict(prize), "claim_rate": 1, **for_sure(prize)} for prize in game.prizes]
+    plain = [{**dict(prize), **for_sure(prize)} for prize in game.prizes]
     board = game.grand_prize and dict(game.grand_prize) | for_sure(game.grand_prize)
     pooled = {"trading": None} if game.trading.mode == "pool" else {}
     game = game.vary({"prizes": plain, "grand_prize": board, **pooled})
-    events = des.replay(game, seed, 0).events
-    paid = events.loc[events["event"] == "prize", ["time", "player", "prize"]]
-    assert list(paid.itertuples(index=False, name=None)) == Referee(game).wins_due(events)
+    game = game.vary({"forecast.turnout": 1, "forecast.top_tenth": 1}) if game.players.segments else game
+    replay = des.replay(game, seed, 0)
+    events, referee = replay.events, Referee(game, replay.events)
+
+    def logged(names, *columns):
+        return list(events.loc[events["event"].isin(names), list(columns)].itertuples(index=False, name=None))
+
+    assert logged(WINS, "time", "player", "prize", "amount") == referee.due
+    assert logged(["entry"], "player", "prize") == referee.entries
+    assert Counter(player for (player,) in logged(["free ticket"], "player")) == +referee.free_tickets
+    for prize in game.prizes:
+        held = [day for day, name in referee.drawings if name == prize.name]
+        assert held == game.drawing_days(prize)[: None if referee.in_stock(prize) else len(held)]
+        if prize.guaranteed:
+            stock = game.moment_count(prize) if prize.limit is None else prize.limit
+            paid = events.loc[events["prize"] == prize.name, "amount"].sum()
+            assert paid == pytest.approx(stock * (prize.value if prize.cost is None else prize.cost))
 
 
 @pytest.mark.slow
@@ -119,10 +144,10 @@ def test_tables_add_up_to_the_metrics(game):
     assert result.table("pieces")["issued"].sum() == pytest.approx(means["pieces_issued"])
     players = result.table("players")
     assert players["players"].sum() == pytest.approx(means["players"])
-    assert (
-        players["players"] @ players["pieces"] * game.tickets.pieces == pytest.approx(means["pieces_wanted"])
-        or game.boosts
-    )
+    tickets = players["players"] @ players["pieces"] + means.get("free_tickets", 0)
+    assert tickets * game.tickets.pieces == pytest.approx(means["pieces_wanted"]) or game.boosts
+    if any(isinstance(prize.value, dict) for prize in game.prizes):  # The referee checks what each tier is paid.
+        return
     assert players["players"] @ players["prize"] == pytest.approx(
         result.table("prizes").eval("claimed * value")[: len(game.prizes)].sum() if game.prizes else 0
     )
@@ -138,3 +163,18 @@ def test_tables_add_up_to_the_metrics(game):
 @given(promotions())
 def test_a_game_is_rebuilt_from_its_description(game):
     assert des.Promotion(**game.describe()) == game == game.vary({})
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::des.ResultWarning")
+@settings(max_examples=60)
+@given(promotions())
+def test_no_run_passes_the_prize_chart_or_the_liability(game):
+    odds, result = des.odds(game, runs=30), des.run(game, 30, seed=1, workers=1)
+    for answer in odds, result:
+        assert answer.to_json() and answer._repr_html_()
+    assert odds.ceiling is None or result.values("cost").max() <= odds.ceiling + 1e-6
+    assert odds.total_ceiling is None or result.values("total_cost").max() <= odds.total_ceiling + 0.01
+    chart, claimed = odds.table("chart")[:-1], result.table("prizes").set_index("prize")["claimed"]
+    for row in chart.to_dict("records"):
+        assert row["is_expected"] or claimed[row["prize"]] <= row["quantity"]

@@ -28,14 +28,15 @@ def test_a_summary_fits_a_screen(command, preset):
 
 def test_the_flag_shows_the_rest(command):
     brief, whole = (command(f"run sticker-album --runs 5 --seed 1 {flag}").out for flag in ("", "--all"))
-    assert '--all adds all 60 rows of "Day by day", "Piece by piece"' in brief
+    assert '--all adds all 60 rows of "Day by day", "First wins", "Piece by piece"' in brief
     assert "Sticker 682" not in brief
     assert "Sticker 682" in whole and "59, Wed 30 Jun" in whole and "--all" not in whole
 
 
-def test_the_report_leads_with_cost_liability_timing_and_risks(tmp_path):
+def test_the_report_leads_with_its_summary_and_the_prize_chart(tmp_path):
     page = html.unescape(des.write_report(des.run(DATED, 100, seed=1), tmp_path / "a.html").read_text(encoding="utf-8"))
-    leads = ["Expect prizes to cost $", "maximum liability is $", "Mar 2027)", 'stock of 20 for "Mug" runs out', "<h2>"]
+    leads = ["Expect prizes to cost $", "maximum liability is $", "Mar 2027)", "<h2>", "Prize chart"]
+    leads += ["<h2>The forecast", 'stock of 20 for "Mug" runs out', "<h2>Prizes, pieces and players"]
     assert (places := [page.index(words) for words in leads]) == sorted(places)
     assert re.findall("<h2>(.*)</h2>", page)[-5:] == [
         "Day by day",
@@ -91,8 +92,8 @@ def test_exact_prints_no_table_of_unknowns(command):
 
 
 def test_the_console_gives_odds_by_period_only_where_they_change(command):
-    out = command("odds grocery-board").out
-    assert (out.count("Drawing Golden pear"), out.count("Bakery card")) == (3, 1)
+    after_the_chart = command("odds grocery-board").out.partition("Maximum liability")[2]
+    assert (after_the_chart.count("Drawing Golden pear"), after_the_chart.count("Bakery card")) == (3, 0)
 
 
 def test_collect_says_what_its_collector_does(command):
