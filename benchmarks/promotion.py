@@ -40,7 +40,8 @@ def with_fine_print(game: des.Promotion, ticket_size: int) -> des.Promotion:
     prizes += [
         {"name": "Cash", "value": 500, "drawing": weekly},
         {"name": "Finale", "value": 5_000, "drawing": {"entries": "players"}},
-        {"name": "Play again", "value": 0, "gives_tickets": 2, "moments": {"each_day": 50, "hours": [9, 21]}},
+        {"name": "Card", "value": 10, "moments": {"each_day": 50, "hours": [9, 21]}},
+        {"name": "Play again", "value": 0, "gives_tickets": 1, "needs": ["Rodeo Drive"], "claim_rate": 0.5},
     ]
     return game.vary(
         {

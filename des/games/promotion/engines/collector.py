@@ -89,5 +89,5 @@ def _collect(
             if ledger.counts[TICKETS] == MAX_EARNED or not pieces_left(state.pool):
                 return index
             filled = add_tickets(extras, pending, 0, 0, 0.0, 1, 1)
-            hand_out(state, extras, ledger, pending, filled, True, None, None)
+            hand_out(state, extras, ledger, pending, filled, True, None, None, False)
     return -1

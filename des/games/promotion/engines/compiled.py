@@ -113,7 +113,7 @@ def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]
                     if extras is not None and len(extras.schedule.places):
                         stamp = at_place(stamp, extras.schedule.places[state.roster.next_visit[player]])
                     filled = visit(state, extras, ledger, pending, filled, player, time_of(stamp), 1, None)
-                hand_out(state, extras, ledger, pending, filled, needs_drawing, own_wins, None)
+                hand_out(state, extras, ledger, pending, filled, needs_drawing, own_wins, None, False)
                 is_over = line == lines and made == visits
                 next_visit = state.habits.days if made == visits else time_of(stamps[as_index(made)])
                 hold_drawings(state, state.fine_print, ledger, players, next_visit, None)

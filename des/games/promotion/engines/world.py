@@ -44,17 +44,17 @@ class Player:
         data, now, times = self._data, self._world.env.now, self._world.multiplier * self.multiplier
         if times != 1 or type(times) is not int:
             times = whole_number("multiplier", times, 0, MAX_EARNED)
-        self._open(visit(data.state, data.extras, data.ledger, data.pending, 0, self.number, now, times, data.log))
+        pieces = visit(data.state, data.extras, data.ledger, data.pending, 0, self.number, now, times, data.log)
+        self._open(pieces, are_free=False)
 
     def open_tickets(self, tickets: int = 1) -> None:
         """Open some free tickets now."""
-        self._open(
-            add_tickets(self._data.extras, self._data.pending, 0, self.number, self._world.env.now, max(0, tickets), 0)
-        )
+        data, now = self._data, self._world.env.now
+        self._open(add_tickets(data.extras, data.pending, 0, self.number, now, max(0, tickets), 0), are_free=True)
 
-    def _open(self, pieces: int) -> None:
+    def _open(self, pieces: int, *, are_free: bool) -> None:
         data = self._data
-        hand_out(data.state, data.extras, data.ledger, data.pending, pieces, True, data.own_wins, data.log)
+        hand_out(data.state, data.extras, data.ledger, data.pending, pieces, True, data.own_wins, data.log, are_free)
 
     @property
     def hand(self) -> Counter[str]:
@@ -187,7 +187,7 @@ class World:
         for line, time in enumerate(data.state.script.time):
             yield self.env.timeout(time - self.env.now)
             drawn = draw_as_scripted(data.state, data.extras, data.pending, 0, line, data.log)
-            hand_out(data.state, data.extras, data.ledger, data.pending, drawn, False, data.own_wins, data.log)
+            hand_out(data.state, data.extras, data.ledger, data.pending, drawn, False, data.own_wins, data.log, False)
 
     def _drawings(self) -> Process:
         data, fine_print = self._data, self._data.state.fine_print

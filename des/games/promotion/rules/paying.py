@@ -78,11 +78,11 @@ def award(state: State, ledger: Ledger, hand: int, wanted: int, time: float, log
     claimed = rate == 1 or uniform(branch(state.keys[CLAIM], hand), hands.wins[hand]) < rate
     if on_board and not claimed:
         hands.counters[hand, BOARD_COUNTER] = PASSED_OVER
-    else:
-        ledger.first_won_at[prize] = min(ledger.first_won_at[prize], time)
-        if prize == prizes.grand:
-            ledger.won_at[0] = min(ledger.won_at[0], time)
-            hands.counters[hand, BOARD_COUNTER] = WON_GRAND_PRIZE
+    elif time < ledger.first_won_at[prize]:
+        ledger.first_won_at[prize] = time
+    if prize == prizes.grand and claimed:
+        ledger.won_at[0] = min(ledger.won_at[0], time)
+        hands.counters[hand, BOARD_COUNTER] = WON_GRAND_PRIZE
     ledger.wins[prize] += 1
     hands.wins[hand] += 1
     cost, value = cents_of(state.fine_print, prizes, hand, prize)

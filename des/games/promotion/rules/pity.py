@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from des.core.intrinsics import as_index
 from des.core.jit import rule
 from des.games.promotion.rules.pool import PiecePool, one_of, take_piece, unlimited_pools
 from des.games.promotion.rules.prizes import NOTHING
@@ -70,16 +71,18 @@ def pity_chance(pity: Pity, counter: int, draw: int) -> float:
 @rule
 def draw_with_pity(pity: Pity, player: int, random_number: float) -> int:
     """One number picks a counter, or none. Stretched over that one's chance, it then picks the piece."""
-    counter, taken, chance = 0, 0.0, 1.0
-    while counter < len(pity.counters):
-        chance = min(pity_chance(pity, counter, pity.misses[player, counter] + 1), 1 - taken)
+    counter, taken, chance = len(pity.counters), 0.0, 0.0
+    for each in range(len(pity.counters)):
+        chance = pity_chance(pity, each, pity.misses[player, each] + 1)
         if random_number - taken < chance:
+            counter = each
             break
-        counter, taken = counter + 1, taken + chance
-        chance = 1 - taken
-    if counter < len(pity.counters) and pity.owed[player, counter]:
-        piece = pity.counters[counter]["guarantee"]
+        taken += chance
+    if counter < len(pity.counters) and pity.owed[player, as_index(counter)]:
+        piece = pity.counters[as_index(counter)]["guarantee"]
     else:
+        # A counter takes no more than the earlier ones leave, and the pieces of none take all of that.
+        chance = chance if counter < len(pity.counters) and chance < 1 - taken else 1 - taken
         piece = take_piece(one_of(pity.pools, counter), min((random_number - taken) / chance, _ALMOST_ONE))
     count_draw(pity, player, piece)
     return piece
@@ -90,7 +93,7 @@ def count_draw(pity: Pity, player: int, piece: int) -> None:
     """A piece restarts every counter that names it, whichever one gave it."""
     for counter in range(len(pity.counters)):
         pity.misses[player, counter] += 1
-        if pity.restarts[counter, piece]:
+        if pity.restarts[counter, as_index(piece)]:
             guarantee = pity.counters[counter]["guarantee"]
             pity.misses[player, counter] = 0
             pity.owed[player, counter] = guarantee != NOTHING and piece != guarantee

@@ -45,7 +45,8 @@ def unlimited_pools(rows: Sequence[Sequence[float]], kinds: int) -> PiecePool:
 
 @rule
 def one_of(pools: PiecePool, number: int) -> PiecePool:
-    tree = pools.tree[number << pools.depth : (number + 1) << pools.depth]
+    first = (number << (pools.depth & 63)) & _NODES
+    tree = pools.tree[first : first + (1 << (pools.depth & 63))]
     return PiecePool(tree, tree, pools.depth, pools.used)
 
 

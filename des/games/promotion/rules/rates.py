@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from des.core.jit import rule
-from des.core.streams import branch, uniform
+from des.core.streams import uniform
 from des.games.promotion.rules.crowd import CLAIM_RATE, OPEN_RATE, OPENING, triangular
 from des.games.promotion.rules.prizes import Prizes
 from des.games.promotion.spec.promotion import PromotionSpec
@@ -50,4 +50,5 @@ def _at_quantile(ranges: np.ndarray, row: int, quantile: float) -> float:
 @rule
 def opens_next_ticket(rates: Rates, player: int, segment: int, keys: np.ndarray) -> bool:
     rates.tickets_had[player] += 1
-    return uniform(branch(keys[OPENING], player), rates.tickets_had[player]) < rates.open_rate[segment]
+    # One sequence serves all players, since nobody has 2^32 tickets.
+    return uniform(keys[OPENING], (int(player) << 32) + rates.tickets_had[player]) < rates.open_rate[segment]

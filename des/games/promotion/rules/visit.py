@@ -78,13 +78,14 @@ def hand_out(
     needs_drawing: bool,
     own_wins: OwnWins | None,
     log: Log | None,
+    are_free: bool,
 ) -> None:
-    """Open the pending tickets, and then, one by one, any free tickets that they win."""
+    """Open the pending tickets, and then, one by one, any free tickets that they win. No free one stays unopened."""
     free_tickets = 0
     while True:
         if needs_drawing:
             draw_tickets(state, extras, ledger, pending, filled, log)
-        _open_tickets(state, extras, ledger, pending, filled, free_tickets > 0, own_wins, log)
+        _open_tickets(state, extras, ledger, pending, filled, are_free or free_tickets > 0, own_wins, log)
         if not take_free_ticket(state.fine_print):
             return
         free_tickets += 1

@@ -171,10 +171,12 @@ class Players(Spec):
             mean += segment.count * Fraction(decimal(segment.pieces_per_visit)) * Fraction(visits)
         in_order = [*(reversed(boosts) if self.pacing == "late" else boosts), 0]
         before = [0, *accumulate(in_order)]
+        if self.pacing == "spread":
+            return mean + Fraction(
+                sum(count * total for total, count in (self.earning or {}).items()) * before[-1], days
+            )
         for total, count in (self.earning or {}).items():
-            if self.pacing == "spread":
-                mean += Fraction(count * total * before[-1], days)
-            elif count:
+            if count:
                 full_days, rest = divmod(total, limit)
                 mean += count * (limit * before[full_days] + rest * in_order[full_days])
         return mean

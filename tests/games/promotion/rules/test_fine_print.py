@@ -191,3 +191,12 @@ def test_a_ticket_has_as_many_pieces_as_its_slots_have_places():
     assert cards.vary({"tickets.slots": [{"odds": {"Card 1..3": 90, "Crown": 10}}]}).ratios_by_place == [
         [30, 30, 30, 10]
     ]
+
+
+def test_tickets_that_a_process_of_your_own_gives_are_opened():
+    def gift(world):
+        yield world.env.timeout(0.5)
+        world.give(0, 3)
+
+    metrics = des.replay(game([ANY], processes=[gift]).vary({"players.open_rate": 0}), seed=1).metrics
+    assert (metrics["tickets_issued"], metrics["prizes_won"]) == (4, 3)
