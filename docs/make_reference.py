@@ -66,7 +66,8 @@ def _tool_table(game: Any) -> str:
     rows = []
     for mechanic, keys in keys_by_mechanic.items():
         if not set(tools) <= set(mechanic.handled_by):
-            outermost = ", ".join(f"`{key}`" for key in keys if key.rpartition(".")[0] not in keys)
+            named = (re.sub(r"\.(low|likely|high)$", "", key) for key in keys if key.rpartition(".")[0] not in keys)
+            outermost = ", ".join(f"`{key}`" for key in dict.fromkeys(named))
             rows.append(
                 [mechanic.label, outermost, *("yes" if tool in mechanic.handled_by else "no" for tool in tools)]
             )

@@ -7,6 +7,7 @@ import pytest
 
 import des
 
+RARER_LOOPS = "national", "casino-tiers", "daily-win"  # Each takes a long compile that few other tests share.
 SMALL = """
 game = "promotion"
 name = "[bold]Spring[/bold] :smile:"
@@ -51,7 +52,7 @@ def test_every_public_name_exists():
 
 
 @pytest.mark.parametrize(
-    "preset", [pytest.param(name, marks=pytest.mark.slow) if name == "national" else name for name in des.presets()]
+    "preset", [pytest.param(name, marks=pytest.mark.slow) if name in RARER_LOOPS else name for name in des.presets()]
 )
 def test_each_preset_is_listed_written_and_run(command, preset):
     assert preset in command("presets").out

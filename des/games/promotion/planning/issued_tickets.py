@@ -80,7 +80,7 @@ class IssuedTickets:
             return None
         pieces, turnout = by_period(game, play.wanted), game.forecast.turnout
         if play.depends_on_wins:
-            pieces = play.flow.pieces_issued / turnout.mean
+            pieces = play.flow.pieces_issued / (turnout.mean or 1)
         outright = sorted({names[piece] for way in ways if sum(way.values()) == 1 for piece in way})
         wins: list[dict[str, Any]] = [{"copies": 1, "of": outright}] if outright else []
         sets = [way for way in ways if sum(way.values()) > 1]

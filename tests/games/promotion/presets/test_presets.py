@@ -43,3 +43,20 @@ def test_the_casino_holds_back_every_ace():
     assert events.query("event == 'draw' and piece == 'Ace'")["date"].min() >= "2027-03-15"
     assert list(events.query("event == 'release'")["date"]) == ["2027-03-15", "2027-03-22"]
     assert (events["event"] == "boost").sum() == 9
+
+
+@pytest.mark.slow
+def test_the_tiered_casino_draws_every_sunday_and_nobody_wins_twice_in_a_week():
+    wins = des.replay(des.load("casino-tiers"), seed=1).events.query("event == 'prize'")
+    drawn = wins[wins["prize"].isin(["Sunday cash", "Finale"])]
+    assert drawn["day"].value_counts().to_dict() == {7: 5, 14: 5, 21: 5, 28: 6}
+    assert not drawn.duplicated(["day", "player"]).any()
+    assert set(wins.query("prize == 'Free play'")["amount"]) == {7, 17.5, 35}
+
+
+@pytest.mark.slow
+def test_the_daily_win_gives_one_instant_prize_a_person_and_every_pair_of_headphones():
+    events = des.replay(des.load("daily-win"), seed=1).events
+    wins = events[events["event"].isin(["prize", "prize unclaimed"]) & (events["prize"] != "Trip")]
+    assert len(wins) == wins["player"].nunique() == 630
+    assert events.query("prize == 'Headphones'")["amount"].sum() == 30 * 95
