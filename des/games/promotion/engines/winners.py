@@ -89,21 +89,20 @@ def winning_tickets(
     """
     names, is_period = list(game.pieces), np.eye(len(starts)).tolist()
     segments = [{"count": round(count), "visit_chance": day} for count, day in zip(tickets, is_period, strict=True)]
-    one_ticket_each = PromotionSpec.model_validate(
-        {
-            "days": len(starts),
-            "pieces": game.print_order,
-            "tickets": game.tickets,
-            "players": {"segments": segments},
-            "forecast": {"turnout": game.forecast.turnout},
-            "releases": [
-                {"piece": names[piece], "copies": copies, "on": starts.index(day) + 1}
-                for day, piece, copies in game.release_schedule
-                if copies
-            ],
-            "prizes": [{"name": str(place), "value": 0, **needs} for place, needs in enumerate(wins)],
-        }
-    )
+    keys: dict[str, Any] = {
+        "days": len(starts),
+        "pieces": game.print_order,
+        "tickets": game.tickets,
+        "players": {"segments": segments},
+        "forecast": {"turnout": game.forecast.turnout},
+        "releases": [
+            {"piece": names[piece], "copies": copies, "on": starts.index(day) + 1}
+            for day, piece, copies in game.release_schedule
+            if copies
+        ],
+        "prizes": [{"name": str(place), "value": 0, **needs} for place, needs in enumerate(wins)],
+    }
+    one_ticket_each = PromotionSpec(**keys)
     setup, loop, found = set_up(one_ticket_each, seed), compiled.loop_of(one_ticket_each), []
     for first in range(0, runs, _RUNS_AT_ONCE):
         span = range(first, min(first + _RUNS_AT_ONCE, runs))

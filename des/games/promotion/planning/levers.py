@@ -217,7 +217,7 @@ class Levers:
         untied = [piece for piece in moved if piece not in self._tied]
         every = [piece for piece in range(len(copies)) if piece not in self._kept]
         for loose in (
-            sorted(self._rest),
+            sorted(self._rest - self._kept),
             [piece for piece in untied if counts[piece] >= _FEW_COPIES],
             untied,
             moved,

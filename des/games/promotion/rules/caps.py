@@ -54,7 +54,7 @@ def count_toward_caps(caps: Caps, hand: int, prize: int, time: float, last_day: 
             continue
         if time >= caps.until[hand, cap]:
             days = caps.terms[cap]["days"]
-            end = (int(time / days) + 1.0) * days
+            end = (int(time) // days + 1.0) * days
             # The close itself belongs to the last period.
             caps.wins[hand, cap], caps.until[hand, cap] = 0, end if end < last_day else math.inf
         caps.wins[hand, cap] += 1

@@ -113,7 +113,8 @@ class Referee:
             here = [player for player in +drum if not drawing.present or self.last_visit[player] == held.day]
             eligible = [player for player in here if self.may_win(player, prize, held.time)]
             if eligible and self.in_stock(prize):
-                assert (winner := next(picked)) in eligible
+                winner = next(picked)
+                assert winner in eligible
                 drum[winner] -= 1
                 self.pay(winner, prize, held.time)
         if not drawing.carry_over:

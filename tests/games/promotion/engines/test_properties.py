@@ -64,7 +64,7 @@ def test_the_log_and_the_ledger_add_up_within_every_limit(game, seed):
             assert pieces <= game.players.daily_limit * game.boost_by_day[day - 1] * game.tickets.pieces
     if game.players.hours:
         assert all(game.players.hours[int(time % 1 * 24)] for time in draws["time"])
-    if game.tickets.distinct and game.tickets.pieces > 1:
+    if len(draws) and game.tickets.distinct and game.tickets.pieces > 1:
         assert not draws.assign(ticket=(events["event"] == "ticket").cumsum()).duplicated(["ticket", "piece"]).any()
     for prize in game.prizes:
         won = wins[wins["prize"] == prize.name]

@@ -151,3 +151,9 @@ def test_a_players_odds_of_a_prize_that_shares_a_cap_are_only_a_bound():
     first, _, either = des.odds(capped, tickets=5).prizes.to_dict("records")
     assert math.isnan(first["player_chance"]) and first["player_chance_at_best"] == pytest.approx(1 - 0.9**5)
     assert either["player_chance"] == pytest.approx(1 - 0.8**5)
+
+
+def test_odds_that_need_a_simulation_are_withheld_where_hardly_a_ticket_is_forecast():
+    keys = {"pool": {"size": 20}, "tickets.pieces": 2, "tickets.distinct": True}
+    nobody = {"players": {"segments": [{"count": 1, "visit_chance": 0.2}]}}
+    assert math.isnan(chart_of(game([{"needs": "A"}]).vary(keys | nobody))["one_in"].iloc[0])
