@@ -134,7 +134,8 @@ class Stock:
         """For an instant win that nothing but its stock turns away, in a game with free tickets."""
         game, prize = self._game, self._prize
         is_plain = is_plain_sample(game) and not game.releases and is_open_to_all(game, prize)
-        if not (game.has_free_tickets and is_plain and game.is_instant(prize)) or getattr(prize, "per_player", 1):
+        is_uncapped = isinstance(prize, Prize) and prize.per_player is None
+        if not (game.has_free_tickets and is_plain and is_uncapped and game.is_instant(prize)):
             return None
         if (tally := self._play.tally) is None:
             return None
