@@ -173,7 +173,7 @@ def test_a_link_to_nothing_yet_is_followed(command):
     assert Path("games/real.toml").is_file() and des.open("disk/runs").count == 4
 
 
-@pytest.mark.parametrize(("name", "tables"), [("pipe.csv", 1), ("pipe", 3)])
+@pytest.mark.parametrize(("name", "tables"), [("pipe.csv", 1), ("pipe", 5)])
 def test_a_pipe_is_written_straight(command, name, tables):
     os.mkfifo(name)
     read = []

@@ -90,7 +90,7 @@ def test_a_stamp_leaves_each_format_sound():
     assert pdf[int(re.search(rb"\nstartxref\n(\d+)\n%%EOF\n$", pdf)[1]) :].startswith(b"xref")
     with zipfile.ZipFile(odds("a.xlsx")) as archive:
         assert archive.testzip() is None and archive.comment.startswith(b"Written by Prizefall")
-    assert openpyxl.load_workbook("a.xlsx").sheetnames[0] == "Odds"
+    assert openpyxl.load_workbook("a.xlsx").sheetnames[0] == "Prize chart"
 
 
 @pytest.mark.parametrize(("table", "name"), [("pieces.csv", "pieces.csv"), ("odds-notes.csv", "odds.csv")])

@@ -43,7 +43,10 @@ CSV_HEADINGS = {
         ["first_date", "last_date", *UNKNOWN.cells("ticket")],
     ),
     "Notes": Headings(["note", "value"]),
-    "Prize chart": Headings(["prize", "quantity", "value", "total_value", "one_in", "odds_of"]),
+    "Prize chart": Headings(
+        ["prize", "quantity", "value", "total_value", "one_in", "odds_of"], ["per_player", "guaranteed"]
+    ),
+    "With tickets": Headings(["prize", "tickets", "chance", "one_in"]),
 }
 _SEED = 1  # odds go into official rules, so by default the simulated ones are the same every time
 _MOST_RUNS, _MOST_TICKET_COUNTS = 100_000, 20
@@ -122,8 +125,18 @@ class Odds(Answer):
             **periods,
             "Notes": listed,
         }
-        tables["Prize chart"] = self.chart
+        tables |= _with_fixed_columns(self.chart, self.ticket_counts)
         return write_tables(path, tables, headings=CSV_HEADINGS, overwrite=overwrite)
+
+
+def _with_fixed_columns(chart: pd.DataFrame, ticket_counts: tuple[int, ...]) -> dict[str, pd.DataFrame]:
+    """A CSV file is known for our own by its columns, so the odds for each count of tickets go in rows instead."""
+    names, by_count = list(UNKNOWN.cells("")), []
+    for count in ticket_counts:
+        if (columns := list(UNKNOWN.cells(f"with_{count}")))[0] in chart:
+            by_count.append(chart[["prize"]].assign(tickets=count).join(chart[columns].set_axis(names, axis=1)))
+            chart = chart.drop(columns=columns)
+    return {"Prize chart": chart} | ({"With tickets": pd.concat(by_count)} if by_count else {})
 
 
 def check_path(game: Promotion, path: Path, overwrite: bool) -> None:

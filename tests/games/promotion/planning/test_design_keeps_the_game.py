@@ -152,6 +152,7 @@ def test_a_release_names_the_prizes_that_it_suspends():
     assert 'nobody can win "Coffee" before day 4' in " ".join(found.notes)
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(promotions())
 def test_no_run_is_won_on_a_day_that_is_said_to_be_impossible(game):
