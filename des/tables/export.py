@@ -1,6 +1,7 @@
 """Writing tables for spreadsheets, in which no name is ever taken for a formula."""
 
 import io
+import math
 import os
 import re
 from collections.abc import Mapping
@@ -19,6 +20,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _MOST_SHEET_ROWS = 1_048_575
 _WIDEST = 100
+_LINE, _TALLEST = 15, 409  # in points
 
 
 def write_tables(
@@ -70,7 +72,7 @@ def _workbook(tables: Mapping[str, pd.DataFrame], formats: Mapping[str, str]) ->
             for heading, column in zip(table.columns, sheet.columns, strict=False):
                 style = formats.get(heading)
                 width = max(_width(cell.value, style) for cell in column)
-                sheet.column_dimensions[column[0].column_letter].width = min(_WIDEST, width + 2)
+                sheet.column_dimensions[column[0].column_letter].width = min(_WIDEST, width + 3)
                 column[0].font = Font(name="Calibri", size=11, bold=True)
                 for cell in column:
                     if cell.data_type in ("f", "e"):
@@ -81,7 +83,17 @@ def _workbook(tables: Mapping[str, pd.DataFrame], formats: Mapping[str, str]) ->
                         cell.alignment = Alignment(horizontal="right")
                     elif width > _WIDEST:
                         cell.alignment = Alignment(wrap_text=True, vertical="top")
+                        _make_room(sheet.row_dimensions[cell.row], _width(cell.value, None))
+                    elif cell.data_type == "s":
+                        # Otherwise the 12 on its left and a "1 in 50" would read as "121 in 50".
+                        cell.alignment = Alignment(horizontal="left", vertical="top", indent=int(cell.column > 1))
     return buffer.getvalue()
+
+
+def _make_room(row: Any, characters: int) -> None:
+    """Not every spreadsheet makes a row as tall as its wrapped text."""
+    lines = math.ceil(characters / (_WIDEST * 0.9))
+    row.height = min(_TALLEST, max(row.height or 0, _LINE * max(1, lines)))
 
 
 def _width(value: Any, style: str | None) -> int:

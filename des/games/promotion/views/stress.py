@@ -106,12 +106,12 @@ def _running_out(stress: Stress) -> list[str]:
     if len(cases) > len(named):
         named.append(f"and {len(cases) - len(named)} more")
     found = f"The pool runs out in {len(cases)} of the {len(stress.cases) - 1} cases tested: {', '.join(named)}."
-    worst = cases[0]
+    worst, cost = cases[0], Units(stress.game).cost
     if is_missing(worst["enough_pieces"]):
         return [f"{found} The costs of those cases leave out the players who are turned away."]
     as_printed, uncut = (estimate(worst, name, change) for name in ("cost_change", "cost_change_with_enough"))
     return [
-        f"{found} Players are then turned away. With {worst['case'].lower()}, the cost changes by "
+        f"{found} Players are then turned away. With {worst['case'].lower()}, the {cost} changes by "
         f"{as_printed} as printed, and by {uncut} with enough pieces, {worst['enough_pieces']:,.0f}."
     ]
 
