@@ -60,12 +60,14 @@ def _tool_table(game: Any) -> str:
     tools = import_module(f"{game.__module__.removesuffix('.game')}.spec.mechanics").TOOLS
     keys_by_mechanic: dict[Mechanic, list[str]] = {}
     for key in keys_known(game):
-        if mechanic := declaration(*owner(game, key)).mechanic:
+        declared = declaration(*owner(game, key))
+        for mechanic in filter(None, [declared.mechanic, declared.if_several]):
             keys_by_mechanic.setdefault(mechanic, []).append(key)
     rows = []
     for mechanic, keys in keys_by_mechanic.items():
         if not set(tools) <= set(mechanic.handled_by):
-            outermost = ", ".join(f"`{key}`" for key in keys if key.rpartition(".")[0] not in keys)
+            named = (re.sub(r"\.(low|likely|high)$", "", key) for key in keys if key.rpartition(".")[0] not in keys)
+            outermost = ", ".join(f"`{key}`" for key in dict.fromkeys(named))
             rows.append(
                 [mechanic.label, outermost, *("yes" if tool in mechanic.handled_by else "no" for tool in tools)]
             )

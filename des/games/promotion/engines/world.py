@@ -14,6 +14,7 @@ from des.core.streams import generator
 from des.experiments.precision import whole_number
 from des.games.promotion.engines.event_log import EventLog
 from des.games.promotion.engines.run_data import RunData
+from des.games.promotion.rules.drawings import hold_drawings
 from des.games.promotion.rules.pool import add_copies, copies_left, pieces_left
 from des.games.promotion.rules.schedule import release_due
 from des.games.promotion.rules.tickets import add_tickets, draw_as_scripted
@@ -43,17 +44,17 @@ class Player:
         data, now, times = self._data, self._world.env.now, self._world.multiplier * self.multiplier
         if times != 1 or type(times) is not int:
             times = whole_number("multiplier", times, 0, MAX_EARNED)
-        self._open(visit(data.state, data.extras, data.ledger, data.pending, 0, self.number, now, times, data.log))
+        pieces = visit(data.state, data.extras, data.ledger, data.pending, 0, self.number, now, times, data.log)
+        self._open(pieces, are_free=False)
 
     def open_tickets(self, tickets: int = 1) -> None:
         """Open some free tickets now."""
-        self._open(
-            add_tickets(self._data.extras, self._data.pending, 0, self.number, self._world.env.now, max(0, tickets), 0)
-        )
+        data, now = self._data, self._world.env.now
+        self._open(add_tickets(data.extras, data.pending, 0, self.number, now, max(0, tickets), 0), are_free=True)
 
-    def _open(self, pieces: int) -> None:
+    def _open(self, pieces: int, *, are_free: bool) -> None:
         data = self._data
-        hand_out(data.state, data.extras, data.ledger, data.pending, pieces, True, data.own_wins, data.log)
+        hand_out(data.state, data.extras, data.ledger, data.pending, pieces, True, data.own_wins, data.log, are_free)
 
     @property
     def hand(self) -> Counter[str]:
@@ -127,7 +128,7 @@ class Prizes:
         return self._data.ledger.wins[pick("prize", prize, self._position)]
 
     def won(self, prize: str) -> simpy.Event:
-        """An event for the next win of this prize, claimed or not. Its value is the winner's number."""
+        """An event for the next win of this prize, whose value is the winner's number. An unclaimed board is none."""
         pick("prize", prize, self._position)
         return self._awaited.setdefault(prize, self._env.event())
 
@@ -172,6 +173,7 @@ class World:
         for process in self.game.processes:
             env.process(process(self))
         env.process(self._actuals())
+        env.process(self._drawings())
         for player, times in zip(self.everyone, data.visit_times, strict=True):
             env.process(player.live(times))
         env.timeout(self.game.days)
@@ -185,7 +187,13 @@ class World:
         for line, time in enumerate(data.state.script.time):
             yield self.env.timeout(time - self.env.now)
             drawn = draw_as_scripted(data.state, data.extras, data.pending, 0, line, data.log)
-            hand_out(data.state, data.extras, data.ledger, data.pending, drawn, False, data.own_wins, data.log)
+            hand_out(data.state, data.extras, data.ledger, data.pending, drawn, False, data.own_wins, data.log, False)
+
+    def _drawings(self) -> Process:
+        data, fine_print = self._data, self._data.state.fine_print
+        for drawing in fine_print.drums.drawings[:-1] if fine_print else ():
+            yield self.env.timeout(drawing["time"] - self.env.now)
+            hold_drawings(data.state, fine_print, data.ledger, self.players, drawing["time"], data.log)
 
     def player(self, number: int) -> Player:
         if not 0 <= number < self.players:

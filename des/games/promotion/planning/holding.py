@@ -8,7 +8,8 @@ import numpy as np
 from des.games.promotion.exact.hand_odds import HandOdds, TooLarge
 from des.games.promotion.exact.ticket_odds import TicketOdds, is_plain_sample
 from des.games.promotion.game import Promotion
-from des.games.promotion.spec.parts import GrandPrize, Pool, Prize
+from des.games.promotion.spec.parts import Pool
+from des.games.promotion.spec.prizes import GrandPrize, Prize
 from des.games.promotion.spec.promotion import Needs
 
 _UNFELT = 1e-4  # the share of a pool that a hand may take without changing the odds as they are printed
@@ -18,9 +19,11 @@ Ways = Sequence[Needs] | None
 
 
 def ways_to_win(game: Promotion, prize: Prize | GrandPrize) -> Ways:
-    """Those that cannot be won are left out."""
-    if isinstance(prize, Prize) and (prize.limit == 0 or prize.rule or prize.moments):
-        return [] if prize.limit == 0 else None
+    """Those that cannot be won are left out. A drawing has none, since no ticket wins it by itself."""
+    if isinstance(prize, Prize) and (prize.limit == 0 or not any(game.may_win(prize))):
+        return []
+    if isinstance(prize, Prize) and (prize.rule or prize.moments):
+        return None
     printed = list((game.print_order or {}).values())
     return [way for way in game.ways(prize) if not printed or all(way[piece] <= printed[piece] for piece in way)]
 
