@@ -27,6 +27,7 @@ from des.experiments.precision import MAX_RUNS_IN_MEMORY, default_runs, whole_nu
 from des.experiments.result import Result
 from des.experiments.run import run
 from des.files import saved
+from des.files.toml_text import refuse_thousands
 from des.present.forms import Field
 from des.present.tools import Tool
 
@@ -122,6 +123,8 @@ class Play:
         text = self.version.text_in(place).strip() if self.version.applies(place, field) else ""
         if field.kind == "file":
             return Path(self.composer.files[place]) if place in self.composer.files else None
+        if field.kind == "values":
+            refuse_thousands(text, name)
         value = as_value(field, text or field.default, name)
         with at_key(name):
             refuse_dotted(value)

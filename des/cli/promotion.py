@@ -50,13 +50,10 @@ def odds(
 
 
 def _counts(text: str) -> list[int]:
-    """A comma parts the counts, so 1,500 must not pass for 1 and 500."""
+    from des.files.toml_text import refuse_thousands
+
+    refuse_thousands(text, "--tickets")
     counts = [count.strip() for count in text.split(",")]
-    if re.fullmatch(r"\d{1,3}(,\d{3})+", text.strip()):
-        raise InputError(
-            f'"{text}" could be one count or several. Write {text.replace(",", "")}, or "{", ".join(counts)}".',
-            "--tickets",
-        )
     if not all(re.fullmatch(r"-?\d{1,18}", count) for count in counts):
         raise InputError(
             f'must be whole numbers with commas between, such as 10,50,200, not "{text:.60}".', "--tickets"

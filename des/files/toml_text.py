@@ -65,6 +65,13 @@ def parse_value(text: str, key: str = "") -> Any:
     return value if isinstance(value, str | int | float | list | dict) else text
 
 
+def refuse_thousands(text: str, key: str) -> None:
+    """For counts with commas between, where 1,500 must not pass for 1 and 500."""
+    if re.fullmatch(r"\d{1,3}(,\d{3})+", text := text.strip()):
+        one, several = text.replace(",", ""), text.replace(",", ", ")
+        raise InputError(f'"{text}" could be one count or several. Write {one}, or "{several}".', key)
+
+
 def _float(text: str) -> float:
     return DottedNumber(text) if re.fullmatch(r"\+?[1-9]\d{0,2}\.\d{3}", text) else float(text)
 

@@ -173,6 +173,7 @@ BAD_QUESTIONS = [
     ("design", {"win_chance": "0.5", "prize": "Z"}, {}),
     ("design", {"win_chance": "0.5", "prize": "P"}, {"prizes": [{"name": "P", "value": 1, "drawing": {"winners": 1}}]}),
     ("odds", {"tickets": "999"}, {}),
+    ("odds", {"tickets": "1,500"}, {}),
     ("odds", {"tickets": "5, many"}, {}),
     ("stress", {"risk": "3"}, {}),
     ("collector", {"prize": "Z"}, {}),

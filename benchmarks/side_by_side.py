@@ -1,4 +1,4 @@
-"""Promotions in this checkout against another, timed in turn: `python benchmarks/promotion_side_by_side.py FOLDER`."""
+"""This checkout against another, timed in turn: `python benchmarks/side_by_side.py FOLDER`."""
 
 import os
 import subprocess
@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-PRESETS = "street-sets", "casino-month", "gacha-banner"
+RUNS = {"street-sets": 200, "casino-month": 200, "gacha-banner": 200, "white-elephant": 500_000}
 ROUNDS = 41
 TIMER = """
 import sys, time, warnings, des
 warnings.simplefilter("ignore")
-for preset in sys.stdin:
-    game, started = des.load(preset.strip()), time.process_time()
-    des.run(game, 200, seed=1, workers=1).summary()
+for preset, runs in map(str.split, sys.stdin):
+    game, started = des.load(preset), time.process_time()
+    des.run(game, int(runs), seed=1, workers=1).summary()
     print(time.process_time() - started, flush=True)
 """
 
@@ -29,13 +29,13 @@ def timer_in(checkout: Path) -> "subprocess.Popen[str]":
 def seconds(timer: "subprocess.Popen[str]", preset: str) -> float:
     assert timer.stdin
     assert timer.stdout
-    print(preset, file=timer.stdin, flush=True)
+    print(preset, RUNS[preset], file=timer.stdin, flush=True)
     return float(timer.stdout.readline())
 
 
 def main(other: Path) -> None:
     with timer_in(Path(__file__).resolve().parents[1]) as ours, timer_in(other.resolve()) as theirs:
-        for preset in PRESETS:
+        for preset in RUNS:
             # The first round compiles, and is left out.
             ratios = [seconds(ours, preset) / seconds(theirs, preset) for _ in range(ROUNDS + 1)][1:]
             low, middle, high = np.percentile(ratios, [25, 50, 75])
