@@ -10,7 +10,13 @@ from des.games.promotion.exact.moments import most_a_ticket
 from des.games.promotion.exact.ticket_odds import most_sets
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.chance import SURE, UNKNOWN, Chance, about, mean_of, simulated_share
-from des.games.promotion.planning.demand import calendar_of, fewest_opened, most_earned, tickets_by_day
+from des.games.promotion.planning.demand import (
+    calendar_of,
+    least_share_in_play,
+    most_earned,
+    share_that_may_win,
+    tickets_by_day,
+)
 from des.games.promotion.planning.holding import Ways, any_of, from_pool, repeats_a_scarce_piece, ways_to_win
 from des.games.promotion.planning.issued_tickets import IssuedTickets, odds_drift
 from des.games.promotion.planning.play import Play
@@ -296,10 +302,10 @@ def _add_moments(play: Play, ticket: list[Chance]) -> None:
         # A pool that is held back turns players away, so only the tickets in it on day 1 are sure to be had.
         fewest = min(fewest, released[0].sum() / game.tickets.pieces)
     for row in timed:
-        chance = Chance(wins[row] / issued, False)
+        prize, chance = game.prizes[row], Chance(wins[row] / issued, False)
         if np.isnan(chance.value) and (tally := play.tally):
-            chance = simulated_share(tally.wins[row], tally.opened)
-        ticket[row] = chance._replace(at_best=most_a_ticket(game, game.prizes[row], fewest * fewest_opened(game)))
+            chance = simulated_share(tally.wins[row], tally.opened * (share_that_may_win(game, prize) or 1))
+        ticket[row] = chance._replace(at_best=most_a_ticket(game, prize, fewest * least_share_in_play(game, prize)))
     if all(prize.moments or prize.drawing for prize in game.prizes) and not game.grand_prize:
         ticket[-1] = any_moment([ticket[row] for row in timed])
 

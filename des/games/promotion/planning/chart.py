@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from des.core.keys import quoted
 from des.games.promotion.game import Promotion
+from des.games.promotion.planning import liability
 from des.games.promotion.planning.chance import UNKNOWN, Chance
 from des.games.promotion.planning.chances import Goal, any_moment, for_one_segment, player_chances, ticket_chances
 from des.games.promotion.planning.issued_tickets import IssuedTickets
@@ -25,13 +27,14 @@ Row = dict[str, Any]
 
 
 def prize_chart(
-    plays: Sequence[Play], goals: Sequence[Goal], issued: IssuedTickets, ticket: Sequence[Chance], most: Sequence[float]
+    plays: Sequence[Play], goals: Sequence[Goal], issued: IssuedTickets, ticket: Sequence[Chance]
 ) -> pd.DataFrame:
     """There is a play for each count of tickets, and `goals` belong to the last.
 
-    ticket: one ticket's chance of winning, and `most` the most wins, by row of the prizes table.
+    ticket: one ticket's chance of winning, by row of the prizes table.
     """
     play, game = plays[-1], plays[-1].game
+    most = liability.most_wins(as_printed := _without_buying(game))
     kinds = [_kind(game, prize) for prize in game.prize_rows]
     one_ticket = _one_ticket(play, goals, issued, ticket, kinds)
     rows = [_row(play, row, kind, most[row]) | one_ticket[row].cells("") for row, kind in enumerate(kinds)]
@@ -42,8 +45,15 @@ def prize_chart(
     if game.grand_prize and not (rows[-1]["value"] and rows[-1]["quantity"]):  # No later finisher gets a prize.
         rows.pop()
     first = ["prize", "quantity", "value", "total_value", "one_in", "odds_of", "piece"]
-    chart = pd.DataFrame([*rows, total | _sums(rows)])
+    chart = pd.DataFrame([*rows, total | _sums(as_printed, rows)])
     return chart.reindex(columns=[*first, *(name for name in chart if name not in first)])
+
+
+def _without_buying(game: Promotion) -> Promotion:
+    """Rules list the prizes that the printed pieces make. Pieces that come from elsewhere count in the liability."""
+    tables = [f"prizes.{quoted(prize.name)}" for prize in game.prizes if prize.buy_missing]
+    tables += ["grand_prize"] if game.grand_prize and game.grand_prize.buy_missing else []
+    return game.vary({f"{table}.buy_missing": None for table in tables}) if tables else game
 
 
 def _kind(game: Promotion, prize: Prize | GrandPrize) -> str:
@@ -65,11 +75,14 @@ def _row(play: Play, row: int, kind: str, most: float) -> Row:
     cells: Row = {"prize": game.prize_names[row], "value": value, "odds_of": kind, "is_expected": is_expected}
     for ending, quantity in zip(("", "_low", "_high"), quantities, strict=True):
         cells |= {f"quantity{ending}": quantity, f"total_value{ending}": round(quantity * value, 2)}
+    is_tiered = isinstance(prize.value, Mapping) and len(set(prize.value.values())) > 1
     if not value:
         cells["total_value"] = 0.0
+    elif is_expected and is_tiered:
+        cells |= zip(("total_value", "total_value_low", "total_value_high"), _expected_value(play, row), strict=True)
     return cells | {
         "piece": list(game.pieces)[_rarest_piece(game, prize)] if kind == RAREST_PIECE else None,
-        "is_tiered": isinstance(prize.value, Mapping) and len(set(prize.value.values())) > 1,
+        "is_tiered": is_tiered and not is_expected,
         "per_player": prize.per_player if isinstance(prize, Prize) else 1,
         "guaranteed": bool(game.guaranteed_counts[row]),
     }
@@ -88,7 +101,14 @@ def _expected_wins(play: Play, row: int) -> tuple[float, float, float]:
     return float(mean), float(low), float(high)
 
 
-def _sums(rows: Sequence[Row]) -> Row:
+def _expected_value(play: Play, row: int) -> tuple[float, float, float]:
+    """Of all the wins of a prize whose value goes by segment, each at its own winner's value."""
+    if (tally := play.tally_at_any_size) is None or not tally.retail[row].any():
+        return np.nan, np.nan, np.nan
+    return mean_interval(tally.retail[row], (0, np.inf))
+
+
+def _sums(game: Promotion, rows: Sequence[Row]) -> Row:
     """The ends of the intervals are added up, which errs on the wide side."""
     sums: Row = {mark: any(row[mark] for row in rows) for mark in ("is_expected", "is_tiered")}
     for name in "quantity", "total_value":
@@ -97,6 +117,10 @@ def _sums(rows: Sequence[Row]) -> Row:
         for end in f"{name}_low", f"{name}_high":
             ends = np.array([row[end] for row in rows], float)
             sums[end] = np.nan if np.isnan(ends).all() else np.where(np.isnan(ends), figures, ends).sum()
+    if not sums["is_expected"]:  # Prizes that take the same pieces cannot all be won.
+        most = [row["quantity"] for row in rows] + [0] * (len(game.prize_names) - len(rows))
+        sums["quantity"] = liability.ceiling_of(game, most, [1] * len(most))
+        sums["total_value"] = liability.ceiling_of(game, most, game.prize_values)
     return sums | {"total_value": round(sums["total_value"], 2)}
 
 
@@ -136,7 +160,7 @@ def _one_ticket(
 
 
 def _one_entry(play: Play, row: int) -> Chance:
-    """Its chance in one drawing, averaged over all the entries that the forecast brings."""
+    """Its chance in one drawing, averaged over the entries that the forecast brings and that can win it."""
     if not play.game.on_offer(play.game.prizes[row]):
         return Chance(0.0)
     if (tally := play.tally_at_any_size) is None or not tally.wins[row].any():

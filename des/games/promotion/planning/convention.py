@@ -38,8 +38,7 @@ def convention(play: Play, goals: Sequence[Goal]) -> str:
             prize.per_player and not (prize.moments or prize.drawing) for prize in game.prizes
         )
         or (game.caps and game.has_pieces),
-        "The odds of a prize that pieces win are for a player whose segment can win it.": game.has_pieces
-        and not all(map(all, allowed)),
+        "The odds of a prize are for a player whose segment can win it.": not all(map(all, allowed)),
         "The odds are for tickets that are opened.": game.has_unopened,
         "A player's tickets include any free ones.": game.has_free_tickets and game.has_pieces,
         "The odds of any prize leave out the drawings.": game.has_drawings,
@@ -67,6 +66,8 @@ def convention(play: Play, goals: Sequence[Goal]) -> str:
 
 def _as_forecast(play: Play) -> str:
     """Like "the 2,600 or so that the forecast issues"."""
+    if play.game.has_unopened:
+        return "those that are forecast to be opened"
     if play.depends_on_wins:
         return "those that the forecast issues"
     wanted = tickets_by_day(play.game)

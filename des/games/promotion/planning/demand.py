@@ -6,6 +6,7 @@ from des.games.promotion.engines.setup import with_top_tenth
 from des.games.promotion.rules.calendar import HISTORY, LATE, SEGMENTS, SPREAD, Habits
 from des.games.promotion.rules.crowd import triangular
 from des.games.promotion.rules.rows import rows_of
+from des.games.promotion.spec.prizes import Prize
 from des.games.promotion.spec.promotion import PromotionSpec
 
 SCENARIOS = 15
@@ -40,9 +41,18 @@ def tickets_wanted(game: PromotionSpec) -> np.ndarray:
     return tickets_by_day(game) * game.forecast_pieces / game.tickets.pieces / float(earned)
 
 
-def fewest_opened(game: PromotionSpec) -> float:
-    """The lowest share of tickets that any players open."""
-    return min(rate.low for rate in game.players.open_rates)
+def share_that_may_win(game: PromotionSpec, prize: Prize) -> float:
+    """Of the tickets that are forecast to be opened, those of the segments that can win this prize."""
+    if all(may_win := game.may_win(prize)):
+        return 1.0
+    segments = zip(game.players.by_segment(), game.players.open_rates, strict=True)
+    opened = np.array([float(players.forecast_tickets(game.boost_by_day)) * rate.mean for players, rate in segments])
+    return float(opened[may_win].sum() / (opened.sum() or 1))
+
+
+def least_share_in_play(game: PromotionSpec, prize: Prize) -> float:
+    """The lowest share of all tickets that are opened by someone who can win this prize."""
+    return min(rate.low for rate in game.players.open_rates) * share_that_may_win(game, prize)
 
 
 def calendar_of(game: PromotionSpec, tickets: int) -> np.ndarray:

@@ -41,6 +41,7 @@ class Levers:
         ties = [pieces_named(game, names, "tie") for names in tie]
         rest = pieces_named(game, (game.pool and game.pool.rest) or (), "pool.rest")
         self._rest = set() if rest & self._kept.union(*ties) else rest
+        self._no_longer_rest = rest - self._rest
         groups = [{piece} for piece in range(len(self.names))]
         for tied in *ties, self._rest:
             groups = [group for group in groups if not group & tied] + [set().union(*(g for g in groups if g & tied))]
@@ -161,6 +162,11 @@ class Levers:
             for piece, (name, x) in enumerate(lines.items())
             if x != self.game.pieces[name] and piece not in self._rest
         }
+        if changes:  # A pinned piece must not be left as the only one that takes up every later change.
+            changes |= {
+                f"pieces.{quoted(self.names[piece])}": lines[self.names[piece]]
+                for piece in sorted(self._no_longer_rest)
+            }
         if (
             changes
             and not self._rest

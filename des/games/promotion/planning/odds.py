@@ -176,13 +176,13 @@ def odds(
     planned = game.vary({"so_far": None}) if game.so_far else game
     plays = [Play(planned, count, runs_for_odds, _SEED if seed is None else seed, options.progress) for count in counts]
     play = plays[-1]
-    goals, ceiling = goals_of(play), ceiling_of(game, most)
+    goals, ceiling = goals_of(play), ceiling_of(game, most, game.prize_costs)
     issued = IssuedTickets(
         play,
         questions=sum(bool(goal.ways) for goal in goals) + 2 + len({piece for _, piece, _ in game.release_schedule}),
     )
     chances = prize_chances(play, goals, issued)
-    chart = prize_chart(plays, goals, issued, chances["ticket"], most)
+    chart = prize_chart(plays, goals, issued, chances["ticket"])
     table, total_ceiling = _prize_table(play, chances, most, ceiling), total_ceiling_of(game, most, ceiling)
     periods = period_chances(play, goals, issued)
     order = {"piece": list(game.pieces), "printed": printed and list(printed.values()), "one_in": _one_piece_in(game)}

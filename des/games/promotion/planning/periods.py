@@ -11,7 +11,7 @@ from des.games.promotion.exact.moments import most_a_ticket
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.chance import UNKNOWN, Chance
 from des.games.promotion.planning.chances import ANY_PRIZE, Goal, chances_by_period, fits_on, held_in_period, row_names
-from des.games.promotion.planning.demand import fewest_opened, tickets_by_day
+from des.games.promotion.planning.demand import least_share_in_play, tickets_by_day
 from des.games.promotion.planning.issued_tickets import IssuedTickets
 from des.games.promotion.planning.play import Play
 from des.games.promotion.planning.pool_flow import period_starts
@@ -59,7 +59,7 @@ def _around_moments(game: Promotion, prize: Prize) -> list[Row]:
         tickets_by_day(game) * turnout.high,
     )
     fewest = min(tickets_served(game, wanted)[first - 1 : last].sum() for wanted in extremes)
-    fewest *= fewest_opened(game)
+    fewest *= least_share_in_play(game, prize)
     waits_until = min(game.days, last + math.ceil(window / SECONDS_A_DAY)) if window else game.days
     spans = [
         (1, first - 1, Chance(0.0)),

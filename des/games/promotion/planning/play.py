@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from des.core.errors import InputError
+from des.core.keys import quoted
 from des.core.model import Exact
 from des.experiments.options import Progress
 from des.games.promotion.engines.winners import Race, race_for_stock
@@ -32,13 +33,19 @@ class Tally(NamedTuple):
     """[prize, run]: those that could win, summed over its drawings."""
     opened: np.ndarray
     """Tickets."""
+    retail: np.ndarray
+    """[prize, run]: what its wins are worth, claimed or not. It holds only for a prize that is not guaranteed."""
 
 
 def tally_of(game: Promotion, engine: str, seed: int, runs: int) -> Tally:
-    batch = game.simulator(engine)(seed, range(runs))
+    # What a prize costs changes no win, so each can be played at its value, to learn that by segment.
+    at_retail = {f"prizes.{quoted(prize.name)}.cost": None for prize in game.prizes if not prize.guaranteed}
+    batch = (game.vary(at_retail) if game.has_tiers else game).simulator(engine)(seed, range(runs))
     prizes, metrics = batch.tables["prizes"].columns, batch.metrics
     opened = metrics.get("tickets_opened", metrics["tickets_issued"])
-    return Tally(prizes["wins"], prizes.get("entries", 0 * prizes["wins"]), opened)
+    wins_a_claim = prizes["wins"].sum(axis=1) / np.maximum(prizes["claimed"].sum(axis=1), 1)
+    entries = prizes.get("entries", 0 * prizes["wins"])
+    return Tally(prizes["wins"], entries, opened, prizes["cost"] * wins_a_claim[:, None])
 
 
 class Play:

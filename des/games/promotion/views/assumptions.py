@@ -4,9 +4,14 @@ from collections import defaultdict
 
 from des.core.wording import how_many, listed, number, percent, unrounded
 from des.games.promotion.game import Promotion
-from des.games.promotion.spec.parts import Pity
 from des.games.promotion.spec.players import Segment
-from des.games.promotion.views.prize_words import caps_in_words, grand_prize_in_words, prize_in_words, rate_in_words
+from des.games.promotion.views.prize_words import (
+    caps_in_words,
+    grand_prize_in_words,
+    pity_in_words,
+    prize_in_words,
+    rate_in_words,
+)
 from des.games.promotion.views.units import Units, some
 
 _PACING = {
@@ -143,22 +148,7 @@ def _draws(game: Promotion) -> list[str]:
         sentences.append(f"For {how_many(slot.count, 'place')} on it, in this order, the ratios are: {odds}.")
     if len(game.counters) > 1:
         sentences.append("On each draw these counters take their chances in order, each from what the others leave.")
-    return [*sentences, *map(_pity, game.counters)]
-
-
-def _pity(pity: Pity) -> str:
-    words = f"Each player's draws are counted since their last {some(pity.pieces, ' or ')}."
-    if pity.step:
-        words += f" From draw {pity.soft_from}, each adds {percent(pity.step)} to the chance."
-    if pity.hard:
-        words += f" Draw {pity.hard} is sure to be one."
-    if pity.guarantee:
-        words += f" After any other of them, the next is {pity.guarantee}."
-    if pity.start:
-        words += f" The count starts at {pity.start}."
-    if pity.owed:
-        words += f" The first is {pity.guarantee}."
-    return words
+    return [*sentences, *map(pity_in_words, game.counters)]
 
 
 def _departures(game: Promotion) -> list[str]:

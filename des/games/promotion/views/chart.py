@@ -10,7 +10,13 @@ from des.games.promotion.planning.chart import DUPLICATES, ENTRY, OVERALL, RARES
 from des.games.promotion.planning.odds import Odds
 from des.games.promotion.spec.prizes import Prize
 from des.games.promotion.views.one_in import odds_in_words
-from des.games.promotion.views.prize_words import caps_in_words, drawing_in_words, moments_in_words, terms_of
+from des.games.promotion.views.prize_words import (
+    caps_in_words,
+    drawing_in_words,
+    moments_in_words,
+    pity_in_words,
+    terms_of,
+)
 from des.games.promotion.views.units import Units
 from des.present.blocks import Bullets, Column, Fact, Facts, Grid, Section, first_and_last
 
@@ -21,6 +27,8 @@ Row = dict[Any, Any]
 
 def chart_section(odds: Odds) -> Section:
     game, units, rows = odds.game, Units(odds.game), odds.chart.to_dict("records")
+    if _is_mixed(rows):
+        rows[-1]["mark"] = "partly expected"
     one = units.earned.removesuffix("s")
     counts = [count for count in odds.ticket_counts if f"with_{count}_chance" in odds.chart]
     # One ticket's own odds are there already, unless a set's stand for its rarest piece.
@@ -36,10 +44,15 @@ def chart_section(odds: Odds) -> Section:
     return Section("Prize chart", [grid, _total(units, rows[-1]), " ".join(_how_to_read(odds, rows, counts)), terms])
 
 
+def _is_mixed(rows: list[Row]) -> bool:
+    """Whether the total adds the most of some prizes to the mean of others."""
+    return rows[-1]["is_expected"] and any(row["quantity"] and not row["is_expected"] for row in rows[:-1])
+
+
 def _amount(row: Row, name: str, unit: Any) -> Quantity | str:
     if is_missing(row[name]):
         return "not known"
-    marks = {"expected": row["is_expected"], "up to": row["is_tiered"] and name == "total_value"}
+    marks = {row.get("mark", "expected"): row["is_expected"], "up to": row["is_tiered"] and name == "total_value"}
     return Quantity.of(row, name, unit, " ".join(mark for mark, applies in marks.items() if applies))
 
 
@@ -49,7 +62,10 @@ def _cells(units: Units, row: Row, prize: Prize | None, counts: list[int], is_to
     if row["odds_of"] == DUPLICATES and not row["chance"] and row["quantity"]:
         one_ticket = "too few pieces"
     elif row["odds_of"] == ENTRY and row["quantity"]:
-        one_ticket = "depend on entries" + ("" if is_missing(row["chance"]) else f"; forecast {one_ticket}")
+        whose = (
+            "an entry whose holder comes that day" if prize and prize.drawing and prize.drawing.present else "an entry"
+        )
+        one_ticket = "depend on entries" + ("" if is_missing(row["chance"]) else f"; forecast {one_ticket} for {whose}")
     elif is_total and units.game.has_drawings and not row["chance"]:
         one_ticket = "depend on entries"
     return [
@@ -70,6 +86,7 @@ def _how_to_read(odds: Odds, rows: list[Row], counts: list[int]) -> list[str]:
     game, one = odds.game, Units(odds.game).earned.removesuffix("s")
     kinds, has_moments = {row["odds_of"] for row in rows}, any(prize.moments for prize in game.prizes)
     holds = "holds" if game.tickets.pieces > 1 else "is"
+    surrendering = sum(prize.surrender for prize in game.prizes)
     left_out = {"drawings": game.has_drawings, "moments": has_moments}
     sentences = {
         f"For a set, the odds are that one {one} {holds} its rarest piece. That is not a win: the rest of the set is "
@@ -79,14 +96,25 @@ def _how_to_read(odds: Odds, rows: list[Row], counts: list[int]) -> list[str]:
         "least one instant win.": counts,
         f"Their total leaves out {' and '.join(what for what, has in left_out.items() if has)}.": counts
         and any(left_out.values()),
-        "The odds of a drawing depend on the number of entries. The forecast's figure is for one entry in one drawing, "
-        "and is no part of the overall odds.": game.has_drawings,
+        "They are for a player who hands in no pieces for another prize.": counts and surrendering,
+        "The odds of a drawing depend on the number of entries. The forecast's figure is for one drawing, among the "
+        "entries that can win it, and is no part of the overall odds.": game.has_drawings,
+        "The odds of a prize are for a player whose segment can win it.": not all(
+            all(game.may_win(prize)) for prize in game.prizes
+        ),
+        f"The odds are for a {one} that is opened.": game.has_unopened,
+        f"The odds of one {one} are for a player's first. They rise after that, as the terms say.": game.pity,
         "The odds of a winning moment depend on the number and the times of plays, and are given for those that are "
         "forecast.": has_moments,
         "A quantity is the most that can be won.": not all(row["is_expected"] for row in rows[:-1]),
+        "It leaves out wins with pieces that players buy, which the maximum liability counts.": game.has_buyers
+        and game.print_order,
         'One marked "expected" has no limit, and is the mean number of wins that is forecast.': rows[-1]["is_expected"],
+        "The total adds those means to the full quantities of the other prizes, so it is neither a forecast nor a "
+        "maximum.": _is_mixed(rows),
         "Where a value goes by segment, its total counts the highest.": rows[-1]["is_tiered"],
-        "Prizes that take the same pieces cannot all be won.": sum(prize.surrender for prize in game.prizes) > 1,
+        "Prizes that take the same pieces cannot all be won, so the total counts each piece once.": surrendering > 1
+        and game.print_order,
         "Values are retail, and not what the sponsor pays.": game.prize_costs != game.prize_values,
     }
     return [sentence for sentence, applies in sentences.items() if applies]
@@ -109,4 +137,4 @@ def _terms(game: Promotion) -> list[str]:
             f"Grand prize: It goes to {who} to finish the board and claim it, and a player can finish only once. "
             f"{fallback} is not won."
         )
-    return [*terms, *caps_in_words(game)]
+    return [*terms, *caps_in_words(game), *map(pity_in_words, game.counters)]

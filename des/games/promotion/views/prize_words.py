@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from des.core.wording import how_many, listed, percent
 from des.games.promotion.game import Promotion
+from des.games.promotion.spec.parts import Pity
 from des.games.promotion.spec.prizes import BuyMissing, Prize
 from des.games.promotion.spec.values import RateRange
 from des.games.promotion.views.units import Units, some
@@ -85,6 +86,21 @@ def drawing_in_words(game: Promotion, prize: Prize) -> str:
     if len(days) > 1:
         sentences.append("Entries carry over" if drawing.carry_over else "Each drawing starts afresh")
     return ". ".join(sentences)
+
+
+def pity_in_words(pity: Pity) -> str:
+    words = f"Each player's draws are counted since their last {some(pity.pieces, ' or ')}."
+    if pity.step:
+        words += f" From draw {pity.soft_from}, each adds {percent(pity.step)} to the chance."
+    if pity.hard:
+        words += f" Draw {pity.hard} is sure to be one."
+    if pity.guarantee:
+        words += f" After any other of them, the next is {pity.guarantee}."
+    if pity.start:
+        words += f" The count starts at {pity.start}."
+    if pity.owed:
+        words += f" The first is {pity.guarantee}."
+    return words
 
 
 def caps_in_words(game: Promotion) -> list[str]:

@@ -49,7 +49,8 @@ def _with_no_breakage(stress: Stress) -> list[str]:
         ALL_OPENED: "every ticket is opened",
     }
     return [
-        f"If {condition}, the budget of {money(cases[AS_FORECAST]['cost_p95'])} is enough with chance "
+        f"If {condition}, the budget of {money(cases[AS_FORECAST]['cost_p95'])}, which is the forecast's 95th "
+        "percentile, is enough with chance "
         f"{estimate(cases[name], 'within_budget', PERCENT)}. It would take {estimate(cases[name], 'cost_p95', money)} "
         "to be enough 19 times in 20."
         for name, condition in conditions.items()
