@@ -54,8 +54,8 @@ class Setup:
         turned_away = self.outlook.evidence.pieces_turned_away(players.earned_while_dry)
         return replace(self, state=self.state._replace(habits=players.habits), turned_away=turned_away)
 
-    def ledgers(self, runs: int) -> Ledger:
-        return new_ledgers(self.game, runs, len(self.totals))
+    def ledgers(self, runs: int, *, with_day_wins: bool = False) -> Ledger:
+        return new_ledgers(self.game, runs, len(self.totals), with_day_wins=with_day_wins)
 
 
 def check_size(game: PromotionSpec) -> None:

@@ -30,6 +30,8 @@ class Ledger(NamedTuple):
     issued: np.ndarray
     day_cents: np.ndarray
     day_issued: np.ndarray
+    day_wins: np.ndarray
+    """[prize, day]. It has no rows unless it is asked for."""
     counts: np.ndarray
     won_at: np.ndarray
     """One entry: the time of the first grand prize. A time that never came is infinity."""
@@ -38,7 +40,7 @@ class Ledger(NamedTuple):
     by_segment: np.ndarray
 
 
-def new_ledgers(game: PromotionSpec, runs: int, totals: int) -> Ledger:
+def new_ledgers(game: PromotionSpec, runs: int, totals: int, *, with_day_wins: bool = False) -> Ledger:
     """`totals` counts the rows of the players table."""
     prizes = len(game.prize_names)
 
@@ -57,6 +59,7 @@ def new_ledgers(game: PromotionSpec, runs: int, totals: int) -> Ledger:
         issued=counts(len(game.pieces)),
         day_cents=np.zeros((runs, game.days)),
         day_issued=counts(game.days),
+        day_wins=np.zeros((runs, prizes * with_day_wins, game.days), np.int64),
         counts=counts(FREE_TICKETS + 1),
         won_at=np.full((runs, 1), np.inf),
         by_total=np.zeros((runs, FINISHED + 1, totals)),
@@ -77,6 +80,7 @@ def ledger_of_run(books: Ledger, run: int) -> Ledger:
         books.issued[run],
         books.day_cents[run],
         books.day_issued[run],
+        books.day_wins[run],
         books.counts[run],
         books.won_at[run],
         books.by_total[run],

@@ -84,6 +84,8 @@ def award(state: State, ledger: Ledger, hand: int, wanted: int, time: float, log
         ledger.won_at[0] = min(ledger.won_at[0], time)
         hands.counters[hand, BOARD_COUNTER] = WON_GRAND_PRIZE
     ledger.wins[prize] += 1
+    if len(ledger.day_wins):
+        ledger.day_wins[prize, day_at(time, state.habits.days)] += 1
     hands.wins[hand] += 1
     cost, value = cents_of(state.fine_print, prizes, hand, prize)
     if claimed:

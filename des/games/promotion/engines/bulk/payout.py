@@ -97,7 +97,7 @@ class Payout:
             grand = np.bincount(times.astype(np.int64), minlength=paid.shape[1])
             paid, ledger.won_at[0] = np.vstack([paid[:-1], grand, paid[-1] - grand]), times.min(initial=np.inf)
             ledger.sold_out_at[-2] = times[-1] if len(times) == board.limit else np.inf
-        ledger.wins[:] = paid.sum(axis=1)
+        ledger.wins[:], ledger.day_wins[:] = paid.sum(axis=1), paid[: len(ledger.day_wins)]
         ledger.claimed[:] = binomial(ledger.wins, terms["claim_rate"], rng.standard_normal(len(terms)))
         ledger.day_cents[:] = terms["cost"] @ in_whole_numbers(paid, ledger.claimed, rng.random())
         for prize, price in self._prices.items():

@@ -69,8 +69,8 @@ class Engine:
             self.play(seed, run, ledger_of_run(books, index))
         return self.figures(books)
 
-    def ledgers(self, runs: int) -> Ledger:
-        return new_ledgers(self.game, runs, len(self._earners.totals))
+    def ledgers(self, runs: int, *, with_day_wins: bool = False) -> Ledger:
+        return new_ledgers(self.game, runs, len(self._earners.totals), with_day_wins=with_day_wins)
 
     def figures(self, books: Ledger) -> Batch:
         unknown: dict[str, np.ndarray] = {name: np.full(len(books.wins), np.nan) for name in self.game.measures}
@@ -80,11 +80,13 @@ class Engine:
         """Elsewhere in this engine, a time of day is the share of that day's visits that came before it."""
         return int(time) + time_of_day(self._earners.habits.hours, time % 1) if time < self.game.days else time
 
-    def play(self, seed: int, number: int, ledger: Ledger) -> Run:
+    def play(self, seed: int, number: int, ledger: Ledger, level: float | None = None) -> Run:
+        """`level` is the turnout, if it is not to be drawn from the forecast."""
         key, earners, commons, solo = run_key(seed, number), self._earners, self._commons, self._solo
         rng = {step: np.random.default_rng(branch(key, step)) for step in _STEPS}
-        guess = self.game.forecast.turnout
-        level = triangular(guess.low, guess.likely, guess.high, uniform(branch(key, TURNOUT), 0))
+        if level is None:
+            guess = self.game.forecast.turnout
+            level = triangular(guess.low, guess.likely, guess.high, uniform(branch(key, TURNOUT), 0))
         turnout = Turnout(earners.turn_out(level, rng[_CROWD]), rng[_RARE].integers(2**63, dtype=np.uint64))
         counted = turnout._replace(players=turnout.players * ~commons.is_heavy)
         asked = self._demand.draw(counted.players, level, rng[_CROWD])
