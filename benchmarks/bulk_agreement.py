@@ -1,6 +1,6 @@
 """The bulk engine against the compiled one, on seeded random games.
 
-    python -m benchmarks.bulk_agreement awkward|mixed [GAMES] [RUNS] [FIRST GAME]
+    python -m benchmarks.bulk_agreement awkward|mixed|terms [GAMES] [RUNS] [FIRST GAME]
 
 A check fails if its gap passes the bound by over three standard errors. The exit status is then 1.
 """
@@ -14,6 +14,7 @@ from scipy import stats
 
 import des
 from benchmarks.bulk_games import awkward_game, random_game
+from benchmarks.bulk_terms import game_with_terms
 
 BOUNDS = {"mean": 0.005, "sd": 0.05, "P99": 0.01, "by day": 0.01, "winless": 0.005}
 ERRORS = 3
@@ -58,7 +59,7 @@ def gaps(bulk: des.Result, compiled: des.Result) -> dict[str, Gap]:
     runs, won = bulk.count, [result.table("days")["grand_prize_won"].to_numpy() for result in (bulk, compiled)]
     both = (runs * (won[0] + won[1]) + 2) / (2 * runs + 4)
     days = map(Gap, won[0] - won[1], np.sqrt(2 * both * (1 - both) / runs))
-    return cost_gaps(bulk.values("cost"), compiled.values("cost")) | {
+    return cost_gaps(*(result.values(result.model.cost_metric) for result in (bulk, compiled))) | {
         "by day": max(days, key=lambda gap: (gap.beyond, abs(gap.size))),
         "winless": _of_means(bulk.values("winless_share"), compiled.values("winless_share")),
     }
@@ -69,7 +70,7 @@ def main(kind: str, games: int = 15, runs: int = 20_000, first: int = 0) -> bool
     found = []
     print(f"{'game':>4} {'players':>8} {'runs':>6}", *(f"{name + ' gap, error':>19}" for name in BOUNDS))
     for number in range(first, first + games):
-        game = {"awkward": awkward_game, "mixed": random_game}[kind](number)
+        game = {"awkward": awkward_game, "mixed": random_game, "terms": game_with_terms}[kind](number)
         count = max(400, round(runs * min(1, 10_000 / game.players.count)))
         bulk = des.run(game, count, number, engine="bulk", workers=1)
         if not bulk.approximate:

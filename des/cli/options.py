@@ -26,7 +26,7 @@ GameName = Annotated[str, Argument(metavar="GAME", help="A game file, a preset, 
 GameOrSaved = Annotated[str, Argument(metavar="GAME", help="A game, or a folder saved with --out.")]
 Runs = Annotated[int | None, Option(help="How many runs to play. 10,000 by default; fewer for a very large game.")]
 Seed = Annotated[int | None, Option(help="Gives the same runs again. A fresh one by default.")]
-Engine = Annotated[str, Option(help="auto, compiled or simpy, which give the same runs; or bulk, for national games.")]
+Engine = Annotated[str, Option(help="compiled or simpy, which give the same runs; bulk, for large games; or auto.")]
 Workers = Annotated[int | None, Option(help="Processes. By default all cores, if the job is long enough to gain.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")]
 Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key: players.pacing=early.")]

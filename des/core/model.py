@@ -87,7 +87,6 @@ class Model(Protocol):
     - `caveats_on(engine)`: the figures that an engine only approximates, and sentences that say why.
     - `means_only_on(engine)`: the figures of which an engine gets the mean right, but not the spread over runs.
     - `edition_of(engine)`: a number from 1, which rises when a correction changes that engine's seeded runs.
-    - `hint_when_slow(engine)`: a sentence for a user who left the engine to us, and faces a long wait. Or None.
     - `chunk_runs_on(engine)`: in place of `chunk_runs`, if that depends on the engine.
     - `repeatable`: False if its runs need not come out the same when they are played again.
     """
@@ -97,7 +96,7 @@ class Model(Protocol):
 
     @property
     def engines(self) -> tuple[str, ...]:
-        """The engines that can play it, fastest first."""
+        """The engines that can play it. "auto" takes the first."""
 
     @property
     def chunk_runs(self) -> int:

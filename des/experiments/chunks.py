@@ -24,8 +24,6 @@ class Job:
     runs: int
     explain_engine: bool
     """Whether to tell the user that the fast engine was out of reach."""
-    hint: str | None = None
-    """What to tell the user if the wait will be long."""
     must_repeat: bool = True
 
     @property

@@ -49,7 +49,7 @@ def run(
 
     runs: 10,000 by default, and fewer for a very large game.
     seed: a fresh one by default; the result holds it.
-    engine: "auto", "compiled" or "simpy", which give the same runs; or "bulk", for a national promotion.
+    engine: "compiled" or "simpy", which give the same runs; "bulk", for a large promotion; or "auto", to choose.
     workers: processes; by default all cores, once the job proves long enough to gain.
     scheduler: the address of a Dask scheduler to run on.
     out: a folder to save in. The same call resumes, and more runs extend it.
@@ -180,8 +180,7 @@ class Plan:
 
     def _job(self, seed: int) -> Job:
         slow = self.automatic and self.engine == "simpy" and hasattr(self.model, "exact")
-        hint = getattr(self.model, "hint_when_slow", lambda engine: None)(self.engine) if self.automatic else None
-        return Job(self.model, self.engine, seed, self.effort.cap, slow, hint, must_repeat=self.repeatable)
+        return Job(self.model, self.engine, seed, self.effort.cap, slow, must_repeat=self.repeatable)
 
     def _gather(
         self, job: Job, chunk_runs: int, team: Workers, progress: Progress | None, keep: Callable[[Chunk], None]

@@ -20,7 +20,6 @@ from des.experiments.user_globals import Snapshot
 
 MAX_WORKERS = 1024
 _WORTH_WORKERS = 6.0  # seconds of work left; starting workers takes one or two
-_LONG_WAIT = 60
 _LONG_ENOUGH_TO_TIME = 0.2
 
 log = logging.getLogger("des")
@@ -35,7 +34,7 @@ class Workers:
             raise InputError("give workers or a scheduler, not both: a cluster brings its own workers.")
         self._workers, self._scheduler, self._jobs = workers, scheduler, jobs
         self._pool: LocalPool | ClusterPool | None = None
-        self._hinted, self.jobs = False, jobs
+        self.jobs = jobs
         self._sender = Sender(self._ask, same_machine=scheduler is None)
         self._checked: frozenset[str] = frozenset()
         """The workers that have repeated runs of this process."""
@@ -74,11 +73,8 @@ class Workers:
             if explain and known:
                 log.warning(_slow_note(f"About {wait:,.0f} s to go."))
                 explain = False
-            if job.hint and wait > _LONG_WAIT and not self._hinted:
-                log.warning(f"{job.hint} About {wait:,.0f} s to go.")
-                self._hinted = True
-            # Workers wait for the first compiled chunk, so that only one process compiles, and for a timing if needed.
-            asked = self._workers and not explain and (simulator or not job.compiles) and (timed or not job.hint)
+            # Workers wait for the first compiled chunk, so that only one process compiles.
+            asked = self._workers and not explain and (simulator or not job.compiles)
             if workers > 1 and (asked or (known and left > _WORTH_WORKERS)):
                 if self._can_send(job):
                     self._pool = LocalPool(workers)

@@ -94,12 +94,14 @@ class Promotion(CheckedSpec):
 
     @property
     def engines(self) -> tuple[str, ...]:
-        """The bulk engine comes last, since it approximates: "auto" takes it only if no other can play the game."""
+        """The bulk engine approximates, so it comes first, for "auto", only where the others would be slow."""
         too_large, refusal = self._too_large(), bulk.refusal(self)
         if too_large and refusal:
             raise InputError(f"{refusal.problem} Nor can another engine: {too_large.problem}", refusal.key)
         each_player = () if too_large else ("compiled", "simpy") if self.compiles else ("simpy",)
-        return each_player if refusal else (*each_player, "bulk")
+        if refusal:
+            return each_player
+        return ("bulk", *each_player) if bulk.is_worth_taking(self) else (*each_player, "bulk")
 
     def why_not(self, engine: str) -> InputError | None:
         """The reason that an engine cannot play a game of this size, or with these mechanics."""
@@ -116,11 +118,6 @@ class Promotion(CheckedSpec):
         except InputError as error:
             return error
         return None
-
-    def hint_when_slow(self, engine: str) -> str | None:
-        if engine == "bulk" or bulk.has_few_players(self) or bulk.refusal(self):
-            return None
-        return "--engine bulk plays a game of this size much faster, and approximates a little (docs/national.md)."
 
     def caveats_on(self, engine: str) -> tuple[list[str], list[str]]:
         return bulk.caveats(self) if engine == "bulk" else ([], [])

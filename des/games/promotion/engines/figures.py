@@ -116,9 +116,6 @@ def _metrics(game: PromotionSpec, books: Ledger) -> dict[str, np.ndarray]:
 
 def _prizes(game: PromotionSpec, books: Ledger, closing: np.ndarray) -> Table:
     cents = closing + (books.cents if game.has_tiers else books.claimed * np.rint(np.array(game.prize_costs) * 100))
-    first_won_at = books.first_won_at.T.copy()
-    if game.grand_prize:  # The bulk engine notes only this time.
-        first_won_at[-2] = books.won_at[:, 0]
     columns = {
         "wins": books.wins.T,
         "claimed": books.claimed.T,
@@ -129,7 +126,7 @@ def _prizes(game: PromotionSpec, books: Ledger, closing: np.ndarray) -> Table:
         gone_at = books.sold_out_at.T.copy()
         gone_at[[index for index, prize in enumerate(game.prizes) if prize.limit == 0]] = 0
         columns |= {"sold_out": np.isfinite(gone_at), "sold_out_day": _day(game, gone_at), "unpaid": books.unpaid.T}
-    columns["first_day"] = _day(game, first_won_at)
+    columns["first_day"] = _day(game, books.first_won_at.T)
     if game.has_drawings:
         columns["entries"] = books.entries.T
     return Table(

@@ -22,7 +22,12 @@ from des.games.promotion.rules.rows import Rows, rows_of
 from des.games.promotion.rules.schedule import new_schedule
 from des.games.promotion.rules.spares import new_spares
 from des.games.promotion.rules.state import Extras, Script, State
-from des.games.promotion.spec.limits import MAX_EARNED, MAX_SIMULATED_PIECES, MAX_SIMULATED_PLAYERS
+from des.games.promotion.spec.limits import (
+    MAX_EARNED,
+    MAX_SIMULATED_MOMENTS,
+    MAX_SIMULATED_PIECES,
+    MAX_SIMULATED_PLAYERS,
+)
 from des.games.promotion.spec.mechanics import REFORECAST
 from des.games.promotion.spec.pieces import decimal
 from des.games.promotion.spec.promotion import PromotionSpec
@@ -72,6 +77,7 @@ def _check_crowd(game: PromotionSpec, players: float, pieces: float) -> None:
     for what, count, limit in (
         ("players", players, MAX_SIMULATED_PLAYERS),
         ("pieces earned", pieces, MAX_SIMULATED_PIECES),
+        ("moments", game.moments_in_all, MAX_SIMULATED_MOMENTS),
         ("of players x (kinds + 2 x ways to win)", players * (len(game.pieces) + 2 * ways), MAX_HAND_CELLS),
     ):
         if count > limit:

@@ -21,6 +21,8 @@ class Earning:
     pacing: str
     boosts: tuple[int, ...] = ()
     """By day, or empty. `totals` are before boosts, and all that is held is after them."""
+    largest_total: int = LARGEST_HAND
+    """Past it, the chances of what is held are refused."""
 
     @classmethod
     def of(cls, game: PromotionSpec) -> "Earning":
@@ -78,7 +80,7 @@ class Earning:
         """[row, n]: the chance of holding n tickets at the end of `day`."""
         if self._is_settled(day):
             return (np.rint(self.mean_held(day))[:, None] == np.arange(self.most + 1)).astype(float)
-        if self.totals[-1] > LARGEST_HAND or self.days * len(self.totals) * self.most > _MOST_CELLS:
+        if self.totals[-1] > self.largest_total or self.days * len(self.totals) * self.most > _MOST_CELLS:
             raise TooLarge
         return self._boosted[day] if self.boosts else self._earned_by(day)
 

@@ -10,6 +10,8 @@ from des.games.promotion.rules.schedule import SECONDS_A_DAY
 from des.games.promotion.spec.prizes import Prize
 from des.games.promotion.spec.promotion import PromotionSpec
 
+_MOST_SHUFFLED = 10_000_000  # moments: the sum has a term for each
+
 
 class MomentWins(NamedTuple):
     wins: float
@@ -56,7 +58,7 @@ def moment_wins(game: PromotionSpec, earning: Earning) -> dict[str, MomentWins]:
     even = len(set(game.players.hours or [1])) == 1 and (game.days == 1 or earning.pacing == "spread")
     last_all_game = all(each.window == each.end - each.start == game.days for each in timed)
     unlimited = len(timed) == 1 or all(each.stock == each.moments for each in timed)
-    if even and last_all_game and unlimited and earning.most == 1:
+    if even and last_all_game and unlimited and earning.most == 1 and game.moments_in_all <= _MOST_SHUFFLED:
         return {
             each.prize.name: _shuffled(each, sum(other.moments for other in timed), earning.active) for each in timed
         }

@@ -50,16 +50,16 @@ FORECAST = Mechanic(
 )
 
 _BEFORE_THE_START = {ODDS, COLLECTOR, SOLVER, STRESS}
-DRAWINGS = Mechanic("drawings", {*_BEFORE_THE_START, *_BOUNDS})
-GUARANTEED = Mechanic("guaranteed prizes", {*_BEFORE_THE_START, *_BOUNDS})
-RANGES = Mechanic("a range of claim or open rates", {*_BEFORE_THE_START, *_BOUNDS})
-UNCLAIMED_BOARD = Mechanic("a grand prize that may go unclaimed", {*_BEFORE_THE_START, *_BOUNDS})
-UNOPENED = Mechanic("unopened tickets", {*_BEFORE_THE_START, *_BOUNDS})
-DAILY_MOMENTS = Mechanic("moments by the day or the hour", {*_BEFORE_THE_START, *_BOUNDS})
-TIERS = Mechanic("tiers", {*_BEFORE_THE_START, *_BOUNDS})
-BUDGET = Mechanic("a whole budget", {EXACT, *_BEFORE_THE_START, *_BOUNDS})
+DRAWINGS = Mechanic("drawings", {BULK, *_BEFORE_THE_START, *_BOUNDS})
+GUARANTEED = Mechanic("guaranteed prizes", {BULK, *_BEFORE_THE_START, *_BOUNDS})
+RANGES = Mechanic("a range of claim or open rates", {BULK, *_BEFORE_THE_START, *_BOUNDS})
+UNCLAIMED_BOARD = Mechanic("a grand prize that may go unclaimed", {BULK, *_BEFORE_THE_START, *_BOUNDS})
+UNOPENED = Mechanic("unopened tickets", {BULK, *_BEFORE_THE_START, *_BOUNDS})
+DAILY_MOMENTS = Mechanic("moments by the day or the hour", {BULK, *_BEFORE_THE_START, *_BOUNDS})
+TIERS = Mechanic("tiers", {BULK, *_BEFORE_THE_START, *_BOUNDS})
+BUDGET = Mechanic("a whole budget", {EXACT, BULK, *_BEFORE_THE_START, *_BOUNDS})
 SEVERAL_COUNTERS = Mechanic("several pity counters", {EXACT, *_BEFORE_THE_START, *_CEILINGS}, PITY.reasons)
-FOLLOWING = Mechanic("aims for a prize other than the grand prize", {*_BEFORE_THE_START, *_BOUNDS})
+FOLLOWING = Mechanic("aims for a prize other than the grand prize", {BULK, *_BEFORE_THE_START, *_BOUNDS})
 CAPS = Mechanic(
     "caps across prizes",
     {ODDS, SOLVER, STRESS, *_BOUNDS},
@@ -67,7 +67,7 @@ CAPS = Mechanic(
 )
 FREE_TICKETS = Mechanic(
     "free tickets",
-    {ODDS, STRESS, MOST_PLAYERS, MOST_SETS, PRIZE_RATE},
+    {BULK, ODDS, STRESS, MOST_PLAYERS, MOST_SETS, PRIZE_RATE},
     {
         COLLECTOR: "it takes every ticket to be earned or bought",
         SOLVER: "other odds would change the number of tickets, and it keeps the size of the pool",

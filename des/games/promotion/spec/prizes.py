@@ -10,7 +10,7 @@ from des.core.errors import REMOVE, InputError
 from des.core.spec import AnyCase, Chance, FrozenMap, Name, Number, Spec, Whole
 from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.days import Day
-from des.games.promotion.spec.limits import MAX_MOMENTS, MAX_PLAYERS, MAX_POOL, MAX_PRIZES, MAX_SCALE
+from des.games.promotion.spec.limits import MAX_MOMENTS, MAX_PLAYERS, MAX_POOL, MAX_PRIZES, MAX_SCALE, MAX_WINNERS
 from des.games.promotion.spec.values import (
     DAYS_HELP,
     PIECES_HELP,
@@ -90,7 +90,7 @@ class Drawing(Spec):
         m.DRAWINGS,
         default=1,
         ge=1,
-        le=MAX_MOMENTS,
+        le=MAX_WINNERS,
         implied="",
         switches_on=True,
     )

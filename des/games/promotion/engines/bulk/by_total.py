@@ -8,7 +8,6 @@ from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.linalg import toeplitz
 
 from des.games.promotion.engines.bulk.earners import Earners
 
@@ -26,12 +25,13 @@ def is_affordable(earners: Earners) -> bool:
 
 
 class WinsByTotal:
-    def __init__(self, earners: Earners, wins: np.ndarray, spared: np.ndarray) -> None:
-        """By tickets held: `wins[prize, n]` are a hand's mean wins, and `spared` is its chance of no rare piece."""
+    def __init__(self, earners: Earners, by_row: list[tuple[np.ndarray, np.ndarray]]) -> None:
+        """For each row, by tickets held: a hand's mean wins of each prize, and its chance of no rare piece."""
         self._earners, self._size = earners, (earners.earned[1].shape[1], _most_added(earners) + 1)
-        figures = np.pad(np.vstack([spared, spared * wins]), ((0, 0), (0, sum(self._size))), "edge")
-        self._figures = sliding_window_view(figures, self._size[1], axis=1)[:, : self._size[0]]
-        """[figure, earned, added]."""
+        figures = [np.vstack([spared, spared * wins]) for wins, spared in by_row]
+        padded = np.pad(figures, ((0, 0), (0, 0), (0, sum(self._size))), "edge")
+        self._figures = sliding_window_view(padded, self._size[1], axis=2)[:, :, : self._size[0]]
+        """[row, figure, earned, added]."""
         self._after = cache(self._after_days)
 
     def at(self, time: float) -> np.ndarray:
@@ -52,8 +52,8 @@ class WinsByTotal:
                     so_far = _after_visit(so_far, tickets, chances, times)
                 else:
                     later = _after_visit(later, tickets, chances, 1)
-            by_earned = np.einsum("fea,ea->fe", self._figures, so_far)
-            by_row.append(by_earned @ np.triu(toeplitz(later[:, 0])))
+            by_earned = np.einsum("fea,ea->fe", self._figures[row], so_far)
+            by_row.append([np.convolve(each, later[:, 0])[: len(each)] for each in by_earned])
         return np.stack(by_row, axis=1)
 
 

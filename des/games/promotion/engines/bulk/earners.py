@@ -11,10 +11,12 @@ from scipy.special import gammaln
 from des.games.promotion.engines.bulk.counts import binomial
 from des.games.promotion.engines.setup import possible_totals, with_top_tenth
 from des.games.promotion.exact.earning import Earning
-from des.games.promotion.exact.hand_odds import LARGEST_HAND, TooLarge, split
+from des.games.promotion.exact.hand_odds import TooLarge, split
 from des.games.promotion.rules.rows import rows_of
 from des.games.promotion.spec.promotion import PromotionSpec
 
+LARGEST_HAND = 30_000
+"""In pieces."""
 _NEVER = 1e-15  # a chance too small for any crowd to meet
 _MOST_WORK, _MOST_CELLS = 1e10, 2e7
 
@@ -33,7 +35,8 @@ class Earners:
         self._amounts = np.column_stack([np.floor(amount), np.ceil(amount)]).astype(np.int64)
         self._chances = np.column_stack([1 - amount % 1, amount % 1])
         totals = np.unique(self._amounts)
-        self._table = Earning(totals, np.ones_like(totals), game.days, self.habits.daily_limit, game.players.pacing)
+        calendar = game.days, self.habits.daily_limit, game.players.pacing
+        self._table = Earning(totals, np.ones_like(totals), *calendar, largest_total=LARGEST_HAND)
         if not self.are_segments:
             self.habits = self.habits._replace(pieces=totals.astype(float), intensity=1.0)
             self.expected = self._by_total(self._written[:, None] * self._chances)
@@ -109,7 +112,7 @@ class Earners:
         if self.are_segments:
             tickets, chances = self._amounts, self.habits.visit_chance.T[:, :, None] * self._chances
         elif table.is_random:
-            chances = split(limit, (table.days - 1) * limit, table.totals, finite=True)[:, : limit + 1]
+            chances = split(limit, (table.days - 1) * limit, table.totals, finite=True, among=slice(limit + 1))
             tickets = np.arange(chances.shape[1])
         else:
             held = np.rint([table.mean_held(day) for day in range(table.days + 1)]).astype(np.int64)
@@ -143,7 +146,7 @@ class Earners:
         table, limit = self._table, self._table.daily_limit
         if self.are_segments or not table.is_random:
             return None
-        return split(2 * limit, (table.days - 2) * limit, table.totals, finite=True)[:, 0]
+        return split(2 * limit, (table.days - 2) * limit, table.totals, finite=True, among=slice(1))[:, 0]
 
 
 def _boosted(table: Earning, boosts: np.ndarray) -> Iterator[np.ndarray | None]:

@@ -7,11 +7,14 @@ import numpy as np
 
 from des.core import mechanics
 from des.core.errors import InputError
-from des.games.promotion.engines.bulk import following, supply
-from des.games.promotion.engines.bulk.earners import Earners
+from des.games.promotion.engines.bulk import following, means, plentiful, supply
+from des.games.promotion.engines.bulk.earners import LARGEST_HAND, Earners
+from des.games.promotion.engines.bulk.entries import Crowd, Entries
 from des.games.promotion.engines.bulk.means import prizes_of
-from des.games.promotion.exact.hand_odds import LARGEST_HAND, TooLarge
+from des.games.promotion.engines.bulk.terms import TermsOfGame, givers_of
+from des.games.promotion.exact.hand_odds import TooLarge
 from des.games.promotion.rules.rows import rows_of
+from des.games.promotion.spec.limits import MAX_WINNERS
 from des.games.promotion.spec.mechanics import BULK
 from des.games.promotion.spec.promotion import PromotionSpec
 
@@ -20,11 +23,13 @@ _SMALL_GAME = 2_000_000  # players and pieces, which the compiled loop plays in 
 _MOST_RELEASED, _MOST_RELEASED_SHARE = 100_000, 0.05
 _MOST_HOLDERS_SHARE = 0.2
 _BUSY_MOMENTS = 0.25
+_MOST_FREE = 0.75  # tickets that an opened ticket wins
+_ENTRIES_A_WINNER, _SPARE_ENTRIES = 3, 30
 
 
-def too_large_hands() -> InputError:
-    reason = f"its hands are too large to sum. The most is {LARGEST_HAND:,} pieces, and fewer with hundreds of kinds"
-    return _cannot(f"{reason} or of rows: merge the heaviest rows, or leave them out", "players")
+def _too_large_hands() -> InputError:
+    reason = f"its hands are too large to sum. The most is {LARGEST_HAND:,} pieces, and fewer with hundreds of rows,"
+    return _cannot(f"{reason} or with a set that one hand can win hundreds of times", "players")
 
 
 def _cannot(reason: str, key: str) -> InputError:
@@ -39,17 +44,26 @@ def plays_everyone(game: PromotionSpec) -> bool:
     """Whether it takes the game but cannot count it, and so plays every player with the compiled engine's loop."""
     if error := refusal(game):
         raise error
-    return has_few_players(game) or _obstacle_to_counting(game) is not None
+    return _has_few_players(game) or _obstacle_to_counting(game) is not None
 
 
-def has_few_players(game: PromotionSpec) -> bool:
+@lru_cache(maxsize=64)
+def counts_moments(game: PromotionSpec) -> bool:
+    """Rather than plays them."""
+    if game.moments_in_all <= plentiful.MOST_PLAYED:
+        return False
+    earners = Earners(game)
+    return plentiful.can_be_counted(game, earners, TermsOfGame(game, len(earners.expected)))
+
+
+def _has_few_players(game: PromotionSpec) -> bool:
     return round(game.players.count * game.forecast.turnout.mean) < FEWEST_PLAYERS
 
 
 def _is_small(game: PromotionSpec) -> bool:
     forecast = game.forecast
     work = (game.players.count + game.forecast_pieces * forecast.intensity) * max(1, forecast.top_tenth)
-    return has_few_players(game) or work * forecast.turnout.high <= _SMALL_GAME
+    return _has_few_players(game) or work * forecast.turnout.high <= _SMALL_GAME
 
 
 def _refusal_of_keys(game: PromotionSpec) -> InputError | None:
@@ -58,7 +72,7 @@ def _refusal_of_keys(game: PromotionSpec) -> InputError | None:
     rows, names = rows_of(game), list(game.pieces)
     tickets = np.minimum(rows.mean_pieces() * game.forecast.intensity, rows.most_pieces()).max()
     if tickets * game.tickets.pieces * np.mean(game.boost_by_day) > LARGEST_HAND:
-        return too_large_hands()
+        return _too_large_hands()
     if released := sorted({piece for _, piece, _ in game.release_schedule}):
         weights, pieces = supply.weights_of(game), game.forecast_pieces * game.forecast.turnout.mean
         issued = supply.copies_issued(game, pieces * game.forecast.intensity)[released].sum()
@@ -81,21 +95,80 @@ def _refusal_of_keys(game: PromotionSpec) -> InputError | None:
     return None
 
 
+def _obstacle_to_free_tickets(game: PromotionSpec, terms: TermsOfGame) -> InputError | None:
+    uses = Counter(piece for prize in prizes_of(game) for way in game.ways(prize) for piece in way)
+    uses.update(piece for _, piece, _ in game.release_schedule)
+    for prize in (prize for prize in game.prizes if prize.gives_tickets):
+        key, pieces = f"prizes.{prize.name}.gives_tickets", [piece for way in game.ways(prize) for piece in way]
+        if not game.is_instant(prize) or prize.limit is not None or prize.per_player:
+            return _cannot("it counts free tickets only from an instant win with no stock and no limit a player", key)
+        if any(uses[piece] > 1 for piece in pieces):
+            return _cannot(
+                "a piece that wins free tickets is also released, or needed by another prize or the board", key
+            )
+        if terms.at_quantiles(1, 1).free_share.max() > _MOST_FREE:
+            return _cannot(f"an opened ticket may win over {_MOST_FREE:g} free ones on average", key)
+    return None
+
+
+def _obstacle_to_drawings(game: PromotionSpec, earners: Earners, terms: TermsOfGame) -> InputError | None:
+    """A winner is picked among all the tickets, which stand for pieces only where there are plenty."""
+    is_refilled = following.is_refilled(game, earners)
+    released, entries = {piece for _, piece, _ in game.release_schedule}, Entries(game, earners)
+    players, always = earners.expected * game.forecast.turnout.low, np.ones((game.days, 1))
+    fewest = entries.means(Crowd(players, terms.at_quantiles(0, 0), always[:, 0], always))
+    for index, prize in enumerate(game.prizes):
+        if not (drawing := prize.drawing):
+            continue
+        if is_refilled:
+            return _cannot("it has a drawing, and releases into a pool that may be dry", f"prizes.{prize.name}.drawing")
+        if not isinstance(drawing.entries, str):
+            pieces = (fewest[entries.drawings["prize"] == index] / np.maximum(entries.weights[index], 1)).sum(axis=1)
+            picks = drawing.winners * (1 + drawing.carry_over * np.arange(len(pieces)))
+            if (
+                released & set(game.positions(drawing.entries))
+                or (pieces < _ENTRIES_A_WINNER * picks + _SPARE_ENTRIES).any()
+            ):
+                reason = "the pieces that enter this drawing are released, or so few that they may run out"
+                return _cannot(reason, f"prizes.{prize.name}.drawing.entries")
+    return None
+
+
+def _obstacle_to_moments(game: PromotionSpec, earners: Earners, terms: TermsOfGame) -> InputError | None:
+    if not game.moments_in_all or counts_moments(game):
+        return None
+    opened = min((earners.pieces @ earners.usual).sum(), supply.released_of(game)[-1]) / earners.ticket_size
+    opened *= np.average(terms.mean.open_rate, weights=earners.usual * earners.tickets.sum(axis=0))
+    if game.moments_in_all <= min(_BUSY_MOMENTS * opened, MAX_WINNERS):
+        return None
+    most = max((prize for prize in game.prizes if prize.moments), key=game.moment_count)
+    reason = (
+        "it has too many moments to play, and they cannot be counted. That needs a limit a player that seldom binds, "
+        f"no releases into a dry pool, and moments for at most {plentiful.BUSY:.0%} of the tickets, up to the last day"
+    )
+    return _cannot(reason, f"prizes.{most.name}.moments")
+
+
 @lru_cache(maxsize=64)
 def _obstacle_to_counting(game: PromotionSpec) -> InputError | None:
     try:
         earners = Earners(game)
+        terms = TermsOfGame(game, len(earners.expected))
+        if error := _obstacle_to_free_tickets(game, terms):
+            return error
+        rare = following.rare_kinds(game, earners)
+        means.check_affordable(game, *means.kept_pieces(game, earners, terms, rare))
     except TooLarge:
-        return too_large_hands()
+        return _too_large_hands()
     except InputError as error:
         return error
     is_heavy, by_day = following.heavy_drawers(earners), earners.pieces @ earners.usual
     if earners.usual @ is_heavy > following.MOST_HEAVY_PLAYERS or not (earners.usual * ~is_heavy) @ earners.active:
         return _cannot("a large part of its pieces goes to a few chance visitors among very many players", "players")
 
-    rare, copies = following.rare_kinds(game, earners), following.usual_copies(game, earners)
+    copies = following.usual_copies(game, earners)
     for piece in sorted({piece for prize in prizes_of(game) for way in game.ways(prize) for piece in way}):
-        if copies[piece] < following.FEWEST_COPIES and not rare[piece]:
+        if copies[piece] < following.FEWEST_COPIES and not rare[piece] and piece not in givers_of(game)["piece"]:
             name = list(game.pieces)[piece]
             return _cannot(f'"{name}" is scarce, but too many players hold scarce pieces to follow', f"pieces.{name}")
     if following.holders_share(game, earners, rare) > _MOST_HOLDERS_SHARE:
@@ -111,7 +184,4 @@ def _obstacle_to_counting(game: PromotionSpec) -> InputError | None:
             return _cannot(f"{reason} {supply.SHORT_DAY:.0%} of that day's demand", "releases")
         waiting *= not by_day[day]
 
-    timed = [prize for prize in game.prizes if prize.moments]
-    if game.moments_in_all > _BUSY_MOMENTS * min(by_day.sum(), released[-1]) / earners.ticket_size:
-        return _cannot(f"it has moments for over {_BUSY_MOMENTS:.0%} of its tickets", f"prizes.{timed[0].name}.moments")
-    return None
+    return _obstacle_to_moments(game, earners, terms) or _obstacle_to_drawings(game, earners, terms)

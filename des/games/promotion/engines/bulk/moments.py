@@ -13,15 +13,15 @@ from des.core.jit import rule
 from des.core.loops import cached_loop
 from des.core.streams import branch, uniform
 from des.games.promotion.engines.bulk.earners import Earners
-from des.games.promotion.engines.bulk.solo import SoloState, start_player
-from des.games.promotion.engines.bulk.visitors import Turnout, any_player, find, may_visit, tickets_on
+from des.games.promotion.engines.bulk.solo import SoloState
+from des.games.promotion.engines.bulk.terms import is_opened, with_free_tickets
+from des.games.promotion.engines.bulk.visitors import Turnout, any_player, comes_between, find, may_visit, tickets_on
+from des.games.promotion.engines.bulk.winners import WinnersState, hand_of, note_winner
 from des.games.promotion.rules import SOURCES
-from des.games.promotion.rules.calendar import SEGMENTS, Habits, time_of
-from des.games.promotion.rules.crowd import CLOCK, MOMENT, PURPOSES, round_at_random
-from des.games.promotion.rules.hands import Hands, new_hands
+from des.games.promotion.rules.crowd import CLOCK, MOMENT, round_at_random
 from des.games.promotion.rules.ledger import Ledger
 from des.games.promotion.rules.paying import is_gone
-from des.games.promotion.rules.prizes import NOTHING, Prizes, new_prizes
+from des.games.promotion.rules.prizes import NOTHING
 from des.games.promotion.rules.schedule import Schedule, new_schedule, scatter_moments, waiting_since
 from des.games.promotion.rules.visit import win_moment
 from des.games.promotion.spec.promotion import PromotionSpec
@@ -41,25 +41,12 @@ class Visits(NamedTuple):
     """Those issued."""
 
 
-class Winners(NamedTuple):
-    key: np.ndarray
-    row: np.ndarray
-    earned: np.ndarray
-    cents: np.ndarray
+class _Timed(NamedTuple):
+    """What the rules need of a State's Extras."""
 
-
-class _State(NamedTuple):
-    """What the rules need of a State and its Extras. A hand is an entry of the hash table `winners.key`."""
-
-    habits: Habits
-    keys: np.ndarray
-    prizes: Prizes
     schedule: Schedule
-    hands: Hands
-    winners: Winners
     last_day: np.ndarray
     """By hand: the day of its latest visit."""
-    fine_print: None = None
 
 
 class _Counted(NamedTuple):
@@ -71,24 +58,23 @@ class _Counted(NamedTuple):
 
 
 class Moments:
-    def __init__(self, game: PromotionSpec, earners: Earners, solo: SoloState) -> None:
-        self._earners, self._solo = earners, solo
-        self._prizes, self._schedule = new_prizes(game), new_schedule(game)
+    def __init__(self, game: PromotionSpec, earners: Earners) -> None:
+        self._earners, self._schedule = earners, new_schedule(game)
 
     def play(
-        self, turnout: Turnout, visits: np.ndarray, known: Visits, dry_at: float, key: int, ledger: Ledger
-    ) -> Winners:
+        self,
+        state: WinnersState,
+        solo: SoloState,
+        turnout: Turnout,
+        visits: np.ndarray,
+        known: Visits,
+        dry_at: float,
+        ledger: Ledger,
+    ) -> None:
         """Write the wins in the ledger. The counted players of `turnout` make so many `visits` each day."""
-        room = 2 * min(len(self._schedule.moments), turnout.players.sum() + len(known.time)) + 1
-        prizes = self._prizes
-        hands = new_hands(prizes._replace(uses=prizes.uses[:0], ways=prizes.ways[:0]), room, np.int32)
-        keys = np.array([branch(key, purpose) for purpose in range(PURPOSES.stop)], np.uint64)
-        winners = Winners(np.zeros(room, np.uint64), np.zeros(room, np.int32), np.zeros(room, np.int32), hands.cents)
-        state = _State(self._earners.habits, keys, prizes, self._schedule, hands, winners, np.zeros(room, np.int16))
+        timed = _Timed(self._schedule, np.zeros(len(state.winners.key), np.int16))
         counted = _Counted(turnout, may_visit(self._earners, turnout.players), visits, dry_at)
-        _play_moments(state, self._solo, counted, known, ledger)
-        found = np.flatnonzero(winners.key)
-        return Winners(*(column[found] for column in winners))
+        _play_moments(state, timed, solo, counted, known, ledger)
 
 
 @rule
@@ -126,9 +112,9 @@ def _binomial(trials: int, chance: float, key: int) -> int:
 
 
 @rule
-def _is_waiting(state: _State, ledger: Ledger, time: float) -> bool:
+def _is_waiting(state: WinnersState, schedule: Schedule, ledger: Ledger, time: float) -> bool:
     """Whether a moment waits at this time. It also brings the time of the next one up to date."""
-    schedule, earliest = state.schedule, math.inf
+    earliest = math.inf
     for row in range(len(schedule.timed)):
         if not is_gone(state.prizes, ledger, schedule.timed[row]["prize"]):
             earliest = min(earliest, waiting_since(schedule, row, time))
@@ -137,51 +123,48 @@ def _is_waiting(state: _State, ledger: Ledger, time: float) -> bool:
 
 
 @rule
-def _comes_between(solo: SoloState, row: int, player: int, start: int, end: float) -> bool:
-    comes = False
-    for visit in range(start_player(solo, row, player)):
-        comes |= start <= time_of(solo.calendar.stamps[visit]) < end
-    return comes
-
-
-@rule
-def _any_visitor(state: _State, solo: SoloState, counted: _Counted, day: int, key: int) -> tuple[int, int, int]:
+def _any_visitor(
+    state: WinnersState, timed: _Timed, solo: SoloState, counted: _Counted, day: int, key: int
+) -> tuple[int, int, int]:
     """The row, key and tickets of a counted player who comes on this day while the pool lasts, and only once."""
     ends = counted.visitors[day]
     usual_tries = ends[-1] / counted.visits[day] / min(counted.dry_at - day, 1.0)
     for tries in range(int(_PATIENCE**2 * usual_tries)):
         row, player = any_player(counted.turnout, ends, branch(key, tries))
         tickets = tickets_on(solo, row, player, day)
-        if tickets and (counted.dry_at >= day + 1 or _comes_between(solo, row, player, day, counted.dry_at)):
+        if tickets and (counted.dry_at >= day + 1 or comes_between(solo, row, player, day, counted.dry_at)):
             hand = find(state.winners.key, player)
             # The day's visits were drawn as a number, which may be a few more than these calendars hold.
-            if not state.winners.key[hand] or state.last_day[hand] != day or tries > _PATIENCE * usual_tries:
+            if not state.winners.key[hand] or timed.last_day[hand] != day or tries > _PATIENCE * usual_tries:
                 return row, player, tickets * solo.boosts[day]
     return NOTHING, branch(key, 0), 0
 
 
 @rule
-def _visit(state: Any, solo: SoloState, ledger: Ledger, row: int, player: int, tickets: int, time: float) -> None:
-    winners = state.winners
-    hand = find(winners.key, player)
-    state.last_day[hand] = int(time)
-    for _ in range(tickets):
-        wins = state.hands.wins[hand]
-        win_moment(state, state, ledger, hand, time, None)
-        if state.hands.wins[hand] == wins:
+def _visit(
+    state: Any, timed: Any, solo: SoloState, ledger: Ledger, row: int, player: int, tickets: int, time: float
+) -> None:
+    hand, day = hand_of(state.winners, state.fine_print, row, player), int(time)
+    timed.last_day[hand], before = day, state.hands.wins[hand]
+    opened = 0
+    for ticket in range(tickets):
+        if is_opened(solo.terms, row, player, day, ticket):
+            opened += with_free_tickets(
+                solo.terms, row, branch(branch(player, MOMENT), ticket * solo.habits.days + day)
+            )
+    for ticket in range(opened):
+        win_moment(state, timed, ledger, hand, time, None)
+        if state.hands.wins[hand] <= before + ticket:
             break
-        if not wins:
-            winners.key[hand], winners.row[hand] = player, row
-            if solo.habits.source == SEGMENTS:
-                start_player(solo, row, player)
-                winners.earned[hand] = solo.roster.earned[0]
-            else:
-                winners.earned[hand] = solo.habits.pieces[row]
+    if state.hands.wins[hand] > before:
+        note_winner(state.winners, solo, hand, row, player)
 
 
 @cached_loop(SOURCES)
-def _play_moments(state: _State, solo: SoloState, counted: _Counted, known: Visits, ledger: Ledger) -> None:
-    schedule, hours, next_known = state.schedule, state.habits.hours, 0
+def _play_moments(
+    state: WinnersState, timed: _Timed, solo: SoloState, counted: _Counted, known: Visits, ledger: Ledger
+) -> None:
+    schedule, hours, next_known = timed.schedule, state.habits.hours, 0
     scatter_moments(schedule, state.keys[MOMENT])
     for day in range(len(counted.visits)):
         # `left` visits are yet to come, at uniformly random times after the share of the day that has `passed`.
@@ -206,8 +189,8 @@ def _play_moments(state: _State, solo: SoloState, counted: _Counted, known: Visi
                 continue
             else:
                 left -= 1
-                if not _is_waiting(state, ledger, time):
+                if not _is_waiting(state, schedule, ledger, time):
                     continue
-                row, player, tickets = _any_visitor(state, solo, counted, day, branch(key, 2))
-            _visit(state, solo, ledger, row, player, tickets, time)
-            _is_waiting(state, ledger, time)
+                row, player, tickets = _any_visitor(state, timed, solo, counted, day, branch(key, 2))
+            _visit(state, timed, solo, ledger, row, player, tickets, time)
+            _is_waiting(state, schedule, ledger, time)

@@ -19,7 +19,7 @@ def means_only(game: PromotionSpec) -> list[str]:
     metrics = {"winless_share", "winless_share_of_active", "pieces_bought", "spent_on_missing"}
     columns = {
         "days": "cost",
-        "prizes": "sold_out_day" if game.has_stock else "",
+        "prizes": " ".join(["sold_out_day"] * game.has_stock + ["entries"] * game.has_drawings),
         "players": "prize finished",
         "segments": "active tickets prize all_prizes winless finished" if game.segment_names else "",
     }
@@ -36,12 +36,12 @@ def caveats(game: PromotionSpec) -> tuple[list[str], list[str]]:
         return [], ["This game does not suit counting in bulk, so every player was played. Nothing is approximate."]
     exact = {"players", "visits_lost", *game.measures, *(["print_cost"] if game.print_order else [])}
     fixed = game.players.earning and game.forecast.intensity % 1 == 0
-    if fixed and not (game.boosts and game.players.pacing == "spread"):
+    if fixed and not game.has_free_tickets and not (game.boosts and game.players.pacing == "spread"):
         exact |= {"stock_out", "pieces_wanted", "pieces_issued", "pieces_left", "tickets_issued", "active_players"}
     of_stock = "sold_out sold_out_day unpaid" if game.has_stock else ""
     columns = {
         "days": "grand_prize_won cost pieces_issued",
-        "prizes": f"wins claimed unclaimed cost {of_stock} first_day",
+        "prizes": f"wins claimed unclaimed cost {of_stock} first_day" + " entries" * game.has_drawings,
         "players": "prize finished",
         "segments": "prize all_prizes winless finished" if game.segment_names else "",
     }
@@ -50,7 +50,7 @@ def caveats(game: PromotionSpec) -> tuple[list[str], list[str]]:
     notes = [
         "The bulk engine plays heavy players and the holders of rare pieces one by one, and counts everyone else, so "
         f"costs, wins and days are approximate. It keeps {_BOUNDS}. The intervals cover sampling alone.",
-        f"It gives no sd or percentiles for {means}, and no day of the first win for sets and duplicates.",
+        f"It gives no sd or percentiles for {means}.",
     ]
     if game.measures:
         notes.append("The money won by the top tenth is not given, because it needs every player's winnings.")

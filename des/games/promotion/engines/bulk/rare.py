@@ -55,7 +55,7 @@ class Places(NamedTuple):
     most: np.ndarray
     """By row: the largest hand."""
     ends: np.ndarray
-    """The running total of each row's players times that."""
+    """The running total of each row's players times that, with the free tickets that they win."""
     visitors: np.ndarray
     opening: Opening
     dilution: np.ndarray
@@ -80,7 +80,10 @@ class RareCopies:
         """The heavy players and the holders, in order of their keys, with the copies that each is given."""
         copies, most = self._issued(flow, rng), self._earners.most * self._earners.ticket_size
         if len(copies.piece):
-            ends, visitors = np.cumsum(turnout.players * most, dtype=float), may_visit(self._earners, turnout.players)
+            ends, visitors = (
+                np.cumsum(turnout.players * most * solo.terms.issued),
+                may_visit(self._earners, turnout.players),
+            )
             _place_copies(solo, copies, Places(turnout, most, ends, visitors, opening, self._dilution(flow)))
         order = np.lexsort((copies.place, copies.holder))
         order = order[copies.row[order] != NOTHING]

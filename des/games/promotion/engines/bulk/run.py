@@ -8,44 +8,37 @@ from des.games.promotion.engines import batches, compiled
 from des.games.promotion.engines.bulk import following, supply
 from des.games.promotion.engines.bulk.commons import Commons
 from des.games.promotion.engines.bulk.counts import in_whole_numbers
-from des.games.promotion.engines.bulk.demand import Demand
+from des.games.promotion.engines.bulk.dealing import Dealer, Dealt
+from des.games.promotion.engines.bulk.demand import Demand, Wanted
+from des.games.promotion.engines.bulk.drawings import Drawings
 from des.games.promotion.engines.bulk.earners import Earners
-from des.games.promotion.engines.bulk.limits import plays_everyone, too_large_hands
-from des.games.promotion.engines.bulk.moments import Moments, Visits, Winners, time_of_day
-from des.games.promotion.engines.bulk.payout import Payout
+from des.games.promotion.engines.bulk.entries import Crowd
+from des.games.promotion.engines.bulk.limits import counts_moments, plays_everyone
+from des.games.promotion.engines.bulk.moments import Moments, Visits, time_of_day
+from des.games.promotion.engines.bulk.payout import Counted, Payout
 from des.games.promotion.engines.bulk.people import People, Run
+from des.games.promotion.engines.bulk.plentiful import PlentifulMoments
 from des.games.promotion.engines.bulk.rare import RareCopies
-from des.games.promotion.engines.bulk.solo import Opening, new_solo, play
+from des.games.promotion.engines.bulk.solo import Opening, new_solo, play, with_terms
+from des.games.promotion.engines.bulk.terms import Terms, TermsOfGame
 from des.games.promotion.engines.bulk.visitors import Heavy, Turnout, heavy_players
+from des.games.promotion.engines.bulk.winners import NO_WINNERS, Winners, WinnersTable
 from des.games.promotion.engines.figures import figures
-from des.games.promotion.exact.hand_odds import TooLarge
 from des.games.promotion.rules import ledger as entry
 from des.games.promotion.rules.crowd import PURPOSES, TURNOUT, triangular
 from des.games.promotion.rules.ledger import Ledger, ledger_of_run, new_ledgers
 from des.games.promotion.rules.pool import printed_pool, unlimited_pool
 from des.games.promotion.spec.promotion import PromotionSpec
 
-EDITION = 2
+EDITION = 3
 """Raise it with any change to a seed's runs, so that a result that was saved before is never mixed with new runs."""
 # Each step draws on a generator of its own, so that a change to one leaves the numbers of the others alone.
-_STEPS = range(PURPOSES.stop, PURPOSES.stop + 7)
-_CROWD, _RARE, _ISSUE, _WINS, _DAYS, _CLAIMS, _PEOPLE = _STEPS
-_NO_WINNERS = Winners(np.zeros(0, np.uint64), np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0))
-
-
-def chunk_runs(game: PromotionSpec) -> int:
-    return max(1, min(1_200, 5_000_000 // (game.moments_in_all + 1)))
+_STEPS = range(PURPOSES.stop, PURPOSES.stop + 8)
+_CROWD, _RARE, _ISSUE, _WINS, _DAYS, _CLAIMS, _PEOPLE, _OPENING = _STEPS
 
 
 def simulator(game: PromotionSpec) -> Simulator:
-    return batches.in_batches(game, compiled.loop_of(game)) if plays_everyone(game) else engine_of(game).simulate
-
-
-def engine_of(game: PromotionSpec) -> "Engine":
-    try:
-        return Engine(game)
-    except TooLarge:
-        raise too_large_hands() from None
+    return batches.in_batches(game, compiled.loop_of(game)) if plays_everyone(game) else Engine(game).simulate
 
 
 class Engine:
@@ -54,14 +47,23 @@ class Engine:
     def __init__(self, game: PromotionSpec) -> None:
         self.game, self._earners = game, Earners(game)
         earners, weights = self._earners, supply.weights_of(game)
+        self._terms = terms = TermsOfGame(game, len(earners.expected))
         self.rare, self._released = following.rare_kinds(game, earners), supply.released_of(game)
         common = (weights * ~self.rare).tolist()
         self._pool = int(weights.sum()) if game.print_order else None
-        self._solo = solo = new_solo(game, earners, printed_pool(common) if self._pool else unlimited_pool(common))
-        self._commons = commons = Commons(game, earners, weights, self.rare, solo)
-        self._demand, self._copies = Demand(earners, ~commons.is_heavy), RareCopies(game, earners, self.rare)
-        self._payout, self._people = Payout(game, commons), People(game, earners, commons, solo)
-        self._moments = Moments(game, earners, solo) if any(prize.moments for prize in game.prizes) else None
+        self._solo = new_solo(game, earners, terms.mean, printed_pool(common) if self._pool else unlimited_pool(common))
+        self._commons = commons = Commons(game, earners, terms, self.rare, self._solo)
+        self._demands = [Demand(earners, rows & ~commons.is_heavy) for rows in terms.groups]
+        self._copies, self._dealer = (
+            RareCopies(game, earners, self.rare),
+            Dealer(game, terms, self.rare, commons.is_heavy),
+        )
+        self._payout, self._people = Payout(game, terms, commons), People(game, earners, terms, commons, self.rare)
+        self._plentiful = PlentifulMoments(game, earners, terms) if counts_moments(game) else None
+        self._moments = Moments(game, earners) if game.moments_in_all and not self._plentiful else None
+        self._drawings = Drawings(game, earners) if game.has_drawings else None
+        played = [prize for prize in game.prizes if prize.drawing or (prize.moments and self._moments)]
+        self._winners = WinnersTable(game, earners, int(sum(map(game.on_offer, played))))
 
     def simulate(self, seed: int, span: range) -> Batch:
         books = self.ledgers(len(span))
@@ -82,42 +84,100 @@ class Engine:
 
     def play(self, seed: int, number: int, ledger: Ledger, level: float | None = None) -> Run:
         """`level` is the turnout, if it is not to be drawn from the forecast."""
-        key, earners, commons, solo = run_key(seed, number), self._earners, self._commons, self._solo
+        key, earners, commons, groups = run_key(seed, number), self._earners, self._commons, self._terms.groups
         rng = {step: np.random.default_rng(branch(key, step)) for step in _STEPS}
         if level is None:
             guess = self.game.forecast.turnout
             level = triangular(guess.low, guess.likely, guess.high, uniform(branch(key, TURNOUT), 0))
+        solo = with_terms(self._solo, terms := self._terms.of_run(key))
         turnout = Turnout(earners.turn_out(level, rng[_CROWD]), rng[_RARE].integers(2**63, dtype=np.uint64))
         counted = turnout._replace(players=turnout.players * ~commons.is_heavy)
-        asked = self._demand.draw(counted.players, level, rng[_CROWD])
-        heavy = heavy_players(solo, turnout, commons.is_heavy)
-        pieces_a_ticket = earners.boosts * earners.ticket_size
-        heavy_visits = heavy.time, heavy.tickets * pieces_a_ticket[heavy.time.astype(np.int64)]
-        flow = supply.flow(asked.tickets * pieces_a_ticket, asked.visits, heavy_visits, self._released, rng[_CROWD])
-        opening = Opening(flow.dry_at, flow.last_pieces, flow.issued / np.maximum(flow.wanted, 1))
+        asked = [
+            each.draw(counted.players * rows, level, rng[_CROWD])
+            for each, rows in zip(self._demands, groups, strict=True)
+        ]
+        visits, heavy = sum(each.visits for each in asked), heavy_players(solo, turnout, commons.is_heavy)
+        ledger.counts[entry.VISITS] = visits.sum() + len(heavy.time)
+        ledger.counts[entry.ACTIVE] = sum(each.active for each in asked) + np.count_nonzero(np.bincount(heavy.player))
 
+        earned = self._earned(asked, heavy)
+        opened = self._dealer.open(terms, earned.sum(axis=1), rng[_OPENING])
+        free = in_whole_numbers(earned, np.array([each.free for each in opened] or [0]), rng[_OPENING].random())
+        flow = self._flow(earned + free, visits, heavy, rng[_CROWD])
+        opening = Opening(flow.dry_at, flow.last_pieces, flow.issued / np.maximum(flow.wanted, 1))
         chosen = self._copies.followed(solo, turnout, heavy, flow, opening, rng[_RARE])
-        played = play(solo, chosen, opening, with_events=True)
+        played = play(solo, chosen, opening, with_events=True, with_days=bool(self._plentiful))
         others = np.maximum(turnout.players - np.bincount(chosen.row, minlength=len(turnout.players)), 0)
-        drawn = played.drawn.sum(axis=0)
-        issued = commons.issue(flow.issued.sum() - drawn.sum(), drawn, rng[_ISSUE])
-        ledger.issued[:] = issued + drawn
-        won = commons.total_wins(others, issued, flow.dry_at, rng[_WINS])
-        run = Run(opening, chosen, played, others, self._payout.wins(others, won, played, flow.dry_at, rng[_DAYS]))
-        cents = self._payout.pay(run.wins, played, flow.dry_at, ledger, rng[_CLAIMS])
+        drawn = np.array([played.drawn[rows[chosen.row]].sum(axis=0) for rows in groups])
+        dealt = self._dealer.deal(terms, earned, opened, flow, drawn, rng[_ISSUE])
+
+        unlimited, waiting = self._count_wins(terms, others, dealt, flow.dry_at, rng[_WINS]), None
+        if self._plentiful:
+            ends_at, timed = self.on_the_clock(flow.dry_at), self._plentiful.prizes
+            total, curves, waiting = self._plentiful.wins(ledger.counts[entry.VISITS], terms, ends_at, rng[_WINS])
+            unlimited.total[timed], unlimited.curves[timed] = total, curves * turnout.players[:, None]
+        wins = self._payout.wins(unlimited, played, chosen.row, terms, flow.dry_at, rng[_DAYS])
+        cents = self._payout.pay(wins, played, dealt, terms, flow.dry_at, ledger, rng[_CLAIMS])
         for times in ledger.won_at, ledger.sold_out_at:
             for index in np.flatnonzero(np.isfinite(times)):
                 times[index] = self.on_the_clock(times[index])
 
-        winners = _NO_WINNERS
-        if self._moments:
-            known = self._known_visits(heavy, run)
-            winners = self._moments.play(counted, asked.visits, known, flow.dry_at, key, ledger)
-        ledger.counts[entry.VISITS] = asked.visits.sum() + len(heavy.time)
-        ledger.counts[entry.ACTIVE] = asked.active + np.count_nonzero(np.bincount(heavy.player))
+        run = Run(solo, opening, chosen, played, others, wins, waiting)
+        winners = self._play_winners(run, key, turnout, visits, heavy, ledger)
         self._people.count(run, cents, winners, ledger, rng[_PEOPLE])
-        self._count_pieces(flow, ledger, rng[_PEOPLE])
+        self._count_pieces(flow, earned, dealt, ledger, rng[_PEOPLE])
         return run
+
+    def _earned(self, asked: list[Wanted], heavy: Heavy) -> np.ndarray:
+        """[group, day]: the tickets of all the players, with boosts."""
+        earned = np.array([each.tickets for each in asked])
+        np.add.at(earned, (self._terms.group_of[heavy.row[heavy.player]], heavy.time.astype(np.int64)), heavy.tickets)
+        return earned * self._earners.boosts
+
+    def _flow(self, tickets: np.ndarray, visits: np.ndarray, heavy: Heavy, rng: np.random.Generator) -> supply.Flow:
+        size = self._earners.ticket_size
+        heavy_visits = heavy.time, heavy.tickets * self._earners.boosts[heavy.time.astype(np.int64)] * size
+        return supply.flow(tickets.sum(axis=0) * size, visits, heavy_visits, self._released, rng)
+
+    def _count_wins(
+        self, terms: Terms, others: np.ndarray, dealt: Dealt, dry_at: float, rng: np.random.Generator
+    ) -> Counted:
+        """Those of the counted players' pieces. There are so many `others` of each row."""
+        curves = self._commons.means.at_rates(terms)
+        by_group = [
+            self._commons.total_wins(curves, group, others, kept, dry_at, rng) for group, kept in enumerate(dealt.kept)
+        ]
+        total = np.transpose(by_group)
+        np.add.at(total, terms.givers["prize"], dealt.givers.T)
+        may_win = terms.may_win[self._terms.groups.argmax(axis=1)]
+        return Counted(total * may_win.T, curves.wins * others[:, None])
+
+    def _play_winners(
+        self, run: Run, key: int, turnout: Turnout, visits: np.ndarray, heavy: Heavy, ledger: Ledger
+    ) -> Winners:
+        """Play any moments that are not counted, and then hold the drawings. The counted rows make these `visits`."""
+        if not (self._moments or self._drawings):
+            return NO_WINNERS
+        state, dry_at = self._winners.empty(run.solo, key), run.opening.dry_at
+        if self._moments:
+            counted = turnout._replace(players=turnout.players * ~self._commons.is_heavy)
+            self._moments.play(state, run.solo, counted, visits, self._known_visits(heavy, run), dry_at, ledger)
+        if self._drawings:
+            served, terms = run.opening.open_for, run.solo.terms
+            crowd = Crowd(turnout.players, terms, served, self._losing_share(run, turnout.players, state.found()))
+            self._drawings.hold(state, run.solo, turnout, crowd, dry_at, ledger)
+        return state.found()
+
+    def _losing_share(self, run: Run, players: np.ndarray, winners: Winners) -> np.ndarray:
+        """[day, row]: roughly, the share of the opened tickets that win nothing."""
+        earners, wins, terms = self._earners, run.wins, run.solo.terms
+        opened = earners.tickets * (earners.boosts * run.opening.open_for)[:, None] * terms.opened * players + 1e-300
+        by_row = wins.by_row + wins.by_player @ (run.chosen.row[:, None] == np.arange(len(players)))
+        is_timed = np.isin(np.arange(len(by_row)), self._plentiful.prizes if self._plentiful else [])
+        by_day = wins.paid.T / np.maximum(wins.paid.sum(axis=1), 1)
+        by_pieces, by_moments = (by_day[:, prizes] @ by_row[prizes] / opened for prizes in (~is_timed, is_timed))
+        by_moments += np.bincount(winners.row, minlength=len(players)) / opened.sum(axis=0)
+        return (1 - by_pieces / terms.ticket_size).clip(0) ** terms.ticket_size * (1 - by_moments).clip(0)
 
     def _known_visits(self, heavy: Heavy, run: Run) -> Visits:
         """Those that got a ticket: the heavy players' until the pool is dry, and anyone's from then on."""
@@ -132,11 +192,19 @@ class Engine:
         order = visits.time.argsort(kind="stable")
         return Visits(*(column[order] for column in visits))
 
-    def _count_pieces(self, flow: supply.Flow, ledger: Ledger, rng: np.random.Generator) -> None:
-        earners, issued = self._earners, ledger.issued.sum()
-        ledger.day_issued[:] = in_whole_numbers(flow.issued + 1e-200, issued, rng.random())
+    def _count_pieces(
+        self, flow: supply.Flow, earned: np.ndarray, dealt: Dealt, ledger: Ledger, rng: np.random.Generator
+    ) -> None:
+        earners, issued, counts = self._earners, dealt.issued.sum(), ledger.counts
+        ledger.issued[:], ledger.day_issued[:] = (
+            dealt.issued,
+            in_whole_numbers(flow.issued + 1e-200, issued, rng.random()),
+        )
         tickets = np.ceil(flow.issued / earners.ticket_size)
-        ledger.counts[entry.TICKETS] = tickets.sum()
-        ledger.counts[entry.TICKETS_SOLD] = np.ceil(tickets / earners.boosts).sum()
-        ledger.counts[entry.WANTED] = issued + flow.wanted.sum() - flow.issued.sum()
-        ledger.counts[entry.LEFT] = self._pool - issued if self._pool else 0
+        earned_share = earned.sum(axis=0) * earners.ticket_size / np.maximum(flow.wanted, 1)
+        counts[entry.TICKETS] = tickets.sum()
+        counts[entry.TICKETS_SOLD] = np.ceil(np.rint(tickets * earned_share) / earners.boosts).sum()
+        counts[entry.OPENED] = min(sum(each.tickets for each in dealt.opened), tickets.sum())
+        counts[entry.FREE_TICKETS] = sum(each.free for each in dealt.opened)
+        counts[entry.WANTED] = issued + flow.wanted.sum() - flow.issued.sum()
+        counts[entry.LEFT] = self._pool - issued if self._pool else 0

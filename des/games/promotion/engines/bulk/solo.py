@@ -12,10 +12,22 @@ from des.core.jit import rule
 from des.core.loops import cached_loop
 from des.core.streams import branch, uniform
 from des.games.promotion.engines.bulk.earners import Earners
+from des.games.promotion.engines.bulk.terms import Terms, is_opened, ticket_of_a_copy, tickets_won
 from des.games.promotion.rules import SOURCES
 from des.games.promotion.rules.buying import Buying, choose_buyers, new_buying
 from des.games.promotion.rules.calendar import Calendar, Habits, day_of, new_calendar, plan_visits, time_of
-from des.games.promotion.rules.crowd import BUYER, CALENDAR, CLAIM, CLOCK, DRAW, PURPOSES, TOTAL, Roster, new_roster
+from des.games.promotion.rules.crowd import (
+    BUYER,
+    CALENDAR,
+    CLAIM,
+    CLOCK,
+    DRAW,
+    OPENING,
+    PURPOSES,
+    TOTAL,
+    Roster,
+    new_roster,
+)
 from des.games.promotion.rules.hands import Hands, collect, empty_hands, new_hands
 from des.games.promotion.rules.ledger import BOUGHT, Ledger, ledger_of_run, new_ledgers
 from des.games.promotion.rules.paying import settle
@@ -34,7 +46,7 @@ class SoloState(NamedTuple):
 
     habits: Habits
     boosts: np.ndarray
-    ticket_size: int
+    terms: Terms
     keys: np.ndarray
     roster: Roster
     calendar: Calendar
@@ -59,6 +71,9 @@ class Opening(NamedTuple):
     """By day: the share of it that passes before the pool is empty."""
 
 
+_ALWAYS = Opening()
+
+
 class Chosen(NamedTuple):
     """Some players, and the pieces that are put in their hands. The rest they draw from the pool."""
 
@@ -77,6 +92,9 @@ class Played(NamedTuple):
 
     earned: np.ndarray
     drawn: np.ndarray
+    """Of an unopened ticket, only a piece that was put there is drawn."""
+    opened_on: np.ndarray
+    """By day: whether they opened a ticket. It has no rows unless it is asked for."""
     wins: np.ndarray
     first_win: np.ndarray
     bought: np.ndarray
@@ -91,14 +109,23 @@ class Played(NamedTuple):
     """How many there are of those two."""
 
 
-def new_solo(game: PromotionSpec, earners: Earners, pool: PiecePool) -> SoloState:
+class _Progress(NamedTuple):
+    """How far one player has come."""
+
+    place: int
+    """Among the pieces of the tickets that they earn."""
+    given: int
+    """Their next entry of `Chosen.piece`."""
+
+
+def new_solo(game: PromotionSpec, earners: Earners, terms: Terms, pool: PiecePool) -> SoloState:
     prizes = new_prizes(game)
     prizes.terms["limit"] = np.iinfo(np.int64).max
     books = new_ledgers(game, runs=1, totals=0)
     return SoloState(
         earners.habits._replace(hours=np.zeros(0)),
         earners.boosts,
-        earners.ticket_size,
+        terms,
         np.zeros(PURPOSES.stop, np.uint64),
         new_roster(1),
         new_calendar(game.days, game.days),
@@ -109,6 +136,15 @@ def new_solo(game: PromotionSpec, earners: Earners, pool: PiecePool) -> SoloStat
         ledger_of_run(books, 0),
         np.array([prize.limit is not None for prize in game.prizes] + ([False] if game.grand_prize else []), bool),
     )
+
+
+def with_terms(solo: SoloState, terms: Terms) -> SoloState:
+    """A copy for one run. Samples that are played later must still find the mean rates in the original."""
+    if terms is solo.terms:
+        return solo
+    of_prizes = solo.prizes.terms.copy()
+    of_prizes["claim_rate"] = terms.claim_rate
+    return solo._replace(terms=terms, prizes=solo.prizes._replace(terms=of_prizes))
 
 
 def any_players(rows: np.ndarray, rng: np.random.Generator) -> Chosen:
@@ -128,7 +164,7 @@ def start_player(solo: SoloState, row: int, key: int) -> int:
 
 @rule
 def pieces_of(solo: SoloState, visit: int) -> int:
-    return solo.calendar.tickets[visit] * solo.boosts[day_of(solo.calendar.stamps[visit])] * solo.ticket_size
+    return solo.calendar.tickets[visit] * solo.boosts[day_of(solo.calendar.stamps[visit])] * solo.terms.ticket_size
 
 
 @rule
@@ -139,22 +175,25 @@ def served(opening: Opening, time: float, pieces: int) -> int:
     return min(pieces, opening.last_pieces) if time == opening.dry_at else 0
 
 
-def play(solo: SoloState, chosen: Chosen, opening: Opening = Opening(), *, with_events: bool = False) -> Played:  # noqa: B008
-    played = _play(solo, chosen, opening, _USUAL_EVENTS * with_events)
+def play(
+    solo: SoloState, chosen: Chosen, opening: Opening = _ALWAYS, *, with_events: bool = False, with_days: bool = False
+) -> Played:
+    played = _play(solo, chosen, opening, _USUAL_EVENTS * with_events, with_days)
     if not with_events:
         return played
     if played.events.max() > _USUAL_EVENTS:
-        played = _play(solo, chosen, opening, played.events.max())
+        played = _play(solo, chosen, opening, played.events.max(), with_days)
     return played._replace(
         stock_wins=played.stock_wins[: played.events[0]], late_visits=played.late_visits[: played.events[1]]
     )
 
 
-def _play(solo: SoloState, chosen: Chosen, opening: Opening, room: int) -> Played:
+def _play(solo: SoloState, chosen: Chosen, opening: Opening, room: int, with_days: bool) -> Played:
     players, prizes = len(chosen.row), len(solo.has_stock)
     played = Played(
         earned=np.zeros(players, np.int64),
         drawn=np.zeros((players, len(solo.prizes.uses)), np.int32),
+        opened_on=np.zeros((players * with_days, solo.habits.days), bool),
         wins=np.zeros((players, prizes), np.int32),
         first_win=np.full((players, prizes), np.inf),
         bought=np.zeros((players, prizes), np.int32),
@@ -181,19 +220,60 @@ def _note(events: np.ndarray, count: int, player: int, what: int, time: float) -
 @rule
 def _take(solo: Any, played: Played, player: int, piece: int, time: float) -> None:
     prizes, ledger = solo.prizes, solo.ledger
-    played.drawn[player, piece] += 1
     first, stop = collect(prizes, solo.hands, 0, piece)
     for use in range(first, stop):
         way, wins, bought = prizes.uses[piece, use, 0], solo.hands.wins[0], ledger.counts[BOUGHT]
         settle(solo, solo, ledger, 0, way, time, None)
-        if solo.hands.wins[0] > wins:
-            prize = prizes.ways[way]["prize"]
+        prize = prizes.ways[way]["prize"]
+        if solo.hands.wins[0] > wins and solo.terms.may_win[solo.roster.row[0], prize]:
             played.wins[player, prize] += 1
             played.wins_by_day[prize, int(time)] += 1
             played.first_win[player, prize] = min(played.first_win[player, prize], time)
             played.bought[player, prize] += ledger.counts[BOUGHT] - bought
             if solo.has_stock[prize]:
                 played.events[0] = _note(played.stock_wins, played.events[0], player, prize, time)
+
+
+@rule
+def _visit(
+    solo: Any, chosen: Chosen, played: Played, opening: Opening, player: int, visit: int, at: _Progress
+) -> _Progress:
+    """The pieces of the tickets earned come first, and then the `extra` ones of any free tickets."""
+    terms, row, key, (place, given) = solo.terms, chosen.row[player], chosen.draw_key[player], at
+    time, pieces = time_of(solo.calendar.stamps[visit]), pieces_of(solo, visit)
+    day, ordinary, is_late = int(time), served(opening, time, pieces), time >= opening.dry_at
+    if not ordinary:  # whoever gets a piece from a pool that has run dry is among the day's first visitors
+        time = day + time % 1 * opening.open_for[day]
+    draws, free_draws = branch(key, DRAW), branch(branch(key, OPENING), day)
+    draw, extra, got, tickets, is_open = 0, 0, 0, 0, True
+    while draw < pieces + extra:
+        piece, has_more_given = ANY_COMMON if draw < ordinary else NOTHING, given < chosen.first[player + 1]
+        if draw >= pieces:
+            piece, is_open = take_piece(solo.pool, uniform(free_draws, 2 * draw)), True
+        else:
+            if draw == tickets * terms.ticket_size:
+                is_open, tickets = is_opened(terms, row, chosen.calendar_key[player], day, tickets), tickets + 1
+                if has_more_given and chosen.place[given] < place + terms.ticket_size and not is_late:
+                    is_open, more = ticket_of_a_copy(terms, row, branch(free_draws, -1 - tickets))
+                    extra += more
+            if has_more_given and chosen.place[given] == place:
+                piece, played.given_at[given] = chosen.piece[given], time
+                given += 1
+            got += piece != NOTHING
+            if piece == ANY_COMMON:
+                piece = take_piece(solo.pool, uniform(draws, place)) if is_open else NOTHING
+            place += 1
+        if piece != NOTHING:
+            played.drawn[player, piece] += 1
+        if piece != NOTHING and is_open:
+            _take(solo, played, player, piece, time)
+            extra += 0 if is_late else tickets_won(terms, row, piece, free_draws, 2 * draw + 1) * terms.ticket_size
+            if len(played.opened_on):
+                played.opened_on[player, day] = True
+        draw += 1
+    if is_late and got:
+        played.events[1] = _note(played.late_visits, played.events[1], player, (got - 1) // terms.ticket_size + 1, time)
+    return _Progress(place, given)
 
 
 @cached_loop(SOURCES)
@@ -204,23 +284,6 @@ def _play_each(solo: SoloState, chosen: Chosen, played: Played, opening: Opening
         played.earned[player], solo.keys[CLAIM] = solo.roster.earned[0], branch(key, CLAIM)
         empty_hands(solo.prizes, solo.hands, 1)
         choose_buyers(solo.buying, solo.hands, 1, branch(key, BUYER))
-        draws, place, given = branch(key, DRAW), 0, chosen.first[player]
+        progress = _Progress(0, chosen.first[player])
         for visit in range(visits):
-            time, pieces = time_of(solo.calendar.stamps[visit]), pieces_of(solo, visit)
-            ordinary, is_late, got = served(opening, time, pieces), time >= opening.dry_at, 0
-            if not ordinary:  # whoever gets a piece from a pool that has run dry is among the day's first visitors
-                time = int(time) + time % 1 * opening.open_for[int(time)]
-            for draw in range(pieces):
-                piece = ANY_COMMON if draw < ordinary else NOTHING
-                if given < chosen.first[player + 1] and chosen.place[given] == place:
-                    piece, played.given_at[given] = chosen.piece[given], time
-                    given += 1
-                if piece == ANY_COMMON:
-                    piece = take_piece(solo.pool, uniform(draws, place))
-                if piece != NOTHING:
-                    _take(solo, played, player, piece, time)
-                    got += 1
-                place += 1
-            if is_late and got:
-                tickets = (got - 1) // solo.ticket_size + 1
-                played.events[1] = _note(played.late_visits, played.events[1], player, tickets, time)
+            progress = _visit(solo, chosen, played, opening, player, visit, progress)

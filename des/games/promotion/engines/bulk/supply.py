@@ -57,16 +57,19 @@ class Flow(NamedTuple):
 
 
 def flow(
-    counted: np.ndarray,
+    wanted: np.ndarray,
     visits: np.ndarray,
     heavy: tuple[np.ndarray, np.ndarray],
     released: np.ndarray,
     rng: np.random.Generator,
 ) -> Flow:
-    """The `counted` players' pieces and `visits` are by day. `heavy` has each other visit's time and pieces."""
+    """All the pieces `wanted`, and the counted players' `visits`, are by day.
+
+    `heavy` has each other visit's time and pieces.
+    """
     times, pieces = heavy
     days = times.astype(np.int64)
-    wanted = counted + np.bincount(days, pieces, len(counted)).astype(np.int64)
+    counted = wanted - np.bincount(days, pieces, len(wanted)).astype(np.int64)
     issued = issued_by_day(wanted, released)
     stock = released - (issued.cumsum() - issued)
     if (issued == wanted).all():

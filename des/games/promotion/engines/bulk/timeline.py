@@ -10,7 +10,7 @@ from des.core.model import Replay
 from des.core.records import json_rows
 from des.games.promotion.engines.bulk.means import prizes_of
 from des.games.promotion.engines.bulk.people import Run
-from des.games.promotion.engines.bulk.run import Engine, engine_of
+from des.games.promotion.engines.bulk.run import Engine
 from des.games.promotion.engines.bulk.solo import ANY_COMMON
 from des.games.promotion.engines.event_log import Events, as_frame
 from des.games.promotion.rules.ledger import Ledger, day_at, ledger_of_run
@@ -31,7 +31,7 @@ class RareReplay(Replay):
 
 
 def replay(game: PromotionSpec, seed: int, run: int) -> RareReplay:
-    engine = engine_of(game)
+    engine = Engine(game)
     books = engine.ledgers(1)
     played = engine.play(seed, run, ledger := ledger_of_run(books, 0))
     metrics = {name: values[0].item() for name, values in engine.figures(books).metrics.items()}

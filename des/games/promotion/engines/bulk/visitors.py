@@ -69,6 +69,14 @@ def tickets_on(solo: SoloState, row: int, player: int, day: int) -> int:
 
 
 @rule
+def comes_between(solo: SoloState, row: int, player: int, start: int, end: float) -> bool:
+    comes = False
+    for visit in range(start_player(solo, row, player)):
+        comes |= start <= time_of(solo.calendar.stamps[visit]) < end
+    return comes
+
+
+@rule
 def find(table: np.ndarray, key: int) -> int:
     """Where a random key stands in a hash table that is never full, or else the empty entry for it."""
     entry = int(uniform(key, 0) * len(table))

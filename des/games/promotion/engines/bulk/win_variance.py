@@ -19,7 +19,7 @@ from des.games.promotion.rules.prizes import NOTHING
 from des.games.promotion.spec.prizes import GrandPrize, Prize
 from des.games.promotion.spec.promotion import Needs, PromotionSpec
 
-_PLAIN_HANDS, _ADDED_HANDS = 30_000, 4_000
+_PLAIN_HANDS, _ADDED_HANDS, _FEWEST_HANDS = 30_000, 4_000, 3_000
 _MOST_PIECES, _MOST_CELLS = 6e6, 8e6
 _SCARCE = 0.05  # wins, or copies, in a hand
 
@@ -71,7 +71,8 @@ def _for_any_size(solo: SoloState, shares: np.ndarray, most: int) -> SoloState:
     habits = solo.habits._replace(
         source=EARLY, days=1, daily_limit=most + 1, intensity=1.0, pieces=np.arange(most + 1.0)
     )
-    return solo._replace(habits=habits, boosts=np.ones(1, np.int64), ticket_size=1, pool=unlimited_pool(list(shares)))
+    terms, pool = solo.terms.for_everybody(most + 1), unlimited_pool(list(shares))
+    return solo._replace(habits=habits, boosts=np.ones(1, np.int64), terms=terms._replace(ticket_size=1), pool=pool)
 
 
 def _wins_if_kept(solo: SoloState, chosen: Chosen) -> np.ndarray:
@@ -166,7 +167,11 @@ def _least_needed(game: PromotionSpec, prize: Prize | GrandPrize, shares: np.nda
 def _sample(strata: list[_Stratum], width: int, rng: np.random.Generator) -> tuple[Chosen, list[_Stratum]]:
     """As many of the strata's hands as time and memory allow. A hand's row is its size."""
     pieces = sum(stratum.hands * stratum.by_size @ np.arange(len(stratum.by_size)) for stratum in strata)
-    share = min(1, _MOST_PIECES / pieces, _MOST_CELLS / width / sum(stratum.hands for stratum in strata))
+    share = min(
+        1,
+        max(_MOST_PIECES / pieces, _FEWEST_HANDS / _PLAIN_HANDS),
+        _MOST_CELLS / width / sum(stratum.hands for stratum in strata),
+    )
     strata = [_Stratum(stratum.needs, stratum.by_size, np.ceil(stratum.hands * share)) for stratum in strata]
     sizes, given, places, added = [], [], [], []
     for stratum in strata:

@@ -59,4 +59,4 @@ def _play(solo: SoloState, rows: np.ndarray, rng: np.random.Generator) -> tuple[
     """Players' tickets, the time of their first win of any prize with no limit, and of each prize that has one."""
     played = play(solo, any_players(rows, rng))
     sure_win = played.first_win[:, ~solo.has_stock].min(axis=1, initial=np.inf)
-    return played.drawn.sum(axis=1) // solo.ticket_size, sure_win, played.first_win[:, solo.has_stock]
+    return played.drawn.sum(axis=1) // solo.terms.ticket_size, sure_win, played.first_win[:, solo.has_stock]
