@@ -8,13 +8,15 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, overload
 
+from des.core.jit import RULE_OPTIONS
+
 
 def as_index(number: int) -> int:
     """`number`, which is not negative. Compiled, it is unsigned, which spares a hot loop the test for wrapping."""
     return number
 
 
-@overload(as_index, jit_options={"forceinline": True})
+@overload(as_index, jit_options=RULE_OPTIONS)
 def _compiled_index(number):  # type: ignore[no-untyped-def]
     return lambda number: np.uint64(number)
 

@@ -8,12 +8,17 @@ from weakref import WeakSet
 from numba.extending import register_jitable
 
 from des.core.checked_compiler import CHECKED
+from des.core.quick_compiler import QUICK_LOOP, QUICK_RULE
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Reference counting of the arrays costs far more than the rules do. It must be off in the loops too: one that
 # counted would release views that a rule never took hold of.
-OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+LOOP_OPTIONS = _OPTIONS | QUICK_LOOP | {"nogil": True}
+RULE_OPTIONS = _OPTIONS | QUICK_RULE | {"forceinline": True}
+_USERS_RULE_OPTIONS = _OPTIONS | CHECKED | {"forceinline": True}
 
 _registered: WeakSet[Callable[..., Any]] = WeakSet()
 
@@ -25,8 +30,8 @@ def rule(function: F) -> F:
     """
     if function not in _registered:
         # A user's rule must fail where Python would differ. Ours are spared the checks.
-        options = OPTIONS if is_ours(function) else OPTIONS | CHECKED
-        register_jitable(forceinline=True, **options)(function)
+        options = RULE_OPTIONS if is_ours(function) else _USERS_RULE_OPTIONS
+        register_jitable(**options)(function)
         _registered.add(function)
         function.compiles = True  # type: ignore[attr-defined]
     return function

@@ -14,7 +14,7 @@ from numba.core.errors import NumbaError
 
 from des.core.compile_cache import cache_on_disk
 from des.core.errors import InputError
-from des.core.jit import OPTIONS
+from des.core.jit import LOOP_OPTIONS
 from des.core.progress import stage
 
 _NEVER_COMPILED = {"planning", "views"}
@@ -67,7 +67,7 @@ def cached_loop(sources: str) -> Callable[[Callable[..., Any]], Callable[..., An
 
 def compile_loop(loop: Callable[..., Any], sources: str | None) -> Callable[..., Any]:
     """Compile `loop` at its first call, and say so. `sources` is None if it calls users' rules: it is not cached."""
-    dispatcher = njit(nogil=True, **OPTIONS)(loop)
+    dispatcher = njit(**LOOP_OPTIONS)(loop)
     if sources is None:
         message = "Compiling the fast engine with your own rules..."
     elif cache_on_disk(dispatcher, sources):

@@ -10,7 +10,7 @@ import numpy as np
 from numba.extending import overload
 
 from des.core.intrinsics import as_index
-from des.core.jit import rule
+from des.core.jit import RULE_OPTIONS, rule
 
 MAX_SEED = 2**63 - 1
 USER = 0  # the purpose kept for users' own code; each game numbers its purposes from 1
@@ -24,7 +24,7 @@ def _word(number: int) -> int:
     return int(number)
 
 
-@overload(_word, jit_options={"forceinline": True})
+@overload(_word, jit_options=RULE_OPTIONS)
 def _compiled_word(number):  # type: ignore[no-untyped-def]
     return lambda number: np.uint64(number)
 
@@ -74,7 +74,7 @@ def _signed(number: int) -> int:
     return number
 
 
-@overload(_signed, jit_options={"forceinline": True})
+@overload(_signed, jit_options=RULE_OPTIONS)
 def _compiled_signed(number):  # type: ignore[no-untyped-def]
     return lambda number: np.int64(number)
 

@@ -70,7 +70,7 @@ def player_of(stamp: int) -> int:
 
 @rule
 def time_of(stamp: int) -> float:
-    return stamp * 2.0**-_DAY_SHIFT
+    return stamp * LAST_INSTANT
 
 
 @rule

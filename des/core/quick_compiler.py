@@ -1,0 +1,182 @@
+"""A compiler for our own rules and loops, which spares Numba and LLVM the work that inlining would throw away.
+
+Left to itself, Numba makes finished machine code of every rule, with all its callees inlined, and then starts again
+for each caller. It also takes a NamedTuple apart at each call and each use, and ours hold up to a hundred arrays.
+Here a rule is only translated, a tuple stays whole, and a loop is optimised once, with all its rules in it.
+
+Numba has no options for any of this, so the classes below extend private ones. None of them changes what a rule
+computes. `setup.cfg` bounds Numba's version, and `.ci/lowest` tries the other end of the range.
+"""
+
+import gc
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from numba.core import ir, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler_machinery import register_pass
+from numba.core.datamodel import default_manager
+from numba.core.datamodel.models import TupleModel
+from numba.core.lowering import Lower
+from numba.core.typed_passes import NativeLowering
+
+_PYTHON_WRAPPER = "_ZN7cpython"  # how the name starts of the function through which Python calls a loop
+
+
+class _WholeTuple(TupleModel):
+    """A tuple that is passed as one value. Numba would pass seven or more for each array in it."""
+
+    def get_argument_type(self) -> Any:
+        return self.get_value_type()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+    def from_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+
+def _tuple_model(manager: Any, tuple_type: Any) -> TupleModel:
+    """Numba has one table of models for the whole process, so other people's tuples must keep the usual one."""
+    is_ours = tuple_type.instance_class.__module__.startswith("des.")
+    return (_WholeTuple if is_ours else TupleModel)(manager, tuple_type)
+
+
+default_manager.register(types.NamedTuple, _tuple_model)
+
+
+class _Translator(Lower):
+    """Translates a function for LLVM, and uses directly the tuples and arrays that it sets once, at its start.
+
+    Numba would keep each in a slot on the stack and load all of it at every use, which LLVM undoes field by field.
+    A slot is needed only to count references, which our rules do not, or to choose between several assignments.
+    """
+
+    def init(self) -> None:
+        super().init()
+        blocks = self.func_ir.blocks
+        assignments = Counter(name for block in blocks.values() for name in _assigned_in(block))
+        self._direct: dict[str, Any] = {
+            name: None
+            for name in _assigned_in(blocks[min(blocks)])
+            if assignments[name] == 1 and isinstance(self.typeof(name), types.BaseTuple | types.Array)
+        }
+
+    def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
+        if name in self._direct:
+            self._direct[name] = value
+        else:
+            super().storevar(value, name, argidx)
+
+    def loadvar(self, name: str) -> Any:
+        return self._direct[name] if name in self._direct else super().loadvar(name)
+
+    def delvar(self, name: str) -> None:
+        if name not in self._direct:
+            super().delvar(name)
+
+
+def _assigned_in(block: Any) -> list[str]:
+    return [assignment.target.name for assignment in block.find_insts(ir.Assign)]
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Translate(NativeLowering):
+    _name = "des_translate"
+    lowering_class = _Translator
+
+
+class _RuleLibrary(JITCodeLibrary):
+    """Holds a rule and its callees as translated, for a loop to take in. It never becomes machine code itself."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        pass
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        """Numba asks for the Python wrapper. A rule has none, and Numba's word for that is 0."""
+        return 0
+
+    @property
+    def codegen(self) -> "_NoMachineCode":
+        return _NoMachineCode()
+
+
+class _NoMachineCode:
+    def set_env(self, name: str, environment: Any) -> None:
+        """Numba would write into the machine code where its Python objects are. A rule uses none."""
+
+
+class _LoopLibrary(JITCodeLibrary):
+    """Optimises a loop in one pass. Numba makes two more before it, for the sake of reference counting."""
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            # The wrapper is long, since it unpacks every array, and it runs only once for a whole batch of runs.
+            if function.name.startswith(_PYTHON_WRAPPER):
+                function.attributes.add("noinline")
+                function.attributes.add("optnone")
+        super().add_ir_module(module)
+
+    def _optimize_functions(self, module: Any) -> None:
+        pass
+
+    def _optimize_final_module(self) -> None:
+        passes = self._codegen._module_pass_manager()
+        if isinstance(passes, tuple):
+            manager, builder = passes
+            manager.run(self._final_module, builder)
+        else:  # Numba 0.61 has LLVM's older kind of pass manager, which needs no builder.
+            passes.run(self._final_module)
+
+
+class _Compiler(CompilerBase):
+    library_class: type[JITCodeLibrary]
+
+    def define_pipelines(self) -> list[Any]:
+        state = self.state
+        state.library = self.library_class(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.enable_object_caching()
+        pipeline = DefaultPassBuilder.define_nopython_pipeline(state)
+        pipeline.passes = [(_Translate if step is NativeLowering else step, label) for step, label in pipeline.passes]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class _RuleCompiler(_Compiler):
+    library_class = _RuleLibrary
+
+
+class _LoopCompiler(_Compiler):
+    library_class = _LoopLibrary
+
+    def compile_extra(self, function: Any) -> Any:
+        with _garbage_collection_paused():
+            return super().compile_extra(function)
+
+
+@contextmanager
+def _garbage_collection_paused() -> Iterator[None]:
+    """Compiling makes millions of objects and keeps most, so Python's searches for garbage among them are wasted."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+QUICK_RULE: dict[str, Any] = {"pipeline_class": _RuleCompiler, "no_cfunc_wrapper": True}
+"""Numba's options for one of our rules, which must be compiled without reference counting."""
+
+QUICK_LOOP: dict[str, Any] = {"pipeline_class": _LoopCompiler, "no_cfunc_wrapper": True}
+"""Numba's options for a loop, likewise."""
