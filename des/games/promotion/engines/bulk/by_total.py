@@ -24,6 +24,11 @@ def is_affordable(earners: Earners) -> bool:
     return earners.earned[1].size * (_most_added(earners) + 1) * len(earners.boosts) <= _MOST_WORK
 
 
+def tells_visits(earners: Earners) -> bool:
+    """Whether a total tells how many visits earned it. A visit's first ticket is the likeliest to win a moment."""
+    return not earners.are_segments or not (earners.habits.pieces * earners.habits.intensity % 1).any()
+
+
 class WinsByTotal:
     def __init__(self, earners: Earners, by_row: list[tuple[np.ndarray, np.ndarray]]) -> None:
         """For each row, by tickets held: a hand's mean wins of each prize, and its chance of no rare piece."""

@@ -17,7 +17,7 @@ from des.games.promotion.rules import SOURCES
 from des.games.promotion.rules.calendar import LAST_INSTANT, day_of, time_of
 from des.games.promotion.rules.crowd import DRAWING
 from des.games.promotion.rules.ledger import Ledger
-from des.games.promotion.rules.paying import award, is_gone, may_win
+from des.games.promotion.rules.paying import award, is_capped, is_gone, may_win
 from des.games.promotion.rules.prizes import NOTHING
 from des.games.promotion.spec.promotion import PromotionSpec
 
@@ -65,15 +65,31 @@ class Drawings:
 
 
 @rule
-def _entry_of_player(solo: SoloState, drums: _Drums, drawing: Any, row: int, player: int) -> int:
-    """A number for the one entry that a player may have, or NOTHING."""
+def _opened_for(solo: SoloState, drums: _Drums, drawing: Any, row: int, player: int) -> int:
+    """The earned tickets that a player opens in time for this drawing, and since its drum was emptied."""
+    opened = 0
     for visit in range(start_player(solo, row, player)):
         day, time = day_of(solo.calendar.stamps[visit]), time_of(solo.calendar.stamps[visit])
         if drawing["since"] <= day <= drawing["day"] and time < drums.dry_at:
             for ticket in range(solo.calendar.tickets[visit] * solo.boosts[day]):
-                if is_opened(solo.terms, row, player, day, ticket):
-                    return int(drawing["day"])
-    return NOTHING
+                opened += is_opened(solo.terms, row, player, day, ticket)
+    return opened
+
+
+@rule
+def _passed_over(state: Any, solo: SoloState, drums: _Drums, drawing: Any) -> float:
+    """Roughly, the entries of those who have had their most wins of this prize."""
+    entries, prize, day = 0.0, drawing["prize"], drawing["day"]
+    for hand in range(len(state.winners.key)):
+        row, player = state.winners.row[hand], state.winners.key[hand]
+        if not is_capped(state.prizes, state.hands, hand, prize):
+            continue
+        if drawing["present"] and not tickets_on(solo, row, player, day):
+            continue
+        opened = _opened_for(solo, drums, drawing, row, player)
+        each = drawing["entries_a_ticket"] * (drums.losing[day, row] if drawing["losers_only"] else 1.0)
+        entries += drums.weights[prize, row] * (min(opened, 1.0) if drawing["one_each"] else opened * each)
+    return entries
 
 
 @rule
@@ -98,7 +114,7 @@ def _try_a_pick(state: Any, solo: SoloState, drums: _Drums, ledger: Ledger, inde
     if drawing["present"] and not tickets_on(solo, row, player, drawing["day"]):
         return False
     if drawing["one_each"]:
-        entry = _entry_of_player(solo, drums, drawing, row, player)
+        entry = drawing["day"] if _opened_for(solo, drums, drawing, row, player) else NOTHING
     else:
         entry = _entry_of_ticket(solo, drums, drawing, row, player, branch(key, 2))
     if entry == NOTHING:
@@ -119,7 +135,7 @@ def _hold_each(state: WinnersState, solo: SoloState, drums: _Drums, ledger: Ledg
         drawing, entries = drums.drawings[index], drums.entries[index]
         if is_gone(state.prizes, ledger, drawing["prize"]) or entries < 1e-6:
             continue
-        ledger.entries[drawing["prize"]] += int(entries + 0.5)
+        ledger.entries[drawing["prize"]] += max(round(entries - _passed_over(state, solo, drums, drawing)), 0)
         key = branch(branch(state.keys[DRAWING], drawing["prize"]), drawing["day"])
         most_tries = _PATIENCE * drums.ends[index, -1] * min(1, _SMALL_DRUM / entries)
         picked = tries = 0

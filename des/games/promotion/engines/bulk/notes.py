@@ -2,7 +2,7 @@
 
 from des.games.promotion.engines.bulk import by_total
 from des.games.promotion.engines.bulk.earners import Earners
-from des.games.promotion.engines.bulk.limits import plays_everyone
+from des.games.promotion.engines.bulk.limits import counts_moments, plays_everyone
 from des.games.promotion.spec.metrics import metrics_of
 from des.games.promotion.spec.promotion import PromotionSpec
 
@@ -56,4 +56,6 @@ def caveats(game: PromotionSpec) -> tuple[list[str], list[str]]:
         notes.append("The money won by the top tenth is not given, because it needs every player's winnings.")
     if game.segment_names and not by_total.is_affordable(Earners(game)):
         notes.append("The players table gives no prizes or finishers: with boosts, these hands are too large to sum.")
+    elif counts_moments(game) and not by_total.tells_visits(Earners(game)):
+        notes.append("The players table gives no prizes: a total does not tell the visits, which win the moments.")
     return approximate, notes

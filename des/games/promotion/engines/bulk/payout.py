@@ -23,6 +23,8 @@ class Counted(NamedTuple):
     """[prize, group]."""
     curves: np.ndarray
     """[prize, row, day]: their means so far, which say how they fall."""
+    of_everyone: np.ndarray
+    """The same if no player were followed."""
 
 
 class GrandPrizes(NamedTuple):
@@ -44,6 +46,8 @@ class Wins(NamedTuple):
     gone_at: np.ndarray
     by_group: np.ndarray
     """[prize, group]: all that are paid."""
+    cost_by_day: np.ndarray
+    """[prize, day]: in proportion to the mean cost of a win. With tiers, the dearer wins may come sooner."""
     by_row: np.ndarray
     """[prize, row]: those that are counted."""
     by_player: np.ndarray
@@ -55,6 +59,7 @@ class Payout:
     def __init__(self, game: PromotionSpec, terms: TermsOfGame, commons: Commons) -> None:
         self._commons, self._board, self._terms = commons, game.grand_prize, terms
         self._stock = np.delete(new_prizes(game).terms["limit"], [-2] if self._board else [])
+        self._is_timed = np.array([bool(getattr(prize, "moments", None)) for prize in prizes_of(game)], bool)
         buying = {index: prize.buy_missing for index, prize in enumerate(prizes_of(game)) if prize.buy_missing}
         self._prices = {index: round(100 * terms.price) for index, terms in buying.items()}
 
@@ -79,7 +84,14 @@ class Payout:
         by_row = scaled(means[:, None] * groups, by_group).sum(axis=1)
         by_group += by_player @ groups.T[rows] if len(groups) > 1 else by_player.sum(axis=1, keepdims=True)
         grand = _grand_prizes(counted.curves[-1:], finishes, played, claims)
-        return Wins(paid, running[:, -1] - paid.sum(axis=1), gone_at, by_group, by_row, by_player, grand)
+        unpaid = (running[:, -1] - paid.sum(axis=1)) * ~self._is_timed  # No moment comes once its stock is gone.
+        return Wins(paid, unpaid, gone_at, by_group, self._cost_by_day(counted), by_row, by_player, grand)
+
+    def _cost_by_day(self, counted: Counted) -> np.ndarray:
+        if len(self._terms.groups) == 1:
+            return np.ones((len(counted.total), 1))
+        wins, cost = np.diff(self._terms.groups @ counted.of_everyone) + 1e-200, self._terms.cost[: len(counted.total)]
+        return np.einsum("pgd,pg->pd", wins, cost) / wins.sum(axis=1)
 
     def _claims_of_board(self, total: np.ndarray, played: Played, terms: Terms, rng: np.random.Generator) -> np.ndarray:
         """Whether each finisher claims, in order of time, for as long as a grand prize is left."""
@@ -125,7 +137,9 @@ class Payout:
             ledger.sold_out_at[-2] = times[-1] if len(times) == self._board.limit else np.inf
         ledger.wins[:], ledger.claimed[:] = paid.sum(axis=1), claimed.sum(axis=1)
         ledger.day_wins[:], ledger.cents[:] = paid[: len(ledger.day_wins)], (self._terms.cost * claimed).sum(axis=1)
-        ledger.day_cents[:] = ledger.cents / np.maximum(ledger.claimed, 1) @ claimed_by_day
+        cents_by_day = claimed_by_day.astype(float)
+        cents_by_day[: len(wins.cost_by_day)] *= wins.cost_by_day
+        ledger.day_cents[:] = in_whole_numbers(cents_by_day, ledger.cents, 0.5).sum(axis=0)
         is_won = np.vstack([paid[:-2], claimed_by_day[-2:]]) > 0 if self._board else paid > 0
         ledger.first_won_at[:] = np.where(is_won.any(axis=1), is_won.argmax(axis=1), np.inf)
         self._buy(wins, played, dry_at, ledger, rng)

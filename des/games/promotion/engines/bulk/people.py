@@ -68,6 +68,8 @@ class People:
             won = self._wins_by_total(run, heads)
             # Counted moments go to all of a segment's players, in proportion to their tickets.
             a_ticket = (cents * wins.by_row[:prizes])[self._is_timed].sum(axis=0) / np.maximum(earned, 1)
+            if run.waiting is not None and not by_total.tells_visits(earners):
+                a_ticket[:] = np.nan
             counted = (
                 np.einsum("pr,prt->rt", cents, won[:prizes]) + a_ticket[:, None] * heads * totals,
                 won[prizes:].sum(axis=0),
