@@ -57,9 +57,10 @@ def cost_gaps(ours: np.ndarray, theirs: np.ndarray) -> dict[str, Gap]:
 def gaps(bulk: des.Result, compiled: des.Result) -> dict[str, Gap]:
     """Of as many runs under one seed."""
     runs, won = bulk.count, [result.table("days")["grand_prize_won"].to_numpy() for result in (bulk, compiled)]
+    cost = "total_cost" if "total_cost" in bulk.metrics else "cost"
     both = (runs * (won[0] + won[1]) + 2) / (2 * runs + 4)
     days = map(Gap, won[0] - won[1], np.sqrt(2 * both * (1 - both) / runs))
-    return cost_gaps(*(result.values(result.model.cost_metric) for result in (bulk, compiled))) | {
+    return cost_gaps(bulk.values(cost), compiled.values(cost)) | {
         "by day": max(days, key=lambda gap: (gap.beyond, abs(gap.size))),
         "winless": _of_means(bulk.values("winless_share"), compiled.values("winless_share")),
     }

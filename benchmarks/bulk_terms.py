@@ -60,7 +60,7 @@ def sets_and_a_rare_board(rng: np.random.Generator) -> Keys:
 
 
 def unopened_tickets(rng: np.random.Generator) -> Keys:
-    keys = sets_and_a_rare_board(rng) | {"players": any_players(rng) | {"open_rate": a_rate(rng)}}
+    keys: Keys = sets_and_a_rare_board(rng) | {"players": any_players(rng) | {"open_rate": a_rate(rng)}}
     for segment in keys["players"].get("segments", [])[1:]:
         segment["open_rate"] = a_rate(rng)
     keys["prizes"].append({"name": "Moment", "moments": {"count": 300, "window": 40}, "value": 4})
@@ -69,7 +69,7 @@ def unopened_tickets(rng: np.random.Generator) -> Keys:
 
 def free_tickets(rng: np.random.Generator) -> Keys:
     """Up to two thirds of the tickets are free."""
-    keys = sets_and_a_rare_board(rng) | {"players": any_players(rng) | {"open_rate": pick(rng, 1, 1, 0.6)}}
+    keys: Keys = sets_and_a_rare_board(rng) | {"players": any_players(rng) | {"open_rate": pick(rng, 1, 1, 0.6)}}
     free = {
         "gives_tickets": pick(rng, 1, 4) if keys["tickets"]["pieces"] == 1 else 1,
         "claim_rate": pick(rng, 1, a_rate(rng)),
@@ -80,7 +80,7 @@ def free_tickets(rng: np.random.Generator) -> Keys:
 
 def tiers(rng: np.random.Generator) -> Keys:
     """The upper tiers win far more, and some prizes are theirs alone."""
-    keys = sets_and_a_rare_board(rng) | {"players": {"segments": tiers_of_players(rng)}}
+    keys: Keys = sets_and_a_rare_board(rng) | {"players": {"segments": tiers_of_players(rng)}}
     keys["prizes"].append({"name": "Moment", "moments": {"count": 300, "window": pick(rng, 40, None)}, "value": 4})
     for prize in keys["prizes"]:
         upper = {"Platinum": 2 * prize["value"], "Diamond": 10 * prize["value"]}
@@ -90,7 +90,7 @@ def tiers(rng: np.random.Generator) -> Keys:
 
 def claims_and_guarantees(rng: np.random.Generator) -> Keys:
     """A board that often goes unclaimed, stocks that are paid for anyway, and a whole budget."""
-    keys = sets_and_a_rare_board(rng) | {"players": any_players(rng)}
+    keys: Keys = sets_and_a_rare_board(rng) | {"players": any_players(rng)}
     for prize in keys["prizes"]:
         prize["claim_rate"] = a_rate(rng)
     keys["prizes"][3] |= {"limit": 25, "guaranteed": True}
@@ -105,7 +105,9 @@ def claims_and_guarantees(rng: np.random.Generator) -> Keys:
 
 def drawings(rng: np.random.Generator) -> Keys:
     """Who wins decides the cost, and a small tier may run out of players who can."""
-    keys = sets_and_a_rare_board(rng) | {"players": {"segments": tiers_of_players(rng), "open_rate": pick(rng, 1, 0.6)}}
+    keys: Keys = sets_and_a_rare_board(rng) | {
+        "players": {"segments": tiers_of_players(rng), "open_rate": pick(rng, 1, 0.6)}
+    }
     keys["prizes"] = [{"name": "Free", "needs": ["Free"], "value": {"Platinum": 0, "Diamond": 0}}]
     for entries in "tickets", "losing-tickets", "players", ["S 1..2"]:
         drawing = {"on": pick(rng, [10], [2, 5, 8]), "winners": pick(rng, 2, 30), "entries": entries}

@@ -1,7 +1,8 @@
 """The Model protocol: all that an experiment knows of a game, and what its engines hand back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
@@ -139,6 +140,21 @@ def chosen_engine(model: Model, engine: str) -> str:
         choices = ", ".join(["auto", *model.engines])
         raise InputError(f'{model.title} cannot run on "{engine}".{why} Choose from: {choices}.', "engine")
     return engine
+
+
+def engines_of_study(models: Collection[Model], engine: str) -> list[str]:
+    """`chosen_engine` for each of some models that are set against each other.
+
+    Their differences should not be those of two engines. So "auto" takes an engine that is apart for all of them, if
+    any would take it and all can. Otherwise it takes one only for a model that has no other.
+    """
+    if engine != "auto":
+        return [chosen_engine(model, engine) for model in models]
+    offered = [(model, model.engines) for model in models]
+    for model, (first, *_) in offered:
+        if is_apart(model, first) and all(first in engines for _, engines in offered):
+            return [first] * len(offered)
+    return [min(engines, key=partial(is_apart, model)) for model, engines in offered]
 
 
 @dataclass(frozen=True, eq=False)

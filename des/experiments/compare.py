@@ -10,9 +10,9 @@ from des.core.errors import InputError, suggest, warn
 from des.core.fingerprint import as_json
 from des.core.model import Model
 from des.experiments.function_model import as_model
-from des.experiments.groups import model_group
+from des.experiments.groups import effort_of_study, model_group
 from des.experiments.options import RunKeywords, RunOptions, takes_run_options
-from des.experiments.precision import CUT_SHORT_OF_PRECISION, Effort, HalfWidth, Spread, half_width, short_of_precision
+from des.experiments.precision import CUT_SHORT_OF_PRECISION, HalfWidth, Spread, half_width, short_of_precision
 from des.experiments.result import Result, warnings_of
 from des.experiments.run import check_names
 from des.experiments.study_frames import About, units_of
@@ -42,8 +42,7 @@ def compare(
     named = _named(models)
     folders = {subfolder({"game": name}): model for name, model in named.items()}
     study = {"game": "comparison", "games": [model.describe() for model in named.values()]}
-    heaviest, precision = min(named.values(), key=lambda model: model.chunk_runs), options.precision
-    effort = Effort.of(heaviest, runs, precision, options.min_runs, options.max_runs, options.engine)
+    effort, precision = effort_of_study(named.values(), runs, options), options.precision
     check_names(next(iter(named.values())), table, effort.half_widths, options.engine)
     count = effort.floor
     with model_group(folders, study, effort.cap, seed, options.without_precision()) as games:

@@ -1,13 +1,13 @@
 """Several models under one seed, so that they use the same random numbers."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from des.core.errors import InputError, ModelError
-from des.core.model import Model
+from des.core.model import Model, chunk_runs_on, engines_of_study, is_apart
 from des.experiments.chunks import Chunk, Job
 from des.experiments.folder import Folder, Match, match_of, new_seed
 from des.experiments.options import Progress, RunOptions
@@ -21,6 +21,7 @@ from des.experiments.reads import (
 )
 from des.experiments.repeats import play_quietly
 from des.experiments.result import Result
+from des.experiments.resume import engine_as_saved
 from des.experiments.run import Plan, checked_seed
 from des.experiments.subfolders import in_words, places, saved_parts
 from des.experiments.user_globals import Globals, has_own_code
@@ -75,15 +76,33 @@ class ModelGroup:
             self.folder.amend(self.folder.manifest(), **findings)
 
 
+def _engines(models: Collection[Model], options: RunOptions) -> list[str]:
+    chosen = engines_of_study(models, options.engine)
+    for model, engine in zip(models, chosen, strict=True):
+        if is_apart(model, engine) and engine == model.engines[0]:
+            saved = engine_as_saved(model, options.engine, options.out)
+            if all(saved in each.engines for each in models):
+                return [saved] * len(chosen)
+            break
+    return chosen
+
+
+def effort_of_study(models: Collection[Model], runs: int | None, options: RunOptions) -> Effort:
+    """By default, the runs that the slowest of the models would have."""
+    chosen = zip(models, _engines(models, options), strict=True)
+    slowest, engine = min(chosen, key=lambda pair: chunk_runs_on(*pair))
+    return Effort.of(slowest, runs, options.precision, options.min_runs, options.max_runs, engine)
+
+
 @contextmanager
 def model_group(
     models: Mapping[str, Model], study: dict[str, Any], runs: int | None, seed: int | None, options: RunOptions
 ) -> Iterator[ModelGroup]:
     """`models` is keyed by subfolder, and `study` identifies the whole in `out`."""
-    heaviest = min(models.values(), key=lambda model: model.chunk_runs)
-    effort = Effort.of(heaviest, runs, options.precision, options.min_runs, options.max_runs, options.engine)
+    effort, engines = effort_of_study(models.values(), runs, options), _engines(models.values(), options)
     plans = {
-        name: Plan.of(model, options.engine, effort, options.out, options.repeatable) for name, model in models.items()
+        name: replace(Plan.of(model, options.engine, effort, options.out, options.repeatable), engine=engine)
+        for (name, model), engine in zip(models.items(), engines, strict=True)
     }
     seed, folder = checked_seed(seed), None if options.out is None else Folder(options.out)
     with _RememberingWorkers(options.workers, options.scheduler, len(plans)) as team, ExitStack() as stack:

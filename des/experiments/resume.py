@@ -3,6 +3,7 @@
 import json
 import logging
 import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,8 @@ from des.core.ids import without_ids
 from des.core.model import Model, edition_of, is_apart
 from des.core.spec import Game
 from des.experiments.chunks import Chunk, Job
-from des.experiments.folder import Folder, Match, match_of, versions
+from des.experiments.folder import MANIFEST, Folder, Match, match_of, versions
+from des.experiments.options import Place
 from des.experiments.reads import Reads, refuse_changed_files
 from des.experiments.repeats import play_quietly
 from des.experiments.workers import Workers
@@ -31,6 +33,20 @@ def outdated(manifest: dict[str, Any], model: Model) -> str | None:
         f"The {manifest['engine']} engine has been corrected since these runs were saved. Their figures may be off, "
         "and the same seed now gives other runs. Run the game again into a new folder."
     )
+
+
+def engine_as_saved(model: Model, engine: str, out: Place | None) -> str:
+    """The engine asked for, unless "auto" would take one that is apart, and `out` holds runs of another.
+
+    The default number of runs goes by the engine, and a study's further points must be like those that it has.
+    """
+    if engine != "auto" or out is None or not is_apart(model, model.engines[0]):
+        return engine
+    for path in Folder(out).path.rglob(MANIFEST):
+        with suppress(InputError):  # A damaged folder is refused as it is claimed.
+            if (saved := Folder(path.parent).manifest().get("engine")) in model.engines:
+                return engine if is_apart(model, saved) else model.engines[1]
+    return engine
 
 
 def engine_to_resume(folder: Folder, manifest: dict[str, Any], model: Model, engine: str, automatic: bool) -> str:

@@ -32,7 +32,7 @@ from des.experiments.precision import (
 from des.experiments.reads import Reads
 from des.experiments.repeats import Ends
 from des.experiments.result import Result, replay_on
-from des.experiments.resume import bring_up_to_date, description_for, engine_to_resume, unsound_folder
+from des.experiments.resume import bring_up_to_date, description_for, engine_as_saved, engine_to_resume, unsound_folder
 from des.experiments.workers import Workers
 
 _EARLY_CHECK_SECONDS, _EARLY_CHECK_RUNS = 2.0, 20
@@ -63,6 +63,7 @@ def run(
 
 
 def run_with(model: Model, runs: int | None, seed: int | None, options: RunOptions) -> Result:
+    options = options._replace(engine=engine_as_saved(model, options.engine, options.out))
     effort = Effort.of(model, runs, options.precision, options.min_runs, options.max_runs, options.engine)
     plan = Plan.of(model, options.engine, effort, options.out, options.repeatable)
     seed = checked_seed(seed)

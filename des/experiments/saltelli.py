@@ -158,7 +158,9 @@ class SaltelliModel:
 
     def _play(self, point: Point, seed: int, start: int) -> np.ndarray:
         model = model_at(self.base, point)
-        engine, runs = chosen_engine(model, self.asked_engine), range(start, start + self.repeats)
+        # Points on two engines would not share their random numbers.
+        asked = self.usual_engine if self.usual_engine in model.engines and self.engines_apart else self.asked_engine
+        engine, runs = chosen_engine(model, asked), range(start, start + self.repeats)
         simulator, step = model.simulator(engine), chunk_runs_on(model, engine)
         try:
             chunks = [

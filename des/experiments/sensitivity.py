@@ -18,6 +18,7 @@ from des.experiments.options import Place, Progress, RunOptions
 from des.experiments.points import label, model_at
 from des.experiments.precision import MAX_RUNS, Spread, whole_number
 from des.experiments.result import Result
+from des.experiments.resume import engine_as_saved
 from des.experiments.run import checked_seed, run_with
 from des.experiments.saltelli import MOST_SAMPLES, SaltelliModel, ranges_of
 from des.experiments.study_frames import About
@@ -55,6 +56,7 @@ def sensitivity(
     ranges = ranges_of(base, bounds)
     point = {key: values.at(0.5) for key, values in ranges.items()}
     middle = model_at(base, point)
+    engine = engine_as_saved(middle, engine, out)
     samples, repeats = _effort(middle, len(ranges) + 2, runs, samples, engine)
     seed = checked_seed(seed)
     if seed is None:

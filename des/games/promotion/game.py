@@ -149,7 +149,7 @@ class Promotion(CheckedSpec):
         return batches.in_batches(self, (compiled if engine == "compiled" else processes).loop_of(self))
 
     def replay(self, seed: int, run: int) -> Replay:
-        return self.replay_on(self.engines[0], seed, run)
+        return self.replay_on("simpy" if "simpy" in self.engines else "bulk", seed, run)
 
     def replay_on(self, engine: str, seed: int, run: int) -> Replay:
         if engine == "bulk" and not bulk.plays_everyone(self):

@@ -117,7 +117,7 @@ class HandOdds:
                 self.afford(len(ways), 1)
                 wins = np.zeros(self.sizes[-1] + 1)
                 for way in ways:
-                    for band in self.bands(*way, self._others(way), size):
+                    for band in self.bands(next(iter(way)), self._others(way), size):
                         wins[band.sizes] += band.chance @ (band.held // size)
                 return wins[self.sizes]
             cap = possible

@@ -13,6 +13,7 @@ from des.core.streams import MAX_SEED
 from des.experiments.folder import new_seed
 from des.experiments.options import RunKeywords, RunOptions, takes_run_options
 from des.experiments.precision import default_runs, whole_number
+from des.experiments.resume import engine_as_saved
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.aims import aims_of, following, has_timing
 from des.games.promotion.planning.checks import promotion
@@ -64,6 +65,7 @@ def design(
     options = RunOptions(**keywords)
     check_handled(promotion(game, SOLVER), SOLVER)
     game = following(game, prize)
+    options = options._replace(engine=engine_as_saved(game, options.engine, options.out))
     first_day = None if not_before is None else game.day_number(not_before, "not_before")
     others = whole_number("alternatives", alternatives, 0, 2)
     if runs is None:
@@ -123,9 +125,9 @@ def _with_release(solver: Solver, levers: Levers) -> tuple[Found | None, list[st
 
 
 def _can_be_played(staging: Staging, solver: Solver) -> bool:
-    """The bulk engine refuses a release of a common piece."""
+    """The bulk engine refuses a release of a common piece, and no other engine would play its game in good time."""
     try:
-        chosen_engine(staging.game.vary(staging.changes()), solver.options.engine)
+        engine = chosen_engine(staging.game.vary(staging.changes()), solver.options.engine)
     except InputError:
         return False
-    return True
+    return engine == chosen_engine(solver.game, solver.options.engine)

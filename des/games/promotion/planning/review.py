@@ -37,6 +37,8 @@ def review(result: Result, options: RunOptions) -> Review:
     runs = min(result.count, _FURTHER_RUNS if game.compiles else _FURTHER_RUNS_ON_SIMPY)
     if result.engine == "bulk":
         options = options._replace(engine="bulk")
+    elif options.engine == "auto" and game.engines[0] == "bulk":  # The further runs must be like those reported.
+        options = options._replace(engine="compiled")
     stress = _unless_refused(lambda: stress_with(game, runs, result.seed, DEFAULT_STOCK_OUT_RISK, options))
     top_tenth = None
     if result.engine != "bulk" and not result.outdated and not game.measures:

@@ -17,6 +17,7 @@ from des.experiments.groups import run_each
 from des.experiments.options import RunKeywords, RunOptions, takes_run_options
 from des.experiments.precision import default_runs
 from des.experiments.result import Result, warnings_of
+from des.experiments.resume import engine_as_saved
 from des.experiments.subfolders import subfolder
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.checks import promotion
@@ -89,10 +90,11 @@ def stress_with(game: Promotion, runs: int | None, seed: int | None, risk: float
     risk = StressArguments(risk=risk).risk
     check_handled(promotion(game, STRESS), STRESS)
     games, impossible = _varied(game)
-    engine, left_out = _one_engine(game, games, options.engine)
+    engine, left_out = _one_engine(game, games, engine_as_saved(game, options.engine, options.out))
     left_out |= impossible
     games = {name: varied for name, varied in games.items() if name not in left_out}
-    options = options if engine == chosen_engine(game, options.engine) else options._replace(engine=engine)
+    if "bulk" in game.engines:  # Otherwise some cases might take it, and others not.
+        options = options._replace(engine=engine)
     if runs is None:  # enough to bound the quantile that the margin needs
         usual = default_runs(game, engine)
         runs = max(DEFAULT_RUNS, math.ceil(4 / risk)) if usual >= DEFAULT_RUNS else usual
@@ -129,9 +131,9 @@ def _one_engine(game: Promotion, cases: dict[str, Promotion], asked: str) -> tup
         return None
 
     engine = chosen_engine(game, asked)
-    if asked == "auto":  # a larger case may need another engine than the forecast does
-        needed = {case.engines[0] for case in cases.values() if not refusal(case, asked)}
-        engine = [each for each in game.engines if each in needed][-1]
+    if asked == "auto" and "bulk" in game.engines:  # A larger case may need it, where the forecast does not.
+        is_needed = any(not refusal(case, asked) and case.engines == ("bulk",) for case in cases.values())
+        engine = "bulk" if is_needed else engine
     return engine, {name: why for name, case in cases.items() if (why := refusal(case, engine))}
 
 

@@ -182,5 +182,5 @@ APP = GameApp(
     names_in=forms.names_in,
     starter=Starter("New promotion", Form(NewPromotion).fields(*NewPromotion.model_fields), new_promotion),
     exact_first=True,
-    engines={"auto": "Automatic", "bulk": "Bulk, for millions of players"},
+    engines={"auto": "Automatic", "compiled": "Every player, exactly", "bulk": "Bulk, for large games"},
 )

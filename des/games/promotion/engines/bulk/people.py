@@ -158,5 +158,7 @@ def _play_for_no_win(run: Run, players: Chosen) -> tuple[Played, np.ndarray]:
     return played, (played.first_win >= run.wins.gone_at).all(axis=1) * _no_moment(run, players, played)
 
 
-def _no_moment(run: Run, players: Chosen, played: Played) -> np.ndarray | float:
-    return 1.0 if run.waiting is None else (1 - run.waiting[players.row] * played.opened_on).prod(axis=1)
+def _no_moment(run: Run, players: Chosen, played: Played) -> np.ndarray:
+    if run.waiting is None:
+        return np.ones(len(players.row))
+    return (1 - run.waiting[players.row] * played.opened_on).prod(axis=1)

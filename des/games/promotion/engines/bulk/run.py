@@ -96,7 +96,7 @@ class Engine:
             each.draw(counted.players * rows, level, rng[_CROWD])
             for each, rows in zip(self._demands, groups, strict=True)
         ]
-        visits, heavy = sum(each.visits for each in asked), heavy_players(solo, turnout, commons.is_heavy)
+        visits, heavy = np.sum([each.visits for each in asked], axis=0), heavy_players(solo, turnout, commons.is_heavy)
         ledger.counts[entry.VISITS] = visits.sum() + len(heavy.time)
         ledger.counts[entry.ACTIVE] = sum(each.active for each in asked) + np.count_nonzero(np.bincount(heavy.player))
 
