@@ -23,8 +23,6 @@ class Counted(NamedTuple):
     """[prize, group]."""
     curves: np.ndarray
     """[prize, row, day]: their means so far, which say how they fall."""
-    of_everyone: np.ndarray
-    """The same if no player were followed."""
 
 
 class GrandPrizes(NamedTuple):
@@ -70,7 +68,7 @@ class Payout:
         total, groups = counted.total.sum(axis=1), self._terms.groups
         claims = self._claims_of_board(total, played, terms, rng)
         by_day, finishes = _over_days(counted.curves.sum(axis=1), total, len(claims), dry_at, rng)
-        running, gone_at = (by_day + played.wins_by_day).cumsum(axis=1), np.full(len(total), np.inf)
+        running, gone_at = (by_day + played.wins_by_day.sum(axis=1)).cumsum(axis=1), np.full(len(total), np.inf)
         by_player, by_group = played.wins.T.copy(), counted.total.copy()
         for prize in np.flatnonzero(running[:, -1] >= self._stock):
             theirs = played.stock_wins[played.stock_wins["what"] == prize]
@@ -85,13 +83,13 @@ class Payout:
         by_group += by_player @ groups.T[rows] if len(groups) > 1 else by_player.sum(axis=1, keepdims=True)
         grand = _grand_prizes(counted.curves[-1:], finishes, played, claims)
         unpaid = (running[:, -1] - paid.sum(axis=1)) * ~self._is_timed  # No moment comes once its stock is gone.
-        return Wins(paid, unpaid, gone_at, by_group, self._cost_by_day(counted), by_row, by_player, grand)
+        return Wins(paid, unpaid, gone_at, by_group, self._cost_by_day(counted, played), by_row, by_player, grand)
 
-    def _cost_by_day(self, counted: Counted) -> np.ndarray:
+    def _cost_by_day(self, counted: Counted, played: Played) -> np.ndarray:
         if len(self._terms.groups) == 1:
             return np.ones((len(counted.total), 1))
-        wins, cost = np.diff(self._terms.groups @ counted.of_everyone) + 1e-200, self._terms.cost[: len(counted.total)]
-        return np.einsum("pgd,pg->pd", wins, cost) / wins.sum(axis=1)
+        wins = np.diff(self._terms.groups @ counted.curves) + played.wins_by_day + 1e-200
+        return np.einsum("pgd,pg->pd", wins, self._terms.cost[: len(wins)]) / wins.sum(axis=1)
 
     def _claims_of_board(self, total: np.ndarray, played: Played, terms: Terms, rng: np.random.Generator) -> np.ndarray:
         """Whether each finisher claims, in order of time, for as long as a grand prize is left."""

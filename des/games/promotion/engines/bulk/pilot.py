@@ -57,7 +57,6 @@ class _Streams(NamedTuple):
     tickets: np.ndarray
     row: np.ndarray
     """By kind of visit."""
-    group_of: np.ndarray
     terms: Terms
 
 
@@ -84,7 +83,7 @@ def moments_by_hour(game: PromotionSpec, prize: Prize) -> np.ndarray:
 
 class Pilot:
     def __init__(self, game: PromotionSpec, earners: Earners, terms: TermsOfGame) -> None:
-        self._earners, self._group_of, self._groups = earners, np.array(terms.group_of), terms.groups
+        self._earners, self._groups = earners, terms.groups
         timed = [(index, prize) for index, prize in enumerate(game.prizes) if prize.moments]
         self.falling = np.array([moments_by_hour(game, prize) for _, prize in timed])
         """[prize, day, hour]."""
@@ -119,7 +118,6 @@ class Pilot:
             (chances * (tickets > 0) * earners.expected[:, None]).reshape(days, -1).cumsum(axis=1),
             tickets.reshape(days, -1),
             np.arange(tickets.shape[1]).repeat(tickets.shape[2]),
-            self._group_of,
             terms,
         )
         blocks = self._repeats, days * self._blocks_a_day, prizes
@@ -133,8 +131,8 @@ class Pilot:
         mine = np.stack(places, axis=-1)  # [day, row, place]: one player's mean tickets
         all_theirs = np.einsum("gr,r,drj->dgj", self._groups, earners.expected * level, mine) + 1e-300
         chance = tally.by_place * to_size * real_share / all_theirs[..., None]
-        by_player = np.einsum("drjp,drj->prd", chance[:, self._group_of], mine)
-        first = (tally.first * to_size / all_theirs[..., 0]).T[self._group_of]
+        by_player = np.einsum("drjp,drj->prd", chance[:, terms.group_of], mine)
+        first = (tally.first * to_size / all_theirs[..., 0]).T[terms.group_of]
         share_won, covariance = _variation(tally, days)
         return Measured(
             np.pad(tally.by_hour.cumsum(axis=2) * to_size * real_share[:, None, None], ((0, 0), (0, 0), (1, 0))),
@@ -211,7 +209,7 @@ def _visit(streams: Any, tally: _Tally, repeat: int, time: float, key: int, mome
     day, terms = int(time) // 24, streams.terms
     kind = np.searchsorted(streams.ends[day], uniform(key, 1) * streams.ends[day, -1], "right")
     row = streams.row[kind]
-    group = streams.group_of[row]
+    group = terms.group_of[row]
     for place in range(streams.tickets[day, kind]):
         opened = with_free_tickets(terms, row, branch(key, 2 + place)) * is_opened(terms, row, key, day, place)
         left = opened

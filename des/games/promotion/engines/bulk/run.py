@@ -111,12 +111,11 @@ class Engine:
         drawn = np.array([played.drawn[rows[chosen.row]].sum(axis=0) for rows in groups])
         dealt = self._dealer.deal(terms, earned, opened, flow, drawn, rng[_ISSUE])
 
-        unlimited, waiting = self._count_wins(terms, turnout.players, others, dealt, flow.dry_at, rng[_WINS]), None
+        unlimited, waiting = self._count_wins(terms, others, dealt, flow.dry_at, rng[_WINS]), None
         if self._plentiful:
             ends_at, timed = self.on_the_clock(flow.dry_at), self._plentiful.prizes
             total, curves, waiting = self._plentiful.wins(ledger.counts[entry.VISITS], terms, ends_at, rng[_WINS])
-            unlimited.total[timed] = total
-            unlimited.curves[timed] = unlimited.of_everyone[timed] = curves * turnout.players[:, None]
+            unlimited.total[timed], unlimited.curves[timed] = total, curves * turnout.players[:, None]
         if len(groups) > 1:
             unlimited = unlimited._replace(curves=self._with_busy_days(unlimited.curves, asked, counted.players))
         wins = self._payout.wins(unlimited, played, chosen.row, terms, flow.dry_at, rng[_DAYS])
@@ -143,15 +142,9 @@ class Engine:
         return supply.flow(tickets.sum(axis=0) * size, visits, heavy_visits, self._released, rng)
 
     def _count_wins(
-        self,
-        terms: Terms,
-        players: np.ndarray,
-        others: np.ndarray,
-        dealt: Dealt,
-        dry_at: float,
-        rng: np.random.Generator,
+        self, terms: Terms, others: np.ndarray, dealt: Dealt, dry_at: float, rng: np.random.Generator
     ) -> Counted:
-        """Those of the counted players' pieces. Of the `players` of each row, the `others` are counted."""
+        """Those of the counted players' pieces. There are so many `others` of each row."""
         curves = self._commons.means.at_rates(terms)
         by_group = [
             self._commons.total_wins(curves, group, others, kept, dry_at, rng) for group, kept in enumerate(dealt.kept)
@@ -159,7 +152,7 @@ class Engine:
         total = np.transpose(by_group)
         np.add.at(total, terms.givers["prize"], dealt.givers.T)
         may_win = terms.may_win[self._terms.groups.argmax(axis=1)]
-        return Counted(total * may_win.T, curves.wins * others[:, None], curves.wins * players[:, None])
+        return Counted(total * may_win.T, curves.wins * others[:, None])
 
     def _with_busy_days(self, curves: np.ndarray, asked: list[Wanted], players: np.ndarray) -> np.ndarray:
         """A group that happens to come more on the first days gets more of a stock, which may be dearer for it."""

@@ -99,6 +99,7 @@ class Played(NamedTuple):
     first_win: np.ndarray
     bought: np.ndarray
     wins_by_day: np.ndarray
+    """[prize, group, day]."""
     given_at: np.ndarray
     """When each piece that was put in a hand came."""
     stock_wins: np.ndarray
@@ -197,7 +198,7 @@ def _play(solo: SoloState, chosen: Chosen, opening: Opening, room: int, with_day
         wins=np.zeros((players, prizes), np.int32),
         first_win=np.full((players, prizes), np.inf),
         bought=np.zeros((players, prizes), np.int32),
-        wins_by_day=np.zeros((prizes, solo.habits.days), np.int64),
+        wins_by_day=np.zeros((prizes, solo.terms.group_of.max() + 1, solo.habits.days), np.int64),
         given_at=np.zeros(len(chosen.piece)),
         stock_wins=np.empty(room, _EVENT),
         late_visits=np.empty(room, _EVENT),
@@ -219,15 +220,15 @@ def _note(events: np.ndarray, count: int, player: int, what: int, time: float) -
 
 @rule
 def _take(solo: Any, played: Played, player: int, piece: int, time: float) -> None:
-    prizes, ledger = solo.prizes, solo.ledger
+    prizes, ledger, row = solo.prizes, solo.ledger, solo.roster.row[0]
     first, stop = collect(prizes, solo.hands, 0, piece)
     for use in range(first, stop):
         way, wins, bought = prizes.uses[piece, use, 0], solo.hands.wins[0], ledger.counts[BOUGHT]
         settle(solo, solo, ledger, 0, way, time, None)
         prize = prizes.ways[way]["prize"]
-        if solo.hands.wins[0] > wins and solo.terms.may_win[solo.roster.row[0], prize]:
+        if solo.hands.wins[0] > wins and solo.terms.may_win[row, prize]:
             played.wins[player, prize] += 1
-            played.wins_by_day[prize, int(time)] += 1
+            played.wins_by_day[prize, solo.terms.group_of[row], int(time)] += 1
             played.first_win[player, prize] = min(played.first_win[player, prize], time)
             played.bought[player, prize] += ledger.counts[BOUGHT] - bought
             if solo.has_stock[prize]:

@@ -19,8 +19,10 @@ _KNOTS = 0.005, 0.19, 0.81, 0.995  # Quantiles that fall near Chebyshev's points
 class Terms(NamedTuple):
     """Those of one run."""
 
+    group_of: np.ndarray
+    """By row of players. A group is all the rows that have the same terms and the same prize values."""
     open_rate: np.ndarray
-    """By row of players."""
+    """By row."""
     may_win: np.ndarray
     """[row, prize], with the board as the last prize."""
     givers: np.ndarray
@@ -51,19 +53,19 @@ class Terms(NamedTuple):
 
     def for_everybody(self, rows: int) -> "Terms":
         """So many rows of players who open every ticket, may win every prize, and get no free tickets."""
-        may_win = np.ones((rows, self.may_win.shape[1]), bool)
-        return self._replace(open_rate=np.ones(rows), may_win=may_win, givers=self.givers[:0])
+        may_win, group_of = np.ones((rows, self.may_win.shape[1]), bool), np.zeros(rows, np.int64)
+        return self._replace(group_of=group_of, open_rate=np.ones(rows), may_win=may_win, givers=self.givers[:0])
 
 
 class TermsOfGame:
-    """A game's terms at any rates. A group is all the rows that have the same terms and the same prize values."""
+    """A game's terms at any rates."""
 
     def __init__(self, game: PromotionSpec, rows: int) -> None:
         segments, opens = game.segment_names or [""], game.players.open_rates
         money = [tuple(prize.money_for(name) for prize in game.prizes) for name in segments]
         alike = list(zip(opens, money, strict=True))
         distinct = list(dict.fromkeys(alike))
-        self.group_of = np.broadcast_to([distinct.index(each) for each in alike], rows)
+        self.group_of = np.resize([distinct.index(each) for each in alike], rows)
         """By row."""
         self.groups = self.group_of == np.arange(len(distinct))[:, None]
         """[group, row]."""
@@ -105,7 +107,8 @@ class TermsOfGame:
     def _at(self, opens: list[float], claims: list[float]) -> Terms:
         givers, claim_rate = self._givers.copy(), np.array(claims, float)
         givers["claim_rate"] = claim_rate[givers["prize"]]
-        return Terms(np.array(opens, float)[self.group_of], self._may_win, givers, claim_rate, self._ticket_size)
+        open_rate = np.array(opens, float)[self.group_of]
+        return Terms(self.group_of, open_rate, self._may_win, givers, claim_rate, self._ticket_size)
 
 
 def _vary(ranges: list[RateRange]) -> bool:
