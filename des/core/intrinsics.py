@@ -21,6 +21,16 @@ def _compiled_index(number):  # type: ignore[no-untyped-def]
     return lambda number: np.uint64(number)
 
 
+def prefetch(array: Any, row: int) -> None:
+    """Compiled, it starts loading `array[row]` into the processor's cache. In Python it does nothing."""
+
+
+@overload(prefetch, jit_options=RULE_OPTIONS)
+def _compiled_prefetch(array, row):  # type: ignore[no-untyped-def]
+    return lambda array, row: _prefetch(array, row)
+
+
+@intrinsic
 def _prefetch(typing_context, array, row):  # type: ignore[no-untyped-def]
     def generate(context, builder, signature, arguments):  # type: ignore[no-untyped-def]
         data = context.make_array(array)(context, builder, arguments[0])
@@ -33,10 +43,6 @@ def _prefetch(typing_context, array, row):  # type: ignore[no-untyped-def]
         builder.call(cgutils.get_or_insert_function(builder.module, hint, "llvm.prefetch.p0"), [address, *flags])
 
     return types.void(array, row), generate
-
-
-prefetch: Callable[..., None] = intrinsic(_prefetch)
-"""For compiled loops alone: start loading `array[row]` into the processor's cache."""
 
 
 def _read_only(typing_context, array):  # type: ignore[no-untyped-def]

@@ -32,7 +32,13 @@ def _compiled_word(number):  # type: ignore[no-untyped-def]
 @rule
 def branch(key: int, index: int) -> int:
     """Output `index` of SplitMix64 started at `key`. It also serves as the key of a further sequence."""
-    return _mixed((_word(key) + _word(index + 1) * _GAMMA) & _MASK)
+    return _mixed(state_at(key, index))
+
+
+@rule
+def state_at(key: int, index: int) -> int:
+    """SplitMix64's state at output `index`, before it is mixed."""
+    return (_word(key) + _word(index + 1) * _GAMMA) & _MASK
 
 
 @rule
@@ -51,7 +57,13 @@ def run_key(seed: int, run: int) -> int:
 @rule
 def uniform(key: int, index: int) -> float:
     """Number `index` of the sequence `key`, in [0, 1)."""
-    return _signed(branch(key, index) >> 11) * 2.0**-53
+    return uniform_from(state_at(key, index))
+
+
+@rule
+def uniform_from(state: int) -> float:
+    """The second half of `uniform`, and nearly all of its work. A processor can do it for several states at a time."""
+    return _signed(_mixed(_word(state)) >> 11) * 2.0**-53
 
 
 @rule

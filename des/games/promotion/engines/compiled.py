@@ -16,7 +16,7 @@ from des.games.promotion.engines.setup import Setup
 from des.games.promotion.rules import SOURCES
 from des.games.promotion.rules.calendar import at_place, new_buckets, player_of, sort_stamps, time_of
 from des.games.promotion.rules.drawings import hold_drawings, is_drawing_due
-from des.games.promotion.rules.hands import Hands
+from des.games.promotion.rules.hands import Hands, fetch_hand
 from des.games.promotion.rules.ledger import Ledger, ledger_of_run
 from des.games.promotion.rules.prizes import NOTHING, Draw
 from des.games.promotion.rules.run import begin, close
@@ -69,9 +69,7 @@ def _fetch(state: State, sooner: int, later: int) -> None:
     prefetch(roster.draw_key, sooner)
     hand = roster.hand[sooner]
     for row in range(hand, hand + 2):  # a row may straddle two cache lines
-        prefetch(hands.held, row)
-        prefetch(hands.lacking, row)
-        prefetch(hands.counted, row)
+        fetch_hand(hands, row)
     prefetch(hands.wins, hand)
     prefetch(hands.cents, hand)
 

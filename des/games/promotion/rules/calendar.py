@@ -76,7 +76,7 @@ def time_of(stamp: int) -> float:
 @rule
 def plan_visits(habits: Habits, roster: Roster, calendar: Calendar, players: int, keys: np.ndarray) -> int:
     """Fill the calendar, and return the number of visits."""
-    totals, days, clocks = keys[TOTAL], keys[CALENDAR], keys[CLOCK]
+    totals, days = keys[TOTAL], keys[CALENDAR]
     visits = 0
     for player in range(players):
         row, key = roster.row[player], branch(days, player)
@@ -98,11 +98,25 @@ def plan_visits(habits: Habits, roster: Roster, calendar: Calendar, players: int
             visits += int(tickets > 0)
             earned += int(tickets)
         roster.earned[player] += earned
-    for visit in range(visits):
-        stamp = int(calendar.stamps[visit])
-        tick = _tick(habits.hours, uniform(branch(clocks, player_of(stamp)), day_of(stamp)))
-        calendar.stamps[visit] = stamp | tick << _PLAYER_BITS
+    _set_times_of_day(calendar.stamps, visits, habits.hours, keys[CLOCK])
     return visits
+
+
+@rule
+def _set_times_of_day(stamps: np.ndarray, visits: int, hours: np.ndarray, key: int) -> None:
+    """The plain case has a loop of its own, in which a processor can take several visits at a time."""
+    if len(hours):
+        for visit in range(visits):
+            stamps[visit] |= _tick(hours, _clock_number(stamps[visit], key)) << _PLAYER_BITS
+    else:
+        for visit in range(visits):
+            stamps[visit] |= int(_clock_number(stamps[visit], key) * (1 << _TICK_BITS)) << _PLAYER_BITS
+
+
+@rule
+def _clock_number(stamp: int, key: int) -> float:
+    """The random number for the time of one player's visit on one day."""
+    return uniform(branch(key, player_of(int(stamp))), day_of(int(stamp)))
 
 
 @rule
@@ -132,8 +146,6 @@ def at_place(stamp: int, place: int) -> int:
 def _tick(hours: np.ndarray, random_number: float) -> int:
     """A time of day. A tick that straddles two hours belongs to neither, so an hour of no weight has no visit."""
     ticks, hour = 1 << _TICK_BITS, 0
-    if not len(hours):
-        return int(random_number * ticks)
     for later in range(1, 24):
         hour += int(random_number >= hours[later])
     first, stop = (hour * ticks + 23) // 24, (hour + 1) * ticks // 24

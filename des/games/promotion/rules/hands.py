@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from des.core.intrinsics import as_index
+from des.core.intrinsics import as_index, prefetch
 from des.core.jit import rule
 from des.games.promotion.rules.prizes import BOARD_COUNTER, USUAL_USES, Prizes
 
@@ -56,20 +56,38 @@ def _zero(by_hand: np.ndarray, players: int) -> None:
 
 
 @rule
+def fetch_hand(hands: Hands, hand: int) -> None:
+    """Ask early for what `collect` will read. Players come in a random order, which no processor foresees."""
+    prefetch(hands.held, hand)
+    prefetch(hands.lacking, hand)
+    prefetch(hands.counted, hand)
+
+
+@rule
 def collect(prizes: Prizes, hands: Hands, hand: int, piece: int) -> tuple[int, int]:
     """Add a piece to a hand. Returns the range of the piece's `uses` that holds every way now complete."""
-    uses, width = prizes.uses, prizes.uses.shape[1]
+    width = prizes.uses.shape[1]
     held, first, stop = hands.held[hand, piece] + 1, width, 0
     hands.held[hand, piece] = held
-    for stride in range(width // USUAL_USES):
-        for step in range(USUAL_USES):
-            use = stride * USUAL_USES + step
-            way = uses[piece, use, 0]
-            lacking = hands.lacking[hand, way] - (held <= uses[piece, use, 1] * (hands.counted[hand, way] + 1))
-            hands.lacking[hand, way] = lacking
-            stop = use + 1 if lacking <= 0 else stop
-            first -= stop > 0
+    if not prizes.uses[piece, 0, 1]:  # It counts towards nothing, as most pieces do in some games.
+        return first, stop
+    # The usual uses have a loop of their own, since its fixed length makes it straight code.
+    for use in range(USUAL_USES):
+        stop = use + 1 if _completes(prizes, hands, hand, piece, use, held) else stop
+        first -= stop > 0
+    for use in range(USUAL_USES, width):
+        stop = use + 1 if _completes(prizes, hands, hand, piece, use, held) else stop
+        first -= stop > 0
     return first, stop
+
+
+@rule
+def _completes(prizes: Prizes, hands: Hands, hand: int, piece: int, use: int, held: int) -> bool:
+    """Count a piece, of which so many are now held, towards one of its ways. Returns whether that lacks no more."""
+    way, copies = prizes.uses[piece, as_index(use), 0], prizes.uses[piece, as_index(use), 1]
+    lacking = hands.lacking[hand, way] - (held <= copies * (hands.counted[hand, way] + 1))
+    hands.lacking[hand, way] = lacking
+    return lacking <= 0
 
 
 @rule

@@ -7,6 +7,7 @@ import numpy as np
 
 from des.core.intrinsics import as_index
 from des.core.jit import rule
+from des.core.streams import uniform_from
 from des.games.promotion.rules.prizes import NOTHING
 from des.games.promotion.spec.promotion import PromotionSpec
 
@@ -104,16 +105,41 @@ def copies_left(pool: PiecePool, piece: int) -> int:
 @rule
 def take_piece(pool: PiecePool, random_number: float) -> int:
     """Take a piece, uniformly from those left, or NOTHING from an empty pool. `random_number` is in [0, 1)."""
-    tree, used = pool.tree, pool.used
+    tree = pool.tree
     if not tree[0]:
         return NOTHING
-    place, node = int(random_number * tree[0]), 1
-    tree[0] -= used
-    # Arithmetic in place of `if`: the processor cannot guess a random branch.
+    node, place = 1, int(random_number * tree[0])
+    if pool.used:
+        tree[0] -= 1
     for _ in range(pool.depth):
-        on_left = tree[node]
-        right = place >= on_left
-        tree[node] = on_left - used * (1 - right)
-        place -= on_left * right
-        node = (2 * node + right) & _NODES
+        node, place = _step_down(pool, node, place)
     return node - len(tree)
+
+
+@rule
+def take_pieces(pool: PiecePool, count: int, random_states: np.ndarray, places: np.ndarray, pieces: np.ndarray) -> None:
+    """Fill `pieces` as so many calls of `take_piece` would, from a pool that has enough. `places` is scratch.
+
+    All the draws go down one level of the tree before any goes down the next. Each node still meets its draws in
+    their order, and the processor need not wait for one draw to reach its leaf before it starts on the next.
+    """
+    left, nodes = pieces_left(pool), pieces
+    for draw in range(count):
+        nodes[draw], places[draw] = 1, int(uniform_from(random_states[draw]) * (left - draw * pool.used))
+    pool.tree[0] -= count * pool.used
+    for _ in range(pool.depth):
+        for draw in range(count):
+            nodes[draw], places[draw] = _step_down(pool, nodes[draw] & _NODES, places[draw])
+    for draw in range(count):
+        pieces[draw] = nodes[draw] - len(pool.tree)
+
+
+@rule
+def _step_down(pool: PiecePool, node: int, place: int) -> tuple[int, int]:
+    """Take a draw, at some place among a node's pieces, to the child that has that place, and its place there."""
+    on_left = pool.tree[node]
+    # Arithmetic in place of `if`: the processor cannot guess a random branch.
+    right = place >= on_left
+    if pool.used:  # Even writing back the same number would make the next draw wait for this one.
+        pool.tree[node] = on_left - (1 - right)
+    return (2 * node + right) & _NODES, place - on_left * right

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from des.core.intrinsics import as_index
 from des.core.jit import rule
 from des.core.streams import branch, uniform
 from des.games.promotion.rules.log import Log
@@ -71,8 +72,13 @@ def hold_back(schedule: Schedule, pool: PiecePool) -> None:
 
 
 @rule
+def is_release_due(schedule: Schedule, time: float) -> bool:
+    return schedule.releases[as_index(schedule.released[0]), 0] <= time
+
+
+@rule
 def release_due(schedule: Schedule, pool: PiecePool, time: float, log: Log | None) -> None:
-    while schedule.releases[schedule.released[0], 0] <= time:
+    while is_release_due(schedule, time):
         piece, copies = schedule.releases[schedule.released[0], 1], schedule.releases[schedule.released[0], 2]
         add_copies(pool, piece, copies)
         schedule.released[0] += 1

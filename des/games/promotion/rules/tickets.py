@@ -6,16 +6,17 @@ import numpy as np
 
 from des.core.intrinsics import as_index
 from des.core.jit import rule
-from des.core.streams import uniform
+from des.core.streams import state_at, uniform_from
 from des.games.promotion.rules.ledger import TICKETS, TICKETS_SOLD, Ledger
 from des.games.promotion.rules.log import Log
 from des.games.promotion.rules.pity import count_draw, draw_with_pity
-from des.games.promotion.rules.pool import add_copies, copies_left, one_of, take_piece
+from des.games.promotion.rules.pool import add_copies, copies_left, one_of, pieces_left, take_piece, take_pieces
 from des.games.promotion.rules.prizes import NOTHING
-from des.games.promotion.rules.schedule import release_due
+from des.games.promotion.rules.schedule import is_release_due, release_due
 from des.games.promotion.rules.state import Extras, State
 
 _USUAL_VISIT = 4  # pieces
+_WORTH_DRAWING_TOGETHER = 16  # pieces
 
 
 class PendingDraws(NamedTuple):
@@ -23,7 +24,10 @@ class PendingDraws(NamedTuple):
 
     player: np.ndarray
     time: np.ndarray
-    random_number: np.ndarray
+    random_state: np.ndarray
+    """Of the generator, for the one random number that the draw takes."""
+    place: np.ndarray
+    """Scratch, for draws that are made together."""
     piece: np.ndarray
     opens_ticket: np.ndarray
     is_sold: np.ndarray
@@ -31,9 +35,8 @@ class PendingDraws(NamedTuple):
 
 
 def new_pending_draws(pieces: int) -> PendingDraws:
-    return PendingDraws(
-        *(np.empty(pieces + _USUAL_VISIT, kind) for kind in (np.uint32, float, float, np.int32, bool, bool))
-    )
+    kinds = np.uint32, float, np.uint64, np.int64, np.int32, bool, bool
+    return PendingDraws(*(np.empty(pieces + _USUAL_VISIT, kind) for kind in kinds))
 
 
 @rule
@@ -59,13 +62,16 @@ def add_tickets(
 def draw_tickets(
     state: State, extras: Extras | None, ledger: Ledger, pending: PendingDraws, filled: int, log: Log | None
 ) -> None:
-    """Draw each ticket's pieces, one by one, from the pool as it is at that time."""
+    """Draw each ticket's pieces from the pool as it is at that time."""
     roster, size = state.roster, 1
     for slot in range(filled):
         player = pending.player[slot]
         drawn = roster.drawn[player]
         roster.drawn[player] = drawn + 1
-        pending.random_number[slot] = uniform(roster.draw_key[player], drawn)
+        pending.random_state[slot] = state_at(roster.draw_key[player], drawn)
+    together = _can_draw_together(state, extras, pending, filled)
+    if together:
+        take_pieces(state.pool, filled, pending.random_state, pending.place, pending.piece)
     if extras is not None:
         size = extras.ticket_size
     for first in range(0, filled, size):
@@ -73,7 +79,8 @@ def draw_tickets(
             release_due(extras.schedule, state.pool, pending.time[as_index(first)], log)
         for place in range(size):
             slot = as_index(first + place)
-            pending.piece[slot] = _draw(state, extras, pending, first, place)
+            if not together:
+                pending.piece[slot] = _draw(state, extras, pending, first, place)
             if extras is not None:
                 pending.opens_ticket[slot] = place == 0
         if extras is not None:
@@ -81,9 +88,20 @@ def draw_tickets(
 
 
 @rule
+def _can_draw_together(state: State, extras: Extras | None, pending: PendingDraws, filled: int) -> bool:
+    """Whether there are many draws, all from the main pool, and nothing else changes that pool between them."""
+    if not _WORTH_DRAWING_TOGETHER <= filled <= pieces_left(state.pool):
+        return False
+    if extras is None:
+        return True
+    has_own_odds = len(extras.pity.counters) > 0 or len(extras.slots.tree) > 0
+    return not (has_own_odds or extras.distinct or is_release_due(extras.schedule, pending.time[filled - 1]))
+
+
+@rule
 def _draw(state: State, extras: Extras | None, pending: PendingDraws, first: int, place: int) -> int:
     slot = as_index(first + place)
-    random_number = pending.random_number[slot]
+    random_number = uniform_from(pending.random_state[slot])
     if extras is not None and len(extras.pity.counters):
         return draw_with_pity(extras.pity, pending.player[slot], random_number)
     if extras is not None and len(extras.slots.tree):

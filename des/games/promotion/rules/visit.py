@@ -13,7 +13,7 @@ from des.core.jit import rule
 from des.games.promotion.rules.calendar import would_quit
 from des.games.promotion.rules.crowd import SPARE
 from des.games.promotion.rules.fine_print import finish_ticket, is_opened, note_visit, take_free_ticket
-from des.games.promotion.rules.hands import Hands, collect
+from des.games.promotion.rules.hands import Hands, collect, fetch_hand
 from des.games.promotion.rules.ledger import VISITS, VISITS_LOST, Ledger, day_at
 from des.games.promotion.rules.log import Log
 from des.games.promotion.rules.paying import award, is_gone, may_win, settle
@@ -23,6 +23,8 @@ from des.games.promotion.rules.spares import keeper
 from des.games.promotion.rules.state import Extras, State
 from des.games.promotion.rules.tickets import PendingDraws, add_tickets, draw_tickets
 from des.games.promotion.spec.limits import MAX_EARNED
+
+_FETCHED_AHEAD = 6  # draws
 
 OwnWins = Callable[[int, Hands, int, int, int, int, float], int]
 """Asks a user's rule, by its number, what a draw wins: (number, hands, hand, piece, player, day, time)."""
@@ -108,6 +110,8 @@ def _open_tickets(
     """A ticket first wins a moment, if one is waiting. Then its pieces win prizes, and it enters any drawings."""
     is_open, first = True, 0
     for slot in range(filled):
+        if slot + _FETCHED_AHEAD < filled:
+            fetch_hand(state.hands, state.roster.hand[pending.player[as_index(slot + _FETCHED_AHEAD)]])
         player, piece, time = pending.player[slot], pending.piece[slot], pending.time[slot]
         opens_ticket = extras is not None and pending.opens_ticket[slot]
         if opens_ticket:
