@@ -106,6 +106,8 @@ def _compile(own_rules: tuple[Callable[[Draw], int], ...]) -> Callable[..., Any]
                         break
                     if is_large and made + 2 * _AHEAD < visits:
                         _fetch(state, player_of(stamps[made + _AHEAD]), player_of(stamps[made + 2 * _AHEAD]))
+                    elif full == 1 and made + _AHEAD < visits:  # `hand_out` cannot see past this one visit
+                        fetch_hand(state.hands, state.roster.hand[player_of(stamps[as_index(made + _AHEAD)])])
                     stamp, made = stamps[as_index(made)], made + 1
                     player = player_of(stamp)
                     if extras is not None and len(extras.schedule.places):

@@ -182,14 +182,14 @@ def pace(habits: Habits, total: int, by_day: np.ndarray, key: int) -> None:
 @rule
 def _visit_by_chance(habits: Habits, row: int, by_day: np.ndarray, key: int) -> None:
     for day in range(habits.days_gone, habits.days):
-        by_day[day] = tickets_by_chance(habits, row, day, key)
+        by_day[as_index(day)] = tickets_by_chance(habits, row, day, key)
 
 
 @rule
 def tickets_by_chance(habits: Habits, row: int, day: int, key: int) -> int:
     """What a player of a segment earns on one day."""
     pieces = round_at_random(habits.pieces[row] * habits.intensity, uniform(key, 2 * day + 1))
-    return min(pieces, habits.daily_limit) * int(uniform(key, 2 * day) < habits.visit_chance[row, day])
+    return min(pieces, habits.daily_limit) * int(uniform(key, 2 * day) < habits.visit_chance[row, as_index(day)])
 
 
 @rule
@@ -203,7 +203,10 @@ def _visit_as_before(habits: Habits, row: int, by_day: np.ndarray, key: int) -> 
 @rule
 def would_quit(habits: Habits, roster: Roster, player: int, keys: np.ndarray) -> bool:
     """Whether this player stays away once the grand prize is gone."""
-    return habits.source == SEGMENTS and uniform(keys[QUIT], player) < habits.quit_chance[roster.row[player]]
+    if habits.source != SEGMENTS:
+        return False
+    chance = habits.quit_chance[roster.row[player]]
+    return chance > 0 and uniform(keys[QUIT], player) < chance
 
 
 def new_buckets(days: int, visits: int) -> np.ndarray:

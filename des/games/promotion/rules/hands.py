@@ -71,7 +71,7 @@ def collect(prizes: Prizes, hands: Hands, hand: int, piece: int) -> tuple[int, i
     hands.held[hand, piece] = held
     if not prizes.uses[piece, 0, 1]:  # It counts towards nothing, as most pieces do in some games.
         return first, stop
-    # The usual uses have a loop of their own, since its fixed length makes it straight code.
+    # The first few uses have a loop of their own, since its fixed length makes it straight code.
     for use in range(USUAL_USES):
         stop = use + 1 if _completes(prizes, hands, hand, piece, use, held) else stop
         first -= stop > 0

@@ -8,7 +8,7 @@ from des.games.promotion.spec.promotion import PromotionSpec
 
 NOTHING = -1
 BOARD_COUNTER = 0
-USUAL_USES = 3  # the board, a set and duplicates; a loop of fixed length compiles to straight code
+USUAL_USES = 3  # the board, a set and duplicates
 _NO_LIMIT = 2**62
 _TERMS = np.dtype(
     [(name, "f8") for name in ("cost", "value", "claim_rate")]
@@ -70,7 +70,7 @@ def new_prizes(game: PromotionSpec) -> Prizes:
         rows += needs.items()
         for piece, copies in needs.items():
             used[piece].append((way, copies))
-    width = -(-max(1, *map(len, used)) // USUAL_USES) * USUAL_USES
+    width = max(USUAL_USES, *map(len, used))
     return Prizes(
         terms=np.array(terms, _TERMS),
         ways=np.array([*ways, (0, 1, 0, 0)], _WAY),

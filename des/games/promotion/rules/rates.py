@@ -50,5 +50,7 @@ def _at_quantile(ranges: np.ndarray, row: int, quantile: float) -> float:
 @rule
 def opens_next_ticket(rates: Rates, player: int, segment: int, keys: np.ndarray) -> bool:
     rates.tickets_had[player] += 1
+    if rates.open_rate[segment] == 1:
+        return True
     # One sequence serves all players, since nobody has 2^32 tickets.
     return uniform(keys[OPENING], (int(player) << 32) + rates.tickets_had[player]) < rates.open_rate[segment]
