@@ -76,7 +76,7 @@ def time_of(stamp: int) -> float:
 @rule
 def plan_visits(habits: Habits, roster: Roster, calendar: Calendar, players: int, keys: np.ndarray) -> int:
     """Fill the calendar, and return the number of visits."""
-    totals, days, clocks = keys[TOTAL], keys[CALENDAR], keys[CLOCK]
+    totals, days = keys[TOTAL], keys[CALENDAR]
     visits = 0
     for player in range(players):
         row, key = roster.row[player], branch(days, player)
@@ -98,11 +98,25 @@ def plan_visits(habits: Habits, roster: Roster, calendar: Calendar, players: int
             visits += int(tickets > 0)
             earned += int(tickets)
         roster.earned[player] += earned
-    for visit in range(visits):
-        stamp = int(calendar.stamps[visit])
-        tick = _tick(habits.hours, uniform(branch(clocks, player_of(stamp)), day_of(stamp)))
-        calendar.stamps[visit] = stamp | tick << _PLAYER_BITS
+    _set_times_of_day(calendar.stamps, visits, habits.hours, keys[CLOCK])
     return visits
+
+
+@rule
+def _set_times_of_day(stamps: np.ndarray, visits: int, hours: np.ndarray, key: int) -> None:
+    """The plain case has a loop of its own, in which a processor can take several visits at a time."""
+    if len(hours):
+        for visit in range(visits):
+            stamps[visit] |= _tick(hours, _clock_number(stamps[visit], key)) << _PLAYER_BITS
+    else:
+        for visit in range(visits):
+            stamps[visit] |= int(_clock_number(stamps[visit], key) * (1 << _TICK_BITS)) << _PLAYER_BITS
+
+
+@rule
+def _clock_number(stamp: int, key: int) -> float:
+    """The random number for the time of one player's visit on one day."""
+    return uniform(branch(key, player_of(int(stamp))), day_of(int(stamp)))
 
 
 @rule
@@ -132,8 +146,6 @@ def at_place(stamp: int, place: int) -> int:
 def _tick(hours: np.ndarray, random_number: float) -> int:
     """A time of day. A tick that straddles two hours belongs to neither, so an hour of no weight has no visit."""
     ticks, hour = 1 << _TICK_BITS, 0
-    if not len(hours):
-        return int(random_number * ticks)
     for later in range(1, 24):
         hour += int(random_number >= hours[later])
     first, stop = (hour * ticks + 23) // 24, (hour + 1) * ticks // 24
@@ -170,14 +182,14 @@ def pace(habits: Habits, total: int, by_day: np.ndarray, key: int) -> None:
 @rule
 def _visit_by_chance(habits: Habits, row: int, by_day: np.ndarray, key: int) -> None:
     for day in range(habits.days_gone, habits.days):
-        by_day[day] = tickets_by_chance(habits, row, day, key)
+        by_day[as_index(day)] = tickets_by_chance(habits, row, day, key)
 
 
 @rule
 def tickets_by_chance(habits: Habits, row: int, day: int, key: int) -> int:
     """What a player of a segment earns on one day."""
     pieces = round_at_random(habits.pieces[row] * habits.intensity, uniform(key, 2 * day + 1))
-    return min(pieces, habits.daily_limit) * int(uniform(key, 2 * day) < habits.visit_chance[row, day])
+    return min(pieces, habits.daily_limit) * int(uniform(key, 2 * day) < habits.visit_chance[row, as_index(day)])
 
 
 @rule
@@ -191,7 +203,10 @@ def _visit_as_before(habits: Habits, row: int, by_day: np.ndarray, key: int) -> 
 @rule
 def would_quit(habits: Habits, roster: Roster, player: int, keys: np.ndarray) -> bool:
     """Whether this player stays away once the grand prize is gone."""
-    return habits.source == SEGMENTS and uniform(keys[QUIT], player) < habits.quit_chance[roster.row[player]]
+    if habits.source != SEGMENTS:
+        return False
+    chance = habits.quit_chance[roster.row[player]]
+    return chance > 0 and uniform(keys[QUIT], player) < chance
 
 
 def new_buckets(days: int, visits: int) -> np.ndarray:
