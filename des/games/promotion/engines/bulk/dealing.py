@@ -6,6 +6,7 @@ import numpy as np
 
 from des.games.promotion.engines.bulk.counts import deal, in_whole_numbers
 from des.games.promotion.engines.bulk.kept import Opened, open_tickets
+from des.games.promotion.engines.bulk.solo import Played
 from des.games.promotion.engines.bulk.supply import Flow, weights_of
 from des.games.promotion.engines.bulk.terms import Terms, TermsOfGame
 from des.games.promotion.spec.promotion import PromotionSpec
@@ -43,19 +44,22 @@ class Dealer:
         earned: np.ndarray,
         opened: list[Opened],
         flow: Flow,
-        drawn: np.ndarray,
+        played: Played,
+        rows: np.ndarray,
         rng: np.random.Generator,
     ) -> Dealt:
         """Tickets are `earned[group, day]`, and would be `opened` if the pool lasted.
 
-        The followed players have `drawn[group, kind]`.
+        The followed players, who are of these `rows`, have `played`.
         """
         served, size = earned @ (flow.issued / np.maximum(flow.wanted, 1)), terms.ticket_size
         if opened and flow.dry_at < len(flow.wanted):
             opened = self.open(terms, np.rint(served).astype(np.int64), rng)
+        followed = self._terms.groups[:, rows]
+        drawn = np.array([played.drawn[members].sum(axis=0) for members in followed])
         issued, givers = drawn.sum(axis=0), np.zeros((len(earned), len(terms.givers)), np.int64)
         if opened:
-            pieces = np.array([each.tickets * size - each.givers.sum() for each in opened])
+            pieces = np.array([each.tickets * size - each.givers.sum() for each in opened]) + followed @ played.unopened
         else:
             pieces = in_whole_numbers(served + 1e-200, flow.issued.sum(), rng.random())
         kept, kinds = np.zeros_like(drawn), terms.givers["piece"]
@@ -66,8 +70,8 @@ class Dealer:
                 left = self._common[kinds] - issued[kinds] if self._is_printed else np.inf
                 givers[group] = np.minimum(opened[group].givers - drawn[group, kinds], left).clip(0)
                 issued[kinds] += givers[group]
-        if unopened := max(flow.issued.sum() - issued.sum(), 0):
-            issued += self._take(unopened, issued, np.ones_like(self._is_kept), rng)
+        if rest := max(flow.issued.sum() - issued.sum(), 0):  # These are on the tickets that nobody opens.
+            issued += self._take(rest, issued, np.ones_like(self._is_kept), rng)
         return Dealt(issued, kept, givers, opened)
 
     def _take(self, pieces: int, issued: np.ndarray, among: np.ndarray, rng: np.random.Generator) -> np.ndarray:

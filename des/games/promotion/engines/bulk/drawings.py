@@ -24,6 +24,7 @@ from des.games.promotion.spec.promotion import PromotionSpec
 # A drum is taken to be empty after so many times the tries that one entry takes to find; or, in a drum of more
 # entries than the second figure, that so small a share of them takes.
 _PATIENCE, _SMALL_DRUM = 30, 2_000
+_LEAST_SHARE = 0.02  # Scarcer entries would take too long to find, and their holders are no different.
 
 
 class _Drums(NamedTuple):
@@ -54,7 +55,7 @@ class Drawings:
     ) -> None:
         drawings, weights = self._entries.drawings, self._entries.weights
         days = drawings["day"] + 1 - drawings["since"]
-        tickets = np.outer(days, self._most / (1 - crowd.terms.free_share))
+        tickets = np.outer(days * drawings["places"], self._most / (1 - crowd.terms.free_share))
         places = np.where(drawings["one_each"][:, None], 1, tickets) * weights[drawings["prize"]] * turnout.players
         used = np.zeros(2 * drawings["winners"].sum() + 1, np.uint64)
         entries = self._entries.means(crowd).sum(axis=1)
@@ -87,7 +88,7 @@ def _passed_over(state: Any, solo: SoloState, drums: _Drums, drawing: Any) -> fl
         if drawing["present"] and not tickets_on(solo, row, player, day):
             continue
         opened = _opened_for(solo, drums, drawing, row, player)
-        each = drawing["entries_a_ticket"] * (drums.losing[day, row] if drawing["losers_only"] else 1.0)
+        each = drawing["places"] * drawing["share"] * (drums.losing[day, row] if drawing["losers_only"] else 1.0)
         entries += drums.weights[prize, row] * (min(opened, 1.0) if drawing["one_each"] else opened * each)
     return entries
 
@@ -101,9 +102,10 @@ def _entry_of_ticket(solo: SoloState, drums: _Drums, drawing: Any, row: int, pla
         return NOTHING
     if day + 1 > drums.dry_at and not comes_between(solo, row, player, day, drums.dry_at):
         return NOTHING
-    if drawing["losers_only"] and uniform(key, 2) >= drums.losing[day, row]:
-        return NOTHING
-    return ticket * solo.habits.days + day if is_opened(solo.terms, row, player, day, ticket) else NOTHING
+    entry = (ticket * drawing["places"] + below(key, 2, drawing["places"])) * solo.habits.days + day
+    chance = drums.losing[day, row] if drawing["losers_only"] else max(drawing["share"], _LEAST_SHARE)
+    is_entry = uniform(branch(branch(player, DRAWING), -1 - drawing["prize"]), entry) < chance
+    return entry if is_entry and is_opened(solo.terms, row, player, day, ticket) else NOTHING
 
 
 @rule

@@ -11,9 +11,10 @@ from des.games.promotion.engines.bulk.terms import Terms
 from des.games.promotion.exact.hand_odds import split
 from des.games.promotion.spec.promotion import PromotionSpec
 
+# A ticket has so many `places` for an entry, one for each piece if pieces enter, and that `share` of them hold one.
 DRAWING = np.dtype(
-    [(name, "i8") for name in ("day", "prize", "since", "winners", "present", "one_each", "losers_only")]
-    + [("entries_a_ticket", "f8")]
+    [(name, "i8") for name in ("day", "prize", "since", "winners", "present", "one_each", "losers_only", "places")]
+    + [("share", "f8")]
 )
 
 
@@ -40,10 +41,10 @@ class Entries:
                 continue
             weights = [(terms.weights or {}).get(name, 1) for name in game.segment_names or [""]]
             self.weights[index] = np.multiply(weights, game.may_win(prize))
-            kind, days, each = terms.entries, game.drawing_days(prize), 1.0
+            kind, days, each = terms.entries, game.drawing_days(prize), (1, 1.0)
             if not isinstance(kind, str):
-                each = shares[list(set(game.positions(kind)))].sum() * game.tickets.pieces
-            rules = terms.winners, terms.present, kind == "players", kind == "losing-tickets", each
+                each = game.tickets.pieces, shares[list(set(game.positions(kind)))].sum()
+            rules = terms.winners, terms.present, kind == "players", kind == "losing-tickets", *each
             for before, day in zip([0, *days], days, strict=False):
                 drawings.append((day - 1, index, 0 if terms.carry_over else before, *rules))
         self.drawings = np.array(sorted(drawings), DRAWING)
@@ -54,13 +55,15 @@ class Entries:
         earners, terms = self._earners, crowd.terms
         opened = earners.tickets * (earners.boosts * crowd.served)[:, None] * terms.opened
         entries = np.empty((len(self.drawings), len(crowd.players)))
-        for index, (day, _, since, _, present, one_each, losers_only, each) in enumerate(self.drawings.tolist()):
+        for index, (day, _, since, _, present, one_each, losers_only, places, share) in enumerate(
+            self.drawings.tolist()
+        ):
             if one_each:
                 entries[index] = self._chance_of_an_entry(crowd, since, day, present)
                 continue
             by_day = opened * crowd.losing if losers_only else opened
             comes = self._comes_again(day) if present else 1
-            entries[index] = (by_day[since:day].sum(axis=0) * comes + by_day[day]) * each
+            entries[index] = (by_day[since:day].sum(axis=0) * comes + by_day[day]) * places * share
         return entries * self.weights[self.drawings["prize"]] * crowd.players
 
     def _comes_again(self, day: int) -> np.ndarray:

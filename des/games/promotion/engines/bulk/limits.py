@@ -92,10 +92,11 @@ def _refusal_of_keys(game: PromotionSpec) -> InputError | None:
             if shared := [piece for way in game.ways(prize) for piece in way if uses[piece] > 1]:
                 reason = f'this prize takes "{names[shared[0]]}", which another prize or the board needs too'
                 return _cannot(reason, f"prizes.{prize.name}.surrender")
-    return None
+    return _refusal_of_free_tickets(game) if game.has_free_tickets else None
 
 
-def _obstacle_to_free_tickets(game: PromotionSpec, terms: TermsOfGame) -> InputError | None:
+def _refusal_of_free_tickets(game: PromotionSpec) -> InputError | None:
+    terms = TermsOfGame(game, len(game.players.open_rates))
     uses = Counter(piece for prize in prizes_of(game) for way in game.ways(prize) for piece in way)
     uses.update(piece for _, piece, _ in game.release_schedule)
     for prize in (prize for prize in game.prizes if prize.gives_tickets):
@@ -154,8 +155,6 @@ def _obstacle_to_counting(game: PromotionSpec) -> InputError | None:
     try:
         earners = Earners(game)
         terms = TermsOfGame(game, len(earners.expected))
-        if error := _obstacle_to_free_tickets(game, terms):
-            return error
         rare = following.rare_kinds(game, earners)
         means.check_affordable(game, *means.kept_pieces(game, earners, terms, rare))
     except TooLarge:

@@ -108,8 +108,7 @@ class Engine:
         chosen = self._copies.followed(solo, turnout, heavy, flow, opening, rng[_RARE])
         played = play(solo, chosen, opening, with_events=True, with_days=bool(self._plentiful))
         others = np.maximum(turnout.players - np.bincount(chosen.row, minlength=len(turnout.players)), 0)
-        drawn = np.array([played.drawn[rows[chosen.row]].sum(axis=0) for rows in groups])
-        dealt = self._dealer.deal(terms, earned, opened, flow, drawn, rng[_ISSUE])
+        dealt = self._dealer.deal(terms, earned, opened, flow, played, chosen.row, rng[_ISSUE])
 
         unlimited, waiting = self._count_wins(terms, others, dealt, flow.dry_at, rng[_WINS]), None
         if self._plentiful:

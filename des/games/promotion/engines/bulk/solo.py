@@ -93,6 +93,8 @@ class Played(NamedTuple):
     earned: np.ndarray
     drawn: np.ndarray
     """Of an unopened ticket, only a piece that was put there is drawn."""
+    unopened: np.ndarray
+    """How many of those there are."""
     opened_on: np.ndarray
     """By day: whether they opened a ticket. It has no rows unless it is asked for."""
     wins: np.ndarray
@@ -194,6 +196,7 @@ def _play(solo: SoloState, chosen: Chosen, opening: Opening, room: int, with_day
     played = Played(
         earned=np.zeros(players, np.int64),
         drawn=np.zeros((players, len(solo.prizes.uses)), np.int32),
+        unopened=np.zeros(players, np.int64),
         opened_on=np.zeros((players * with_days, solo.habits.days), bool),
         wins=np.zeros((players, prizes), np.int32),
         first_win=np.full((players, prizes), np.inf),
@@ -266,6 +269,7 @@ def _visit(
             place += 1
         if piece != NOTHING:
             played.drawn[player, piece] += 1
+            played.unopened[player] += not is_open
         if piece != NOTHING and is_open:
             _take(solo, played, player, piece, time)
             extra += 0 if is_late else tickets_won(terms, row, piece, free_draws, 2 * draw + 1) * terms.ticket_size

@@ -8,6 +8,8 @@ import pytest
 import des
 from benchmarks.bulk_agreement import BOUNDS, cost_gaps, gaps
 from benchmarks.bulk_games import AWKWARD, awkward_game, random_game
+from benchmarks.bulk_terms import KINDS, game_with_terms
+from benchmarks.national_wins import mean_wins, standard_errors
 from tests.games.promotion.games import close_to
 
 RUNS = 500
@@ -74,6 +76,12 @@ def test_random_games_keep_the_bounds(number):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("number", range(len(KINDS)))
+def test_games_with_each_of_the_terms_keep_the_bounds(number):
+    agree(game_with_terms(number))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HARD)
 def test_hard_games_keep_the_bounds(name):
     agree(des.Promotion(days=8, players={"segments": SEGMENTS}, **HARD[name]))
@@ -87,6 +95,14 @@ def test_twenty_million_players_win_what_the_exact_engine_says():
         assert close_to(row, wins, "wins"), row
     for metric in "cost", "winless_share", "grand_prize_day":
         assert close_to(result.summary().loc[metric], exact.metrics[metric]), metric
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["grocery-chart", "grocery-fanatics"])
+def test_real_grocers_players_win_what_inclusion_and_exclusion_say(name):
+    game = des.load(BURGER_CHAIN.with_stem(name)).vary({"forecast": None})
+    result = des.run(game, 400, 1, workers=1)
+    assert result.engine == "bulk" and abs(standard_errors(result, mean_wins(game))).max() < 4.5
 
 
 def test_a_trillion_pieces_and_a_billion_players():

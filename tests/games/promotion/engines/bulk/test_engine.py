@@ -7,11 +7,20 @@ from hypothesis import assume, given, settings
 from scipy import special, stats
 
 import des
+from des.core.model import engines_of_study
+from des.experiments.result import replay_on
 from des.games.promotion.engines.bulk.counts import counts
-from des.games.promotion.engines.bulk.run import engine_of
+from des.games.promotion.engines.bulk.run import Engine
 from tests.games.promotion.games import promotions, small
 
 NATIONAL = des.load("national")
+LARGE = des.Promotion(
+    days=10,
+    pieces={"A": 1, "B": 1, "Blank": 8},
+    pool={"margin": 0.1},
+    players={"daily_limit": 3, "earning": {5: 100_000, 20: 100_000}},
+    prizes=[{"name": "Pair", "needs": ["A", "B"], "value": 1}],
+)
 TABLES = "days", "prizes", "pieces", "players"
 
 
@@ -21,7 +30,7 @@ TABLES = "days", "prizes", "pieces", "players"
 def test_any_game_that_it_takes_adds_up(game):
     """These games are so small that most rows are heavy, and a user's run would not be counted at all."""
     assume("bulk" in game.engines)
-    batch = engine_of(game).simulate(1, range(4))
+    batch = Engine(game).simulate(1, range(4))
     metrics, (days, prizes, pieces, players) = batch.metrics, (batch.tables[name].columns for name in TABLES)
     assert list(metrics) == [name for name in game.declared_metrics() if "." not in name]
     assert days["cost"][-1] == pytest.approx(metrics["cost"]) == prizes["cost"].sum(axis=0)
@@ -64,14 +73,45 @@ def test_two_designs_meet_the_same_luck():
     assert np.corrcoef(first, second)[0, 1] > 0.7
 
 
-def test_auto_takes_it_only_for_a_game_too_large_for_the_others():
+def test_auto_takes_it_where_playing_every_player_is_slow():
     assert small().engines == ("compiled", "simpy", "bulk")
-    large = NATIONAL.vary({"forecast.turnout": 0.1})
-    assert "--engine bulk" in large.hint_when_slow("compiled")
-    assert large.vary({"trading.share": 0.5}).hint_when_slow("compiled") is small().hint_when_slow("compiled") is None
+    assert LARGE.engines == ("bulk", "compiled", "simpy")
+    for changes in {"trading.share": 0.5}, {"measures": ["top_tenth_share"]}, {"forecast.turnout": 0.5}:
+        assert LARGE.vary(changes).engines[0] == "compiled"
     assert NATIONAL.engines == ("bulk",)
     with pytest.raises(des.InputError, match=r"at most 10,000,000 players.*bulk engine"):
         des.run(NATIONAL, engine="compiled")
+
+
+@pytest.mark.parametrize("preset", sorted(set(des.presets()) - {"national"}))
+def test_the_other_presets_keep_their_seeded_runs(preset):
+    assert des.load(preset).engines[0] != "bulk"
+
+
+@pytest.mark.slow
+def test_a_saved_result_keeps_its_engine_and_its_number_of_runs(tmp_path):
+    saved = des.run(LARGE, seed=1, engine="compiled", workers=1, out=tmp_path)
+    again = des.run(LARGE, workers=1, out=tmp_path)
+    assert (again.engine, again.count) == ("compiled", saved.count)
+    assert des.run(LARGE, 2, 1, workers=1).engine == "bulk"
+
+
+def test_a_run_of_the_compiled_engine_is_never_replayed_in_bulk(monkeypatch):
+    monkeypatch.setattr(des.Promotion, "replay_on", lambda game, engine, seed, run: engine)
+    assert (replay_on(LARGE, "compiled", 1, 0), des.replay(LARGE, 1)) == ("simpy", "bulk")
+
+
+def test_a_study_is_played_on_one_engine():
+    smaller, trading = LARGE.vary({"forecast.turnout": 0.5}), LARGE.vary({"trading.share": 0.5})
+    assert engines_of_study([smaller, LARGE], "auto") == ["bulk", "bulk"]
+    assert engines_of_study([LARGE, trading], "auto") == ["compiled", "compiled"]
+    assert engines_of_study([NATIONAL, trading], "auto") == ["bulk", "compiled"]
+
+
+@pytest.mark.slow
+def test_a_stress_test_stays_on_it_and_names_the_cases_left_out():
+    tested = des.stress(LARGE, 20, 1, workers=1)
+    assert tested.engine == "bulk" and any("trade" in reason for reason in tested.left_out.values())
 
 
 @pytest.mark.parametrize(
@@ -82,8 +122,12 @@ def test_auto_takes_it_only_for_a_game_too_large_for_the_others():
         ({"players.segments": [{"count": 2 * 10**7, "visit_chance": 0.2, "quit_chance": 0.1}]}, "quit_chance"),
         ({"releases": [{"piece": "Free fries", "copies": 10**6, "on": 5}]}, "releases"),
         ({"prizes.Car.surrender": True, "prizes.Tote bag.needs": ["Ferry 1", "Gull 1"]}, "Car.surrender"),
-        ({"tickets.pieces": 50}, "players"),
-        ({"prizes.Gift card.moments.count": 9 * 10**6, "players.earning": {1: 2 * 10**7}}, "Gift card.moments"),
+        ({"tickets.pieces": 100, "players.daily_limit": 20, "players.earning.400": 1_000}, "players"),
+        ({"caps": [{"prizes": ["Car"], "per_player": 1}]}, "caps"),
+        ({"prizes.Car.gives_tickets": 1}, "Car.gives_tickets"),
+        ({"prizes.Free fries.gives_tickets": 100}, "Free fries.gives_tickets"),
+        ({"prizes.Gift card.moments": None, "prizes.Gift card.drawing.entries": ["Silver ferry"]}, "drawing.entries"),
+        ({"prizes.Gift card.moments.count": 18 * 10**6, "players.earning": {1: 2 * 10**7}}, "Gift card.moments"),
         (
             {
                 "players.daily_limit": 200,
