@@ -22,6 +22,7 @@ from des.games.promotion.spec.promotion import PromotionSpec
 # So many moments in all the repeats of a pilot fix a chance of one half to 0.03%.
 _MOMENTS, _MOMENTS_A_REPEAT, _MOMENTS_A_BLOCK = 3e6, 1.5e6, 100
 _FEWEST_OF_A_PRIZE = 100_000
+_MOST_FOR_FEW_WINS = 4  # times as many moments, where most of them lapse
 _PLACES = 16  # in a visit; later tickets are taken together
 _BRIEF, _VISITS_A_WINDOW = 10 / 3_600, 200
 _QUEUE = np.dtype(
@@ -70,6 +71,8 @@ class _Tally(NamedTuple):
     """[day, group, the ticket's place in its visit, prize]."""
     first: np.ndarray
     """[day, group]: the visits whose first ticket won."""
+    moments: np.ndarray
+    """By prize: all that fell."""
 
 
 def moments_by_hour(game: PromotionSpec, prize: Prize) -> np.ndarray:
@@ -97,12 +100,14 @@ class Pilot:
             queue["stock"] = math.inf if prize.limit is None else prize.limit
         counts = self.falling.sum(axis=(1, 2))
         self._scale = scale = _scale(counts.sum(), queues["window"], self._visits * game.forecast.turnout.low)
+        met = -np.expm1(-np.outer(queues["window"].clip(max=24), self._visits)) * self.falling.reshape(len(timed), -1)
+        moments = _MOMENTS * np.clip(counts.sum() / (2 * met.sum() + 1e-9), 1, _MOST_FOR_FEW_WINS)
         queues["window"] = np.minimum(queues["window"] * scale, np.maximum(queues["window"], _BRIEF))
         queues["stock"] /= scale
-        self._repeats = max(2, round(_MOMENTS * scale / counts.sum()))
+        self._repeats = max(2, round(moments * scale / counts.sum()))
         self._blocks_a_day = max(1, int(counts.sum() / scale / game.days / _MOMENTS_A_BLOCK))
         # A scarcer prize gets further moments that are not real: they wait in the queue, but take no ticket to win.
-        wanted = max(_MOMENTS / 2 / len(timed), _FEWEST_OF_A_PRIZE)
+        wanted = max(moments / 2 / len(timed), _FEWEST_OF_A_PRIZE)
         queues["real_share"] = np.minimum(counts / scale * self._repeats / wanted, 1)
 
     def measure(self, level: float, terms: Terms, key: int) -> Measured:
@@ -122,20 +127,20 @@ class Pilot:
         )
         blocks = self._repeats, days * self._blocks_a_day, prizes
         shapes = blocks, (*blocks, groups), (prizes, groups, 24 * days), (days, groups, _PLACES, prizes), (days, groups)
-        tally = _Tally(*(np.zeros(shape, np.int32) for shape in shapes))
+        tally = _Tally(*(np.zeros(shape, np.int32) for shape in (*shapes, prizes)))
         _play_pilot(streams, tally, key)
 
-        to_size = self._scale / self._repeats
+        to_size = self.falling.sum(axis=(1, 2)) / tally.moments
         places = [(chances * (tickets > place)).sum(axis=2) for place in range(_PLACES - 1)]
         places.append((chances * (tickets - (_PLACES - 1)).clip(0)).sum(axis=2))
         mine = np.stack(places, axis=-1)  # [day, row, place]: one player's mean tickets
         all_theirs = np.einsum("gr,r,drj->dgj", self._groups, earners.expected * level, mine) + 1e-300
-        chance = tally.by_place * to_size * real_share / all_theirs[..., None]
+        chance = tally.by_place * to_size / all_theirs[..., None]
         by_player = np.einsum("drjp,drj->prd", chance[:, terms.group_of], mine)
-        first = (tally.first * to_size / all_theirs[..., 0]).T[terms.group_of]
+        first = (tally.first * self._scale / self._repeats / all_theirs[..., 0]).T[terms.group_of]
         share_won, covariance = _variation(tally, days)
         return Measured(
-            np.pad(tally.by_hour.cumsum(axis=2) * to_size * real_share[:, None, None], ((0, 0), (0, 0), (1, 0))),
+            np.pad(tally.by_hour.cumsum(axis=2) * to_size[:, None, None], ((0, 0), (0, 0), (1, 0))),
             np.pad(by_player.cumsum(axis=2), ((0, 0), (0, 0), (1, 0))),
             share_won,
             covariance * self._scale,
@@ -188,6 +193,7 @@ def _next_moment(streams: _Streams, tally: _Tally, repeat: int, index: int, key:
     before, after = fallen[index, queue["hour"]], fallen[index, queue["hour"] + 1]
     queue["head"] = queue["hour"] + (queue["passed"] - before) / (after - before)
     tally.fell[repeat, _block_of(streams, tally, queue["head"]), index] += queue["is_real"]
+    tally.moments[index] += 1
 
 
 @rule
