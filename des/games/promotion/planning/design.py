@@ -23,7 +23,7 @@ from des.games.promotion.planning.solver import Found, Solver
 from des.games.promotion.planning.staging import Staging, pieces_to_hold_back
 from des.games.promotion.spec.mechanics import SOLVER
 
-DEFAULT_RUNS = 5_000
+DEFAULT_RUNS, _FEWEST_IN_BULK = 5_000, 1_000
 _SLIGHT_HARM = math.log(2)  # as from halving one piece's share
 _FAR_MORE = 1.5  # times a release's harm, on top of that
 
@@ -68,10 +68,7 @@ def design(
     options = options._replace(engine=engine_as_saved(game, options.engine, options.out))
     first_day = None if not_before is None else game.day_number(not_before, "not_before")
     others = whole_number("alternatives", alternatives, 0, 2)
-    if runs is None:
-        count = min(DEFAULT_RUNS, default_runs(game, options.engine))
-    else:
-        count = whole_number("runs", runs, 20, 10**7)
+    count = _usual_runs(game, options.engine) if runs is None else whole_number("runs", runs, 20, 10**7)
     aims = aims_of(game, budget, win_chance, first_day, early_risk, later_finishers, count)
     first_seed = new_seed() if seed is None else whole_number("seed", seed, 0, MAX_SEED - 200)
     staging = Staging.of(game).holding_back(held := pieces_named(game, hold_back, "hold_back"))
@@ -98,6 +95,12 @@ def design(
         found = replace(found, hold_back=released.levers.staging.may_hold)
     warn(found.warnings)
     return found
+
+
+def _usual_runs(game: Promotion, engine: str) -> int:
+    """For each design that is tried. On the bulk engine, five of them take about as long as one `des run`."""
+    usual = default_runs(game, engine)
+    return min(usual, max(usual // 5, _FEWEST_IN_BULK) if chosen_engine(game, engine) == "bulk" else DEFAULT_RUNS)
 
 
 def _ranked(

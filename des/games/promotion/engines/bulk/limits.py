@@ -56,6 +56,12 @@ def counts_moments(game: PromotionSpec) -> bool:
     return plentiful.can_be_counted(game, earners, TermsOfGame(game, len(earners.expected)))
 
 
+def played_wins(game: PromotionSpec) -> int:
+    """The most that the drawings, and the moments that are not counted, can have."""
+    played = [prize for prize in game.prizes if prize.drawing or (prize.moments and not counts_moments(game))]
+    return int(sum(map(game.on_offer, played)))
+
+
 def _has_few_players(game: PromotionSpec) -> bool:
     return round(game.players.count * game.forecast.turnout.mean) < FEWEST_PLAYERS
 
@@ -101,12 +107,11 @@ def _refusal_of_free_tickets(game: PromotionSpec) -> InputError | None:
     uses.update(piece for _, piece, _ in game.release_schedule)
     for prize in (prize for prize in game.prizes if prize.gives_tickets):
         key, pieces = f"prizes.{prize.name}.gives_tickets", [piece for way in game.ways(prize) for piece in way]
-        if not game.is_instant(prize) or prize.limit is not None or prize.per_player:
-            return _cannot("it counts free tickets only from an instant win with no stock and no limit a player", key)
+        may_run_out = prize.limit is not None and prize.limit < game.sets_printed(prize)
+        if not game.is_instant(prize) or may_run_out or prize.per_player:
+            return _cannot("it counts free tickets only from an instant win that has no stock or limit to reach", key)
         if any(uses[piece] > 1 for piece in pieces):
-            return _cannot(
-                "a piece that wins free tickets is also released, or needed by another prize or the board", key
-            )
+            return _cannot("a piece that wins free tickets is released, or serves another prize or the board", key)
         if terms.at_quantiles(1, 1).free_share.max() > _MOST_FREE:
             return _cannot(f"an opened ticket may win over {_MOST_FREE:g} free ones on average", key)
     return None
@@ -126,10 +131,8 @@ def _obstacle_to_drawings(game: PromotionSpec, earners: Earners, terms: TermsOfG
         if not isinstance(drawing.entries, str):
             pieces = (fewest[entries.drawings["prize"] == index] / np.maximum(entries.weights[index], 1)).sum(axis=1)
             picks = drawing.winners * (1 + drawing.carry_over * np.arange(len(pieces)))
-            if (
-                released & set(game.positions(drawing.entries))
-                or (pieces < _ENTRIES_A_WINNER * picks + _SPARE_ENTRIES).any()
-            ):
+            are_few = (pieces < _ENTRIES_A_WINNER * picks + _SPARE_ENTRIES).any()
+            if are_few or released & set(game.positions(drawing.entries)):
                 reason = "the pieces that enter this drawing are released, or so few that they may run out"
                 return _cannot(reason, f"prizes.{prize.name}.drawing.entries")
     return None
@@ -144,8 +147,9 @@ def _obstacle_to_moments(game: PromotionSpec, earners: Earners, terms: TermsOfGa
         return None
     most = max((prize for prize in game.prizes if prize.moments), key=game.moment_count)
     reason = (
-        "it has too many moments to play, and they cannot be counted. That needs a limit a player that seldom binds, "
-        f"no releases into a dry pool, and moments for at most {plentiful.BUSY:.0%} of the tickets, up to the last day"
+        "it has too many moments to play one by one. To be counted, they must be for at most "
+        f"{plentiful.BUSY:.0%} of the tickets, on the last days too, with no releases into a dry pool, and few "
+        "players may reach a prize's most wins"
     )
     return _cannot(reason, f"prizes.{most.name}.moments")
 

@@ -18,6 +18,11 @@ def prizes_of(game: PromotionSpec) -> list[Prize | GrandPrize]:
     return [*game.prizes, *filter(None, [game.grand_prize])]
 
 
+def are_timed(game: PromotionSpec) -> np.ndarray:
+    """For each of `prizes_of`: whether it is won at moments."""
+    return np.array([isinstance(prize, Prize) and bool(prize.moments) for prize in prizes_of(game)], bool)
+
+
 def common_ways(game: PromotionSpec, prize: Prize | GrandPrize, weights: np.ndarray) -> list[Needs]:
     """A rare kind has no weight."""
     return [way for way in game.ways(prize) if weights[list(way)].all()]

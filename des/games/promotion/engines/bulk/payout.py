@@ -8,7 +8,7 @@ from des.games.promotion.engines.bulk.commons import Commons
 from des.games.promotion.engines.bulk.counts import binomial, deal, in_whole_numbers, run_out, scaled
 from des.games.promotion.engines.bulk.curves import at
 from des.games.promotion.engines.bulk.dealing import Dealt
-from des.games.promotion.engines.bulk.means import prizes_of
+from des.games.promotion.engines.bulk.means import are_timed, prizes_of
 from des.games.promotion.engines.bulk.solo import Played
 from des.games.promotion.engines.bulk.terms import Terms, TermsOfGame
 from des.games.promotion.rules.ledger import BOUGHT, BUYING_CENTS, Ledger
@@ -57,7 +57,7 @@ class Payout:
     def __init__(self, game: PromotionSpec, terms: TermsOfGame, commons: Commons) -> None:
         self._commons, self._board, self._terms = commons, game.grand_prize, terms
         self._stock = np.delete(new_prizes(game).terms["limit"], [-2] if self._board else [])
-        self._is_timed = np.array([bool(getattr(prize, "moments", None)) for prize in prizes_of(game)], bool)
+        self._is_timed = are_timed(game)
         buying = {index: prize.buy_missing for index, prize in enumerate(prizes_of(game)) if prize.buy_missing}
         self._prices = {index: round(100 * terms.price) for index, terms in buying.items()}
 

@@ -8,6 +8,7 @@ from des.games.promotion.engines.bulk import by_total
 from des.games.promotion.engines.bulk.commons import Commons
 from des.games.promotion.engines.bulk.counts import scaled
 from des.games.promotion.engines.bulk.earners import Earners
+from des.games.promotion.engines.bulk.means import are_timed
 from des.games.promotion.engines.bulk.payout import Wins
 from des.games.promotion.engines.bulk.solo import ANY_COMMON, Chosen, Opening, Played, SoloState, any_players, play
 from des.games.promotion.engines.bulk.supply import weights_of
@@ -43,7 +44,7 @@ class People:
         self, game: PromotionSpec, earners: Earners, terms: TermsOfGame, commons: Commons, rare: np.ndarray
     ) -> None:
         self._earners, self._terms, self._commons, self._prizes = earners, terms, commons, len(game.prizes)
-        self._is_timed = np.array([bool(prize.moments) for prize in game.prizes], bool)
+        self._is_timed = are_timed(game)[: len(game.prizes)]
         self._knows_totals = by_total.is_affordable(earners)
         self._common_share = 1 - weights_of(game)[rare].sum() / weights_of(game).sum()
         players = earners.expected * ~commons.is_heavy

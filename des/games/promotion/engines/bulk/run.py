@@ -10,19 +10,17 @@ from des.games.promotion.engines.bulk.commons import Commons
 from des.games.promotion.engines.bulk.counts import in_whole_numbers
 from des.games.promotion.engines.bulk.dealing import Dealer, Dealt
 from des.games.promotion.engines.bulk.demand import Demand, Wanted
-from des.games.promotion.engines.bulk.drawings import Drawings
 from des.games.promotion.engines.bulk.earners import Earners
-from des.games.promotion.engines.bulk.entries import Crowd
 from des.games.promotion.engines.bulk.limits import counts_moments, plays_everyone
-from des.games.promotion.engines.bulk.moments import Moments, Visits, time_of_day
+from des.games.promotion.engines.bulk.moments import time_of_day
 from des.games.promotion.engines.bulk.payout import Counted, Payout
 from des.games.promotion.engines.bulk.people import People, Run
+from des.games.promotion.engines.bulk.played_prizes import PlayedPrizes
 from des.games.promotion.engines.bulk.plentiful import PlentifulMoments
 from des.games.promotion.engines.bulk.rare import RareCopies
 from des.games.promotion.engines.bulk.solo import Opening, new_solo, play, with_terms
 from des.games.promotion.engines.bulk.terms import Terms, TermsOfGame
 from des.games.promotion.engines.bulk.visitors import Heavy, Turnout, heavy_players
-from des.games.promotion.engines.bulk.winners import NO_WINNERS, Winners, WinnersTable
 from des.games.promotion.engines.figures import figures
 from des.games.promotion.rules import ledger as entry
 from des.games.promotion.rules.crowd import PURPOSES, TURNOUT, triangular
@@ -54,16 +52,11 @@ class Engine:
         self._solo = new_solo(game, earners, terms.mean, printed_pool(common) if self._pool else unlimited_pool(common))
         self._commons = commons = Commons(game, earners, terms, self.rare, self._solo)
         self._demands = [Demand(earners, rows & ~commons.is_heavy) for rows in terms.groups]
-        self._copies, self._dealer = (
-            RareCopies(game, earners, self.rare),
-            Dealer(game, terms, self.rare, commons.is_heavy),
-        )
+        self._copies = RareCopies(game, earners, self.rare)
+        self._dealer = Dealer(game, terms, self.rare, commons.is_heavy)
         self._payout, self._people = Payout(game, terms, commons), People(game, earners, terms, commons, self.rare)
         self._plentiful = PlentifulMoments(game, earners, terms) if counts_moments(game) else None
-        self._moments = Moments(game, earners) if game.moments_in_all and not self._plentiful else None
-        self._drawings = Drawings(game, earners) if game.has_drawings else None
-        played = [prize for prize in game.prizes if prize.drawing or (prize.moments and self._moments)]
-        self._winners = WinnersTable(game, earners, int(sum(map(game.on_offer, played))))
+        self._played_prizes = PlayedPrizes(game, earners, commons.is_heavy)
 
     def simulate(self, seed: int, span: range) -> Batch:
         books = self.ledgers(len(span))
@@ -104,6 +97,7 @@ class Engine:
         opened = self._dealer.open(terms, earned.sum(axis=1), rng[_OPENING])
         free = in_whole_numbers(earned, np.array([each.free for each in opened] or [0]), rng[_OPENING].random())
         flow = self._flow(earned + free, visits, heavy, rng[_CROWD])
+
         opening = Opening(flow.dry_at, flow.last_pieces, flow.issued / np.maximum(flow.wanted, 1))
         chosen = self._copies.followed(solo, turnout, heavy, flow, opening, rng[_RARE])
         played = play(solo, chosen, opening, with_events=True, with_days=bool(self._plentiful))
@@ -124,7 +118,7 @@ class Engine:
                 times[index] = self.on_the_clock(times[index])
 
         run = Run(solo, opening, chosen, played, others, wins, waiting)
-        winners = self._play_winners(run, key, turnout, visits, heavy, ledger)
+        winners = self._played_prizes.play(run, key, turnout, visits, heavy, ledger)
         self._people.count(run, cents, winners, ledger, rng[_PEOPLE])
         self._count_pieces(flow, earned, dealt, ledger, rng[_PEOPLE])
         return run
@@ -159,54 +153,12 @@ class Engine:
         busier = (np.array([each.tickets for each in asked]) + 1) / (usual + 1)
         return np.pad(np.cumsum(np.diff(curves) * busier[self._terms.group_of], axis=2), ((0, 0), (0, 0), (1, 0)))
 
-    def _play_winners(
-        self, run: Run, key: int, turnout: Turnout, visits: np.ndarray, heavy: Heavy, ledger: Ledger
-    ) -> Winners:
-        """Play any moments that are not counted, and then hold the drawings. The counted rows make these `visits`."""
-        if not (self._moments or self._drawings):
-            return NO_WINNERS
-        state, dry_at = self._winners.empty(run.solo, key), run.opening.dry_at
-        if self._moments:
-            counted = turnout._replace(players=turnout.players * ~self._commons.is_heavy)
-            self._moments.play(state, run.solo, counted, visits, self._known_visits(heavy, run), dry_at, ledger)
-        if self._drawings:
-            served, terms = run.opening.open_for, run.solo.terms
-            crowd = Crowd(turnout.players, terms, served, self._losing_share(run, turnout.players, state.found()))
-            self._drawings.hold(state, run.solo, turnout, crowd, dry_at, ledger)
-        return state.found()
-
-    def _losing_share(self, run: Run, players: np.ndarray, winners: Winners) -> np.ndarray:
-        """[day, row]: roughly, the share of the opened tickets that win nothing."""
-        earners, wins, terms = self._earners, run.wins, run.solo.terms
-        opened = earners.tickets * (earners.boosts * run.opening.open_for)[:, None] * terms.opened * players + 1e-300
-        by_row = wins.by_row + wins.by_player @ (run.chosen.row[:, None] == np.arange(len(players)))
-        is_timed = np.isin(np.arange(len(by_row)), self._plentiful.prizes if self._plentiful else [])
-        by_day = wins.paid.T / np.maximum(wins.paid.sum(axis=1), 1)
-        by_pieces, by_moments = (by_day[:, prizes] @ by_row[prizes] / opened for prizes in (~is_timed, is_timed))
-        by_moments += np.bincount(winners.row, minlength=len(players)) / opened.sum(axis=0)
-        return (1 - by_pieces / terms.ticket_size).clip(0) ** terms.ticket_size * (1 - by_moments).clip(0)
-
-    def _known_visits(self, heavy: Heavy, run: Run) -> Visits:
-        """Those that got a ticket: the heavy players' until the pool is dry, and anyone's from then on."""
-        early, late, chosen = heavy.time < run.opening.dry_at, run.played.late_visits, run.chosen
-        player, time = heavy.player[early], heavy.time[early]
-        visits = Visits(
-            np.append(time, late["time"]),
-            np.append(heavy.row[player], chosen.row[late["player"]]),
-            np.append(heavy.key[player], chosen.calendar_key[late["player"]]),
-            np.append(heavy.tickets[early] * self._earners.boosts[time.astype(np.int64)], late["what"]),
-        )
-        order = visits.time.argsort(kind="stable")
-        return Visits(*(column[order] for column in visits))
-
     def _count_pieces(
         self, flow: supply.Flow, earned: np.ndarray, dealt: Dealt, ledger: Ledger, rng: np.random.Generator
     ) -> None:
         earners, issued, counts = self._earners, dealt.issued.sum(), ledger.counts
-        ledger.issued[:], ledger.day_issued[:] = (
-            dealt.issued,
-            in_whole_numbers(flow.issued + 1e-200, issued, rng.random()),
-        )
+        ledger.issued[:] = dealt.issued
+        ledger.day_issued[:] = in_whole_numbers(flow.issued + 1e-200, issued, rng.random())
         tickets = np.ceil(flow.issued / earners.ticket_size)
         earned_share = earned.sum(axis=0) * earners.ticket_size / np.maximum(flow.wanted, 1)
         counts[entry.TICKETS] = tickets.sum()

@@ -6,16 +6,16 @@ import numpy as np
 
 from des.games.promotion.engines.bulk import following
 from des.games.promotion.engines.bulk.earners import Earners
-from des.games.promotion.engines.bulk.limits import counts_moments, plays_everyone
+from des.games.promotion.engines.bulk.limits import played_wins, plays_everyone
 from des.games.promotion.engines.bulk.terms import TermsOfGame
 from des.games.promotion.spec.promotion import PromotionSpec
 
 # Work is measured in the pieces that the compiled engine would draw in that time: some 20 million a second.
 _SLOW = 2_000_000  # A thousand such runs take about a minute on two cores.
 _PLAYER_DAYS_A_PIECE = 16
-_RUN, _GROUP, _PRIZE, _WINNER = 40_000, 20_000, 1_500, 30
+_RUN, _GROUP, _PRIZE, _WINNER = 40_000, 20_000, 1_500, 30  # what each adds to a run of the bulk engine
 _CHUNK, _MOST_RUNS = 2.5e7, 1_000
-_FASTER = 4
+_FASTER = 4  # times, to be worth approximating
 
 
 def is_worth_taking(game: PromotionSpec) -> bool:
@@ -23,10 +23,8 @@ def is_worth_taking(game: PromotionSpec) -> bool:
     if game.measures:  # They were asked for, and need every player.
         return False
     forecast = game.forecast
-    each_player = game.forecast_pieces * forecast.intensity + game.players.count * (
-        1 + game.days / _PLAYER_DAYS_A_PIECE
-    )
-    work = each_player * forecast.turnout.mean
+    calendars = game.players.count * (1 + game.days / _PLAYER_DAYS_A_PIECE)
+    work = (game.forecast_pieces * forecast.intensity + calendars) * forecast.turnout.mean
     return work > _SLOW and not plays_everyone(game) and work > _FASTER * _work_of_a_run(game)
 
 
@@ -40,6 +38,4 @@ def _work_of_a_run(game: PromotionSpec) -> float:
     groups, pieces = len(TermsOfGame(game, len(earners.expected)).groups), earners.pieces.sum(axis=0) * earners.usual
     holders = following.holders_share(game, earners, following.rare_kinds(game, earners))
     followed = pieces @ np.where(following.heavy_drawers(earners), 1, holders)
-    played = [prize for prize in game.prizes if prize.drawing or (prize.moments and not counts_moments(game))]
-    winners = sum(game.moment_count(prize) or game.on_offer(prize) for prize in played)
-    return _RUN + groups * (_GROUP + _PRIZE * len(game.prizes)) + followed + _WINNER * winners
+    return _RUN + groups * (_GROUP + _PRIZE * len(game.prizes)) + followed + _WINNER * played_wins(game)

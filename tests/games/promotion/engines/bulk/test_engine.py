@@ -125,7 +125,7 @@ def test_a_stress_test_stays_on_it_and_names_the_cases_left_out():
         ({"tickets.pieces": 100, "players.daily_limit": 20, "players.earning.400": 1_000}, "players"),
         ({"caps": [{"prizes": ["Car"], "per_player": 1}]}, "caps"),
         ({"prizes.Car.gives_tickets": 1}, "Car.gives_tickets"),
-        ({"prizes.Free fries.gives_tickets": 100}, "Free fries.gives_tickets"),
+        ({"prizes.Fries.gives_tickets": 100}, "Fries.gives_tickets"),
         ({"prizes.Gift card.moments": None, "prizes.Gift card.drawing.entries": ["Silver ferry"]}, "drawing.entries"),
         ({"prizes.Gift card.moments.count": 18 * 10**6, "players.earning": {1: 2 * 10**7}}, "Gift card.moments"),
         (
