@@ -16,11 +16,12 @@ from typing import Any
 
 from numba.core import ir, types
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
-from numba.core.compiler_machinery import register_pass
+from numba.core.compiler import CompilerBase, DefaultPassBuilder, Flags
+from numba.core.compiler_machinery import PassManager, register_pass
 from numba.core.datamodel import default_manager
 from numba.core.datamodel.models import TupleModel
 from numba.core.lowering import Lower
+from numba.core.targetconfig import ConfigStack
 from numba.core.typed_passes import NativeLowering
 
 _PYTHON_WRAPPER = "_ZN7cpython"  # how the name starts of the function through which Python calls a loop
@@ -90,16 +91,37 @@ class _Translate(NativeLowering):
 
 
 class _RuleLibrary(JITCodeLibrary):
-    """Holds a rule and its callees as translated, for a loop to take in. It never becomes machine code itself."""
+    """Holds a rule as translated, for a loop to take in. It never becomes machine code itself."""
 
     def _optimize_functions(self, module: Any) -> None:
         pass
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        """The rule with all that it calls. Only a loop, or a user's rule, asks for this."""
+        callees: dict[Any, Any] = {}
+        self._gather_callees(callees)
+        module = self._module_alone().clone()
+        # The linker takes in only what is already called, so each callee must follow all of its callers.
+        for callee in reversed(callees.values()):
+            module.link_in(callee, preserve=True)
+        return module
+
+    def _module_alone(self) -> Any:
+        return super()._get_module_for_linking()
+
+    def _gather_callees(self, modules: dict[Any, Any]) -> None:
+        """Add the module of each library that is called from here, once, and after those that it calls itself."""
+        for library in self._linking_libraries:
+            if library in modules:
+                continue
+            if isinstance(library, _RuleLibrary):
+                library._gather_callees(modules)
+                modules[library] = library._module_alone()
+            else:
+                modules[library] = library._get_module_for_linking()
 
     def get_pointer_to_function(self, name: str) -> int:
         """Numba asks for the Python wrapper. A rule has none, and Numba's word for that is 0."""
@@ -138,6 +160,27 @@ class _LoopLibrary(JITCodeLibrary):
             passes.run(self._final_module)
 
 
+class _CallersFlags(Flags):
+    """What the callees of all our rules and loops are told of their caller.
+
+    Numba compiles a callee anew for each set of flags that it is called under, and compares the sets in full for every
+    operator that it meets. This one set is compared at a glance, and a rule is compiled once for loops and rules alike.
+    """
+
+    __hash__ = object.__hash__
+
+
+# Numba's own helpers, such as `min`, inherit these three. They are the options that `jit.py` gives a rule.
+_CALLERS_FLAGS = _CallersFlags()
+_CALLERS_FLAGS.nrt, _CALLERS_FLAGS.error_model, _CALLERS_FLAGS.forceinline = False, "numpy", True
+
+
+class _Pipeline(PassManager):
+    def run(self, state: Any) -> None:
+        with ConfigStack().enter(_CALLERS_FLAGS):
+            super().run(state)
+
+
 class _Compiler(CompilerBase):
     library_class: type[JITCodeLibrary]
 
@@ -145,8 +188,10 @@ class _Compiler(CompilerBase):
         state = self.state
         state.library = self.library_class(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
-        pipeline = DefaultPassBuilder.define_nopython_pipeline(state)
-        pipeline.passes = [(_Translate if step is NativeLowering else step, label) for step, label in pipeline.passes]
+        usual = DefaultPassBuilder.define_nopython_pipeline(state)
+        pipeline = _Pipeline(usual.pipeline_name)
+        for step, description in usual.passes:
+            pipeline.add_pass(_Translate if step is NativeLowering else step, description)
         pipeline.finalize()
         return [pipeline]
 
@@ -171,6 +216,10 @@ def _garbage_collection_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():
+            # This counts the new objects as old, or the first search after the pause would go through them all.
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 
