@@ -10,7 +10,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
 PRESETS = ["street-sets", "casino-month", "national"]
+ROUNDS = 3
 TARGET = 0.6
 FIRST_ANSWER = """
 import logging, sys, time, warnings, des
@@ -27,12 +30,18 @@ def seconds(checkout: Path, cache: str, preset: str) -> float:
     return float(subprocess.check_output(line, cwd=checkout, env=environment))
 
 
-def main(other: Path, presets: list[str]) -> None:
+def one_round(other: Path, presets: list[str]) -> list[tuple[float, float]]:
+    """This checkout's time and the other's, for each preset."""
     this = Path(__file__).resolve().parents[1]
     with tempfile.TemporaryDirectory() as our_cache, tempfile.TemporaryDirectory() as their_cache:
-        for preset in presets:
-            ours, theirs = seconds(this, our_cache, preset), seconds(other, their_cache, preset)
-            print(f"{preset:14} {ours:5.1f} s against {theirs:5.1f} s: {ours / theirs:.2f} times (at most {TARGET})")
+        return [(seconds(this, our_cache, preset), seconds(other, their_cache, preset)) for preset in presets]
+
+
+def main(other: Path, presets: list[str]) -> None:
+    # A busy machine only ever adds time, so the least of a few rounds is the steadiest figure.
+    least = np.min([one_round(other, presets) for _ in range(ROUNDS)], axis=0)
+    for preset, (ours, theirs) in zip(presets, least, strict=True):
+        print(f"{preset:14} {ours:5.1f} s against {theirs:5.1f} s: {ours / theirs:.2f} x (at most {TARGET})")
 
 
 if __name__ == "__main__":

@@ -12,9 +12,11 @@ import gc
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
 from typing import Any
 
-from numba.core import ir, types
+from numba.core import cgutils, ir, types
+from numba.core.boxing import unbox_tuple
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompilerBase, DefaultPassBuilder, Flags
 from numba.core.compiler_machinery import PassManager, register_pass
@@ -23,6 +25,7 @@ from numba.core.datamodel.models import TupleModel
 from numba.core.lowering import Lower
 from numba.core.targetconfig import ConfigStack
 from numba.core.typed_passes import NativeLowering
+from numba.extending import NativeValue, unbox
 
 _PYTHON_WRAPPER = "_ZN7cpython"  # how the name starts of the function through which Python calls a loop
 
@@ -40,13 +43,49 @@ class _WholeTuple(TupleModel):
         return value
 
 
+def _is_our_tuple(numba_type: Any) -> bool:
+    """Numba's tables serve the whole process, and other people's tuples must be treated as usual."""
+    return isinstance(numba_type, types.NamedTuple) and numba_type.instance_class.__module__.startswith("des.")
+
+
 def _tuple_model(manager: Any, tuple_type: Any) -> TupleModel:
-    """Numba has one table of models for the whole process, so other people's tuples must keep the usual one."""
-    is_ours = tuple_type.instance_class.__module__.startswith("des.")
-    return (_WholeTuple if is_ours else TupleModel)(manager, tuple_type)
+    return (_WholeTuple if _is_our_tuple(tuple_type) else TupleModel)(manager, tuple_type)
 
 
 default_manager.register(types.NamedTuple, _tuple_model)
+
+
+@unbox(types.NamedTuple)
+def _take_from_python(tuple_type: Any, python_tuple: Any, tools: Any) -> NativeValue:
+    """Write the code that converts a loop's argument. Numba's own has two branches and several copies an array."""
+    if tools.context.enable_nrt or not _is_our_tuple(tuple_type):
+        return unbox_tuple(tuple_type, python_tuple, tools)
+    slot = cgutils.alloca_once(tools.builder, tools.context.get_value_type(tuple_type))
+    others = list(_fill_slot(slot, tuple_type, python_tuple, tools))
+    has_failed = reduce(tools.builder.or_, [other.is_error for other in others], cgutils.false_bit)
+
+    def clean_up() -> None:
+        for other in others:
+            if other.cleanup:
+                other.cleanup()
+
+    return NativeValue(tools.builder.load(slot), has_failed, clean_up)
+
+
+def _fill_slot(slot: Any, tuple_type: Any, python_tuple: Any, tools: Any) -> Iterator[NativeValue]:
+    """Convert each field into its place. Yields those that are left to Numba, which may fail or need cleaning up."""
+    for position, field_type in enumerate(tuple_type):
+        field = tools.pyapi.tuple_getitem(python_tuple, position)
+        place = cgutils.gep_inbounds(tools.builder, slot, 0, position)
+        if isinstance(field_type, types.Array):
+            # This cannot fail, since Numba chose the loop by the types of these very arguments.
+            tools.pyapi.numba_array_adaptor(field, tools.builder.bitcast(place, tools.pyapi.voidptr))
+        elif _is_our_tuple(field_type):
+            yield from _fill_slot(place, field_type, field, tools)
+        else:
+            converted = tools.unbox(field_type, field)
+            tools.builder.store(converted.value, place)
+            yield converted
 
 
 class _Translator(Lower):
