@@ -16,8 +16,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 # counted would release views that a rule never took hold of.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
-LOOP_OPTIONS = _OPTIONS | QUICK_LOOP | {"nogil": True}
-RULE_OPTIONS = _OPTIONS | QUICK_RULE | {"forceinline": True}
+LOOP_OPTIONS: dict[str, Any] = _OPTIONS | QUICK_LOOP | {"nogil": True}
+RULE_OPTIONS: Any = _OPTIONS | QUICK_RULE | {"forceinline": True}  # `overload` has a private type for its options
 _USERS_RULE_OPTIONS = _OPTIONS | CHECKED | {"forceinline": True}
 
 _registered: WeakSet[Callable[..., Any]] = WeakSet()
