@@ -210,7 +210,7 @@ class _CallersFlags(Flags):
 
 
 # Numba's own helpers, such as `min`, inherit these three. They are the options that `jit.py` gives a rule.
-_CALLERS_FLAGS = _CallersFlags()
+_CALLERS_FLAGS: Any = _CallersFlags()
 _CALLERS_FLAGS.nrt, _CALLERS_FLAGS.error_model, _CALLERS_FLAGS.forceinline = False, "numpy", True
 
 
