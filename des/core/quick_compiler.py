@@ -12,16 +12,20 @@ import gc
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
 from typing import Any
 
-from numba.core import ir, types
+from numba.core import cgutils, ir, types
+from numba.core.boxing import unbox_tuple
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
-from numba.core.compiler_machinery import register_pass
+from numba.core.compiler import CompilerBase, DefaultPassBuilder, Flags
+from numba.core.compiler_machinery import PassManager, register_pass
 from numba.core.datamodel import default_manager
 from numba.core.datamodel.models import TupleModel
 from numba.core.lowering import Lower
+from numba.core.targetconfig import ConfigStack
 from numba.core.typed_passes import NativeLowering
+from numba.extending import NativeValue, unbox
 
 _PYTHON_WRAPPER = "_ZN7cpython"  # how the name starts of the function through which Python calls a loop
 
@@ -39,13 +43,49 @@ class _WholeTuple(TupleModel):
         return value
 
 
+def _is_our_tuple(numba_type: Any) -> bool:
+    """Numba's tables serve the whole process, and other people's tuples must be treated as usual."""
+    return isinstance(numba_type, types.NamedTuple) and numba_type.instance_class.__module__.startswith("des.")
+
+
 def _tuple_model(manager: Any, tuple_type: Any) -> TupleModel:
-    """Numba has one table of models for the whole process, so other people's tuples must keep the usual one."""
-    is_ours = tuple_type.instance_class.__module__.startswith("des.")
-    return (_WholeTuple if is_ours else TupleModel)(manager, tuple_type)
+    return (_WholeTuple if _is_our_tuple(tuple_type) else TupleModel)(manager, tuple_type)
 
 
 default_manager.register(types.NamedTuple, _tuple_model)
+
+
+@unbox(types.NamedTuple)
+def _take_from_python(tuple_type: Any, python_tuple: Any, tools: Any) -> NativeValue:
+    """Write the code that converts a loop's argument. Numba's own has two branches and several copies an array."""
+    if tools.context.enable_nrt or not _is_our_tuple(tuple_type):
+        return unbox_tuple(tuple_type, python_tuple, tools)
+    slot = cgutils.alloca_once(tools.builder, tools.context.get_value_type(tuple_type))
+    others = list(_fill_slot(slot, tuple_type, python_tuple, tools))
+    has_failed = reduce(tools.builder.or_, [other.is_error for other in others], cgutils.false_bit)
+
+    def clean_up() -> None:
+        for other in others:
+            if other.cleanup:
+                other.cleanup()
+
+    return NativeValue(tools.builder.load(slot), has_failed, clean_up)
+
+
+def _fill_slot(slot: Any, tuple_type: Any, python_tuple: Any, tools: Any) -> Iterator[NativeValue]:
+    """Convert each field into its place. Yields those that are left to Numba, which may fail or need cleaning up."""
+    for position, field_type in enumerate(tuple_type):
+        field = tools.pyapi.tuple_getitem(python_tuple, position)
+        place = cgutils.gep_inbounds(tools.builder, slot, 0, position)
+        if isinstance(field_type, types.Array):
+            # This cannot fail, since Numba chose the loop by the types of these very arguments.
+            tools.pyapi.numba_array_adaptor(field, tools.builder.bitcast(place, tools.pyapi.voidptr))
+        elif _is_our_tuple(field_type):
+            yield from _fill_slot(place, field_type, field, tools)
+        else:
+            converted = tools.unbox(field_type, field)
+            tools.builder.store(converted.value, place)
+            yield converted
 
 
 class _Translator(Lower):
@@ -90,16 +130,37 @@ class _Translate(NativeLowering):
 
 
 class _RuleLibrary(JITCodeLibrary):
-    """Holds a rule and its callees as translated, for a loop to take in. It never becomes machine code itself."""
+    """Holds a rule as translated, for a loop to take in. It never becomes machine code itself."""
 
     def _optimize_functions(self, module: Any) -> None:
         pass
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        """The rule with all that it calls. Only a loop, or a user's rule, asks for this."""
+        callees: dict[Any, Any] = {}
+        self._gather_callees(callees)
+        module = self._module_alone().clone()
+        # The linker takes in only what is already called, so each callee must follow all of its callers.
+        for callee in reversed(callees.values()):
+            module.link_in(callee, preserve=True)
+        return module
+
+    def _module_alone(self) -> Any:
+        return super()._get_module_for_linking()
+
+    def _gather_callees(self, modules: dict[Any, Any]) -> None:
+        """Add the module of each library that is called from here, once, and after those that it calls itself."""
+        for library in self._linking_libraries:
+            if library in modules:
+                continue
+            if isinstance(library, _RuleLibrary):
+                library._gather_callees(modules)
+                modules[library] = library._module_alone()
+            else:
+                modules[library] = library._get_module_for_linking()
 
     def get_pointer_to_function(self, name: str) -> int:
         """Numba asks for the Python wrapper. A rule has none, and Numba's word for that is 0."""
@@ -138,6 +199,27 @@ class _LoopLibrary(JITCodeLibrary):
             passes.run(self._final_module)
 
 
+class _CallersFlags(Flags):
+    """What the callees of all our rules and loops are told of their caller.
+
+    Numba compiles a callee anew for each set of flags that it is called under, and compares the sets in full for every
+    operator that it meets. This one set is compared at a glance, and a rule is compiled once for loops and rules alike.
+    """
+
+    __hash__ = object.__hash__
+
+
+# Numba's own helpers, such as `min`, inherit these three. They are the options that `jit.py` gives a rule.
+_CALLERS_FLAGS: Any = _CallersFlags()
+_CALLERS_FLAGS.nrt, _CALLERS_FLAGS.error_model, _CALLERS_FLAGS.forceinline = False, "numpy", True
+
+
+class _Pipeline(PassManager):
+    def run(self, state: Any) -> None:
+        with ConfigStack().enter(_CALLERS_FLAGS):
+            super().run(state)
+
+
 class _Compiler(CompilerBase):
     library_class: type[JITCodeLibrary]
 
@@ -145,8 +227,10 @@ class _Compiler(CompilerBase):
         state = self.state
         state.library = self.library_class(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
-        pipeline = DefaultPassBuilder.define_nopython_pipeline(state)
-        pipeline.passes = [(_Translate if step is NativeLowering else step, label) for step, label in pipeline.passes]
+        usual = DefaultPassBuilder.define_nopython_pipeline(state)
+        pipeline = _Pipeline(usual.pipeline_name)
+        for step, description in usual.passes:
+            pipeline.add_pass(_Translate if step is NativeLowering else step, description)
         pipeline.finalize()
         return [pipeline]
 
@@ -171,6 +255,10 @@ def _garbage_collection_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():
+            # This counts the new objects as old, or the first search after the pause would go through them all.
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 
