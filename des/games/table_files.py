@@ -53,7 +53,7 @@ def file_settings(kind: type[Game], files: Any, table: str) -> dict[str, Any]:
         return {}
     if not isinstance(files, Mapping):
         raise InputError("must be a table.", "files", hint="Its keys are such as dates, columns and sheet.")
-    tables = [*(split_key(key)[-1] for key in kind.table_keys), "actuals"]
+    tables = [*(split_key(key)[-1] for key in kind.table_keys), "actuals", "totals"]
     for key in files:
         if key not in (*tables, *Options.model_fields):
             raise unknown_key(key, [*Options.model_fields, *tables]).inside("files")

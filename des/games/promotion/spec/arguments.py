@@ -75,6 +75,18 @@ class ReforecastArguments(Spec):
     runs: Whole | None = Key("Runs of the rest", "10,000 unless the game is very large.", default=None)
 
 
+class TotalsArguments(Spec):
+    totals: Path = Key("Totals so far", "A spreadsheet of date, tickets issued, and the claims of any prizes.")
+    counts: Literal["per-row", "running"] | None = Key(
+        "Each row counts",
+        "Only needed if the totals leave it in doubt.",
+        default=None,
+        choices={"per-row": "The days since the row before", "running": "Everything so far"},
+    )
+    start: date | None = Key("Date of day 1", "By default the game's first day.", default=None)
+    runs: Whole | None = Key("Runs of the rest", "10,000 unless the game is very large.", default=None)
+
+
 class ReplayArguments(Spec):
     which: Literal["number", "dearest", "earliest"] = Key(
         "Which run",

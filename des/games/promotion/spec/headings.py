@@ -29,9 +29,22 @@ RATIO: Names = (
     "weight|share|proportion|frequency|printed|print(run|order)|(print(ed)?)?(count|quantity|qty|copies)",
     "number|n",
 )
+# A row of totals is dated by its last day, so a heading such as "Start date" or "Week of" must not be taken for it.
+LAST_DAY: Names = (
+    "(week|period)?(end(ing|ed|s)?|closing|last)(date|day|on)|(week|period)end(ing|ed|s)?|we|to|until|through|as(of|at)",
+    "(report)?date",
+    "(game|promotion)?day(number|no)?",
+)
+RUNNING = "cumulative|cumul|cum|running(total)?|(total)?todate|(total)?sofar|ytd"
+"""The words by which a heading says that its column counts everything so far."""
+TICKETS: Names = (
+    f"({RUNNING})?{_HOW_MANY}(game)?(ticket|pack|play)(s|count)(issued|given|handedout|distributed|total)?({RUNNING})?",
+    f"({RUNNING})?issued({RUNNING})?",
+)
 
 EARNING_BY_TOTAL = Form({"pieces": PIECES, "players": PLAYERS})
 EARNING_BY_PLAYER = Form({"pieces": PIECES_OF_VISIT, "player": PLAYER})
 RATIOS = Form({"piece": (*PIECE, "pieces|rowlabels"), "ratio": RATIO})
 VISITS = Form({"player": PLAYER, "date": DATE}, {"pieces": PIECES_OF_VISIT})
 ACTUALS = Form({"player": PLAYER[:-1], "date": DATE, "piece": PIECE[:-1]}, {"time": TIME, "count": COUNT})
+TOTALS = Form({"date": LAST_DAY, "tickets": TICKETS})

@@ -132,4 +132,6 @@ class PromotionKeys(Game):
     def is_idle(self, key: str) -> bool:
         if key.partition(".")[0] == "trading":
             return not self.trading.happens
+        if key == "forecast":
+            return not self.forecast.changes_the_players
         return key == "tickets.distinct" and self.tickets.pieces == 1

@@ -9,7 +9,8 @@ COLLECTOR = "The collector"
 SOLVER = "The solver"
 STRESS = "A stress test"
 REFORECAST = "A reforecast"
-TOOLS = (EXACT, BULK, ODDS, COLLECTOR, SOLVER, STRESS, REFORECAST)
+FROM_TOTALS = "A reforecast from totals"
+TOOLS = (EXACT, BULK, ODDS, COLLECTOR, SOLVER, STRESS, REFORECAST, FROM_TOTALS)
 _PLANNING = {ODDS, COLLECTOR, SOLVER, STRESS, REFORECAST}
 
 # These bounds narrow a result's intervals. A game with a mechanic that a bound does not handle goes without it.
@@ -21,19 +22,19 @@ PRIZE_RATE = "A bound on a prize's rate"
 _CEILINGS = {MOST_PIECES, MOST_PLAYERS, MOST_SETS}
 _BOUNDS = {*_CEILINGS, PRIZE_RATE}
 
-BASICS = Mechanic("pieces, prizes and a forecast", {EXACT, BULK, *_PLANNING, *_BOUNDS})
-HOURS = Mechanic("hours of the day", {EXACT, BULK, *_PLANNING, *_BOUNDS})
-STOCK = Mechanic("a stock of prizes", {EXACT, BULK, *_PLANNING, *_BOUNDS})
-SURRENDER = Mechanic("pieces that are handed in", {EXACT, BULK, *_PLANNING, *_BOUNDS})
-COSTS = Mechanic("costs that differ from values", {EXACT, BULK, *_PLANNING, *_BOUNDS})
-SEVERAL_GRAND_PRIZES = Mechanic("several grand prizes", {EXACT, BULK, *_PLANNING, *_BOUNDS})
-TICKETS = Mechanic("tickets", {EXACT, BULK, *_PLANNING, *_BOUNDS})
-MOMENTS = Mechanic("winning moments", {EXACT, BULK, *_PLANNING, *_BOUNDS})
-BOOSTS = Mechanic("boosts", {EXACT, BULK, *_PLANNING, MOST_PLAYERS, MOST_SETS, PRIZE_RATE})
-BUYING = Mechanic("buying missing pieces", {EXACT, BULK, *_PLANNING, *_CEILINGS})
+BASICS = Mechanic("pieces, prizes and a forecast", {EXACT, BULK, *_PLANNING, *_BOUNDS, FROM_TOTALS})
+HOURS = Mechanic("hours of the day", {EXACT, BULK, *_PLANNING, *_BOUNDS, FROM_TOTALS})
+STOCK = Mechanic("a stock of prizes", {EXACT, BULK, *_PLANNING, *_BOUNDS, FROM_TOTALS})
+SURRENDER = Mechanic("pieces that are handed in", {EXACT, BULK, *_PLANNING, *_BOUNDS, FROM_TOTALS})
+COSTS = Mechanic("costs that differ from values", {EXACT, BULK, *_PLANNING, *_BOUNDS, FROM_TOTALS})
+SEVERAL_GRAND_PRIZES = Mechanic("several grand prizes", {EXACT, BULK, *_PLANNING, *_BOUNDS, FROM_TOTALS})
+TICKETS = Mechanic("tickets", {EXACT, BULK, *_PLANNING, *_BOUNDS, FROM_TOTALS})
+MOMENTS = Mechanic("winning moments", {EXACT, BULK, *_PLANNING, *_BOUNDS, FROM_TOTALS})
+BOOSTS = Mechanic("boosts", {EXACT, BULK, *_PLANNING, MOST_PLAYERS, MOST_SETS, PRIZE_RATE, FROM_TOTALS})
+BUYING = Mechanic("buying missing pieces", {EXACT, BULK, *_PLANNING, *_CEILINGS, FROM_TOTALS})
 LAPSING_MOMENTS = Mechanic(
     "moments that lapse",
-    {EXACT, BULK, ODDS, COLLECTOR, SOLVER, STRESS, *_BOUNDS},
+    {EXACT, BULK, ODDS, COLLECTOR, SOLVER, STRESS, *_BOUNDS, FROM_TOTALS},
     {REFORECAST: "it keeps only the order of a day's pieces, which cannot tell the moments that lapsed"},
 )
 DISTINCT = Mechanic(
@@ -42,32 +43,39 @@ DISTINCT = Mechanic(
     {BULK: "the pieces of a distinct ticket are not independent draws"},
 )
 PITY = Mechanic("pity", {EXACT, *_PLANNING, *_CEILINGS}, {BULK: "pity ties each draw to those before it"})
-RELEASES = Mechanic("releases", {BULK, *_PLANNING, *_CEILINGS}, {EXACT: "its releases make the odds depend on the day"})
+RELEASES = Mechanic(
+    "releases",
+    {BULK, *_PLANNING, *_CEILINGS},
+    {
+        EXACT: "its releases make the odds depend on the day",
+        FROM_TOTALS: "it takes every copy to be in the pool from day 1",
+    },
+)
 FORECAST = Mechanic(
     "changes to the forecast",
-    {BULK, *_PLANNING, MOST_SETS, PRIZE_RATE},
+    {BULK, *_PLANNING, MOST_SETS, PRIZE_RATE, FROM_TOTALS},
     {EXACT: "it has a [forecast] table"},
 )
 
 _BEFORE_THE_START = {ODDS, COLLECTOR, SOLVER, STRESS}
-DRAWINGS = Mechanic("drawings", {*_BEFORE_THE_START, *_BOUNDS})
-GUARANTEED = Mechanic("guaranteed prizes", {*_BEFORE_THE_START, *_BOUNDS})
-RANGES = Mechanic("a range of claim or open rates", {*_BEFORE_THE_START, *_BOUNDS})
-UNCLAIMED_BOARD = Mechanic("a grand prize that may go unclaimed", {*_BEFORE_THE_START, *_BOUNDS})
-UNOPENED = Mechanic("unopened tickets", {*_BEFORE_THE_START, *_BOUNDS})
-DAILY_MOMENTS = Mechanic("moments by the day or the hour", {*_BEFORE_THE_START, *_BOUNDS})
-TIERS = Mechanic("tiers", {*_BEFORE_THE_START, *_BOUNDS})
-BUDGET = Mechanic("a whole budget", {EXACT, *_BEFORE_THE_START, *_BOUNDS})
+DRAWINGS = Mechanic("drawings", {*_BEFORE_THE_START, *_BOUNDS, FROM_TOTALS})
+GUARANTEED = Mechanic("guaranteed prizes", {*_BEFORE_THE_START, *_BOUNDS, FROM_TOTALS})
+RANGES = Mechanic("a range of claim or open rates", {*_BEFORE_THE_START, *_BOUNDS, FROM_TOTALS})
+UNCLAIMED_BOARD = Mechanic("a grand prize that may go unclaimed", {*_BEFORE_THE_START, *_BOUNDS, FROM_TOTALS})
+UNOPENED = Mechanic("unopened tickets", {*_BEFORE_THE_START, *_BOUNDS, FROM_TOTALS})
+DAILY_MOMENTS = Mechanic("moments by the day or the hour", {*_BEFORE_THE_START, *_BOUNDS, FROM_TOTALS})
+TIERS = Mechanic("tiers", {*_BEFORE_THE_START, *_BOUNDS}, {FROM_TOTALS: "totals do not say which segment claimed"})
+BUDGET = Mechanic("a whole budget", {EXACT, *_BEFORE_THE_START, *_BOUNDS, FROM_TOTALS})
 SEVERAL_COUNTERS = Mechanic("several pity counters", {EXACT, *_BEFORE_THE_START, *_CEILINGS}, PITY.reasons)
 FOLLOWING = Mechanic("aims for a prize other than the grand prize", {*_BEFORE_THE_START, *_BOUNDS})
 CAPS = Mechanic(
     "caps across prizes",
-    {ODDS, SOLVER, STRESS, *_BOUNDS},
+    {ODDS, SOLVER, STRESS, *_BOUNDS, FROM_TOTALS},
     {COLLECTOR: "whether a cap bars the prize depends on the collector's calendar and other wins"},
 )
 FREE_TICKETS = Mechanic(
     "free tickets",
-    {ODDS, STRESS, MOST_PLAYERS, MOST_SETS, PRIZE_RATE},
+    {ODDS, STRESS, MOST_PLAYERS, MOST_SETS, PRIZE_RATE, FROM_TOTALS},
     {
         COLLECTOR: "it takes every ticket to be earned or bought",
         SOLVER: "other odds would change the number of tickets, and it keeps the size of the pool",
@@ -80,7 +88,9 @@ SLOTS = Mechanic(
 )
 
 _NO_EARNING_TABLE = "its players come from segments or a history"
-SEGMENTS = Mechanic("segments", {BULK, *_PLANNING, MOST_PLAYERS, MOST_SETS, PRIZE_RATE}, {EXACT: _NO_EARNING_TABLE})
+SEGMENTS = Mechanic(
+    "segments", {BULK, *_PLANNING, MOST_PLAYERS, MOST_SETS, PRIZE_RATE, FROM_TOTALS}, {EXACT: _NO_EARNING_TABLE}
+)
 QUITTING = Mechanic(
     "quitting",
     {*_PLANNING, MOST_PLAYERS, MOST_SETS, PRIZE_RATE},
@@ -91,7 +101,9 @@ HISTORY = Mechanic(
 )
 
 TRADING = Mechanic(
-    "trading", {*_PLANNING, *_BOUNDS}, {EXACT: "its players trade", BULK: "players who trade are not independent"}
+    "trading",
+    {*_PLANNING, *_BOUNDS, FROM_TOTALS},
+    {EXACT: "its players trade", BULK: "players who trade are not independent"},
 )
 PASSING_SPARES = Mechanic("passing on spares", {*_PLANNING, MOST_PIECES, MOST_PLAYERS}, TRADING.reasons)
 

@@ -15,6 +15,7 @@ from des.core.spec import AnyCase, Chance, FrozenMap, Name, Number, Spec, Whole
 from des.games.promotion.spec import mechanics as m
 from des.games.promotion.spec.history import History
 from des.games.promotion.spec.limits import (
+    MAX_DAYS,
     MAX_EARNED,
     MAX_PLAYERS,
     MAX_POOL,
@@ -211,6 +212,21 @@ class Forecast(Spec):
     top_tenth: Scale = Key(
         "Top tenth", "Scales the number of players in the tenth who earn most.", m.FORECAST, default=1
     )
+    claim_delay: Number = Key(
+        "Days from a win to its claim",
+        "The mean. A reforecast from totals needs it, so that late claims are not taken for unclaimed prizes.",
+        m.BASICS,
+        default=0,
+        ge=0,
+        le=MAX_DAYS,
+        unit="days",
+        added=True,
+    )
+    """Delays are exponential. It changes no other figure."""
+
+    @property
+    def changes_the_players(self) -> bool:
+        return self.model_copy(update={"claim_delay": 0}).model_dump() != Forecast().model_dump()
 
 
 class Trading(Spec):
