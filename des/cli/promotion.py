@@ -3,7 +3,7 @@
 import csv
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Exit, Option
 
@@ -175,11 +175,13 @@ def stress(
     saving.save_table(tested.cases.assign(runs=tested.runs, seed=tested.seed), export, headings, force, json)
 
 
-@help_from(f"{_ARGUMENTS}:ReforecastArguments")
+@help_from(f"{_ARGUMENTS}:ReforecastArguments", f"{_ARGUMENTS}:TotalsArguments")
 def reforecast(
     game: o.GameName,
-    actuals: Annotated[Path, Option(metavar="FILE")],
-    day: Annotated[str, Option()],
+    actuals: Annotated[Path | None, Option(metavar="FILE")] = None,
+    day: Annotated[str | None, Option()] = None,
+    totals: Annotated[Path | None, Option(metavar="FILE")] = None,
+    counts: Annotated[str | None, Option(metavar="HOW")] = None,
     start: Annotated[str | None, Option(metavar="DATE")] = None,
     nobody_played: Annotated[bool, Option("--nobody-played")] = False,
     runs: o.Runs = None,
@@ -191,38 +193,40 @@ def reforecast(
     export: Annotated[
         Path | None, Option(metavar="FILE", help="Save who is one piece away: .csv or .xlsx.", callback=o.expanded)
     ] = None,
+    plot: o.Plot = None,
     full: o.Full = False,
     force: o.Force = False,
     json: o.Json = False,
 ) -> None:
-    """Simulate the rest of a promotion that is under way."""
+    """Simulate the rest of a promotion that is under way, from every piece handed out or from its totals."""
     from des.files.games import GameFile
     from des.files.python_models import is_python
     from des.games.promotion.planning.checks import first_date, promotion
+    from des.games.promotion.planning.reforecast import check_one_source
 
-    planned = promotion(des.load(game, o.changes(settings)), "A reforecast")
-    reading = {} if is_python(game) else GameFile.open(game, o.changes(settings)).settings("actuals")
-    record = des.read_actuals(actuals, list(planned.pieces), start=first_date(planned, start), **reading)
+    check_one_source(actuals, day, nobody_played, totals, counts)
+    if totals and export:
+        raise InputError("totals cannot tell who is one piece away. Leave this out.", "--export")
+    planned, table = promotion(des.load(game, o.changes(settings)), "A reforecast"), "totals" if totals else "actuals"
+    reading = {} if is_python(game) else GameFile.open(game, o.changes(settings)).settings(table)
+    known: dict[str, Any] = {"totals": totals, "start": start, "counts": counts, "files": reading}
+    if actuals:
+        record = des.read_actuals(actuals, list(planned.pieces), start=first_date(planned, start), **reading)
+        known = {"actuals": record, "day": day, "start": record.start or start, "nobody_played": nobody_played}
     headings = Headings(["player", "prize", "piece", "copies_left"], ["held_back"])
     saving.check_table(export, headings, force)
+    saving.check_picture(plot, force)
     with o.progress_bar() as progress:
         outlook = des.reforecast(
-            planned,
-            record,
-            day,
-            runs,
-            seed,
-            start=record.start or start,
-            nobody_played=nobody_played,
-            engine=engine,
-            workers=workers,
-            out=out,
-            progress=progress,
+            planned, **known, runs=runs, seed=seed, engine=engine, workers=workers, out=out, progress=progress
         )
     print_answer(outlook, as_json=json, full=full)
-    if len(outlook.one_piece_away) and not (json or export):
-        say("--export FILE saves the name of everyone who is one piece away.")
-    saving.save_table(outlook.one_piece_away, export, headings, force, json)
+    if plot:
+        saving.save_picture(des.plots.overview(outlook), plot, force, json)
+    if actuals:
+        if len(outlook.one_piece_away) and not (json or export):
+            say("--export FILE saves the name of everyone who is one piece away.")
+        saving.save_table(outlook.one_piece_away, export, headings, force, json)
 
 
 COMMANDS = odds, collect, design, stress, reforecast

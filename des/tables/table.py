@@ -81,11 +81,14 @@ class InputTable:
         return [read_under(column, mark or ".") for column in columns]
 
     def counts(self, role: str, most: int) -> np.ndarray:
-        column = self[role]
-        (values,) = self.numbers([column], are_counts=True)
-        column.refuse((values < 0) | (values > most), f"must be from 0 to {most:,}. Correct it, or delete the row.")
-        column.refuse((values != np.floor(values)) | column.matches(".*%"), "is not a whole number. Round it.")
-        return values.astype(np.int64)
+        return self.counts_in([self[role]], most)[0]
+
+    def counts_in(self, columns: list[Column], most: int) -> list[np.ndarray]:
+        found = self.numbers(columns, are_counts=True)
+        for column, values in zip(columns, found, strict=True):
+            column.refuse((values < 0) | (values > most), f"must be from 0 to {most:,}. Correct it, or delete the row.")
+            column.refuse((values != np.floor(values)) | column.matches(".*%"), "is not a whole number. Round it.")
+        return [values.astype(np.int64) for values in found]
 
     def which_column(self, role: str, columns: Sequence[Column]) -> InputError:
         """The question to ask when several columns could play a role."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
-from typing import Any, Unpack
+from typing import Any, Unpack, overload
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from des.core.answers import Answer
 from des.core.errors import InputError, warn
 from des.core.mechanics import check_handled
 from des.core.records import json_rows
+from des.core.spec import Keys
 from des.experiments.options import RunKeywords, RunOptions, takes_run_options
 from des.experiments.result import Result
 from des.experiments.run import run_with
@@ -29,10 +30,12 @@ from des.games.promotion.planning.doubts import (
 from des.games.promotion.planning.mix import check_mix
 from des.games.promotion.planning.pace_summary import pace_summary
 from des.games.promotion.planning.shortage import days_first_empty
+from des.games.promotion.planning.totals.outlook import TotalsReforecast, reforecast_from_totals
 from des.games.promotion.rules.rows import rows_of
 from des.games.promotion.spec.history import Actuals
 from des.games.promotion.spec.mechanics import REFORECAST
 from des.games.promotion.spec.readers import read_actuals
+from des.tables.reader import Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +88,7 @@ class Reforecast(Answer):
         }
 
 
-@takes_run_options
+@overload
 def reforecast(
     game: Promotion,
     actuals: Any,
@@ -96,15 +99,54 @@ def reforecast(
     start: date | str | None = None,
     nobody_played: bool = False,
     **keywords: Unpack[RunKeywords],
-) -> Reforecast:
-    """Simulate the rest of a promotion from the pieces handed out by the end of `day`, a number or a date.
+) -> Reforecast: ...
+
+
+@overload
+def reforecast(
+    game: Promotion,
+    *,
+    totals: Source,
+    runs: int | None = None,
+    seed: int | None = None,
+    start: date | str | None = None,
+    counts: str | None = None,
+    files: Keys | None = None,
+    **keywords: Unpack[RunKeywords],
+) -> TotalsReforecast: ...
+
+
+@takes_run_options
+def reforecast(
+    game: Promotion,
+    actuals: Any = None,
+    day: int | date | str | None = None,
+    runs: int | None = None,
+    seed: int | None = None,
+    *,
+    totals: Source | None = None,
+    start: date | str | None = None,
+    nobody_played: bool = False,
+    counts: str | None = None,
+    files: Keys | None = None,
+    **keywords: Unpack[RunKeywords],
+) -> Reforecast | TotalsReforecast:
+    """Simulate the rest of a promotion, from every piece handed out so far or from its totals alone.
 
     actuals: a file or DataFrame of player, date and piece, or what `des.read_actuals` returns.
+    day: the last day that the actuals cover in full, as a number or a date.
+    totals: in place of those two, a file or DataFrame of date or day, tickets, and the claims of any prizes.
+    counts: "running" if each row of the totals counts everything so far, or "per-row". It is asked for if in doubt.
+    files: the keys of [files] for reading the totals, such as {"dates": "day-first"}.
     start: the date of day 1. By default the game's `start`, or else the actuals' first date.
     nobody_played: confirms that nobody played on the days for which the actuals have no piece.
     The other options are those of `des.run`.
     """
     options = RunOptions(**keywords)
+    check_one_source(actuals, day, nobody_played, totals, counts or files or None)
+    if totals is not None:
+        return reforecast_from_totals(game, totals, runs, seed, start, counts, dict(files or {}), options)
+    assert day is not None
     check_handled(promotion(game, REFORECAST), REFORECAST)
     start = first_date(game, start)
     if not isinstance(actuals, Actuals):
@@ -125,6 +167,19 @@ def reforecast(
     warn(warnings)
     pace = pace_summary(setup.outlook, setup.state.script.tickets, result.values("players"))
     return Reforecast(day, result, one_piece_away(setup, result.seed), mix, pace, tuple(warnings))
+
+
+def check_one_source(actuals: object, day: object, nobody_played: bool, totals: object, counts: object) -> None:
+    """A reforecast goes by the actuals or by the totals, and each has arguments of its own."""
+    if (actuals is None) == (totals is None):
+        raise InputError("a reforecast needs either the actuals (every piece handed out) or the totals, and not both.")
+    if totals is None and day is None:
+        raise InputError("a reforecast from actuals needs the last day that they cover in full.", "day")
+    if totals is None and counts is not None:
+        raise InputError("this goes only with totals. Leave it out.", "counts")
+    if totals is not None and (day is not None or nobody_played):
+        key = "nobody_played" if day is None else "day"
+        raise InputError("this goes only with actuals, since the totals' own rows give their days. Leave it out.", key)
 
 
 def _on_one_calendar(game: Promotion, actuals: Actuals, start: date | str | None) -> tuple[Promotion, Actuals]:

@@ -83,8 +83,8 @@ class TotalsArguments(Spec):
         default=None,
         choices={"per-row": "The days since the row before", "running": "Everything so far"},
     )
-    start: date | None = Key("Date of day 1", "By default the game's first day.", default=None)
-    runs: Whole | None = Key("Runs of the rest", "10,000 unless the game is very large.", default=None)
+    start: date | None = Key("First day of the game", "Only needed if the game does not give it.", default=None)
+    runs: Whole | None = Key("Runs, given the totals", "10,000 unless the game is very large.", default=None)
 
 
 class ReplayArguments(Spec):

@@ -56,7 +56,7 @@ def visits_in(table: InputTable, role: str, start: date | str | None = None) -> 
     table = table.without_totals(labels, figures, dated & ~may_be_total)
     question_columns(table, role)
     table["date"].refuse_failures()
-    numbered = bool(table["date"].matches(_DAY_NUMBER).mean() > 0.5)
+    numbered = are_day_numbers(table["date"])
     days, seconds = _day_numbers(table) if numbered else days_and_seconds(table["date"], table.options.dates)
     inside, first = _window(table, days, numbered)
     if start is not None:
@@ -109,10 +109,19 @@ def _day_numbers(table: InputTable) -> tuple[np.ndarray, np.ndarray]:
         if is_named("(month|week)(no|number)?", other.heading) and len(other.texts) > 1:
             problem = f"{quoted(column.heading)} may start again with each {quoted(other.heading)}."
             raise InputError(f"{table.name}: {problem} Give one column of dates, or delete {quoted(other.heading)}.")
+    days = day_numbers(column)
+    return days, np.zeros(len(days))
+
+
+def are_day_numbers(column: Column) -> bool:
+    return bool(column.matches(_DAY_NUMBER).mean() > 0.5)
+
+
+def day_numbers(column: Column) -> np.ndarray:
     column.refuse(~column.matches(_DAY_NUMBER), "is not the number of a day, as the other rows have.")
     days = column.each(float).astype(np.int64)
     column.refuse(days < 1, "is not a day of the game. Number the days from 1.")
-    return days, np.zeros(len(days))
+    return days
 
 
 def _window(table: InputTable, days: np.ndarray, numbered: bool) -> tuple[np.ndarray, int]:

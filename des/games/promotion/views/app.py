@@ -21,6 +21,7 @@ from des.games.promotion.planning.odds import Odds, odds
 from des.games.promotion.planning.reforecast import Reforecast, reforecast
 from des.games.promotion.planning.starter import NewPromotion, new_promotion
 from des.games.promotion.planning.stress import stress
+from des.games.promotion.planning.totals.outlook import TotalsReforecast
 from des.games.promotion.spec import arguments, headings
 from des.games.promotion.spec.readers import read_actuals
 from des.games.promotion.views import forms
@@ -66,6 +67,14 @@ def _reforecast(request: Request) -> Reforecast:
         actuals = read_actuals(given["actuals"], list(game.pieces), start=start, **request.reading("actuals"))
     confirmed: dict[str, Any] = {"start": actuals.start or start, "nobody_played": bool(given["nobody_played"])}
     return reforecast(game, actuals, given["day"], given["runs"], **confirmed, **request.options)
+
+
+def _from_totals(request: Request) -> TotalsReforecast:
+    given = request.given
+    if given["totals"] is None:
+        raise InputError("is missing. Add it.", "totals")
+    known = {key: given[key] for key in ("totals", "counts", "start", "runs")}
+    return reforecast(request.game, **known, files=request.reading("totals"), **request.options)
 
 
 def _save_one_piece_away(outlook: Reforecast, path: Path) -> None:
@@ -138,6 +147,16 @@ _TOOLS = [
         download=Download("Download who is one piece away", "-one-piece-away.xlsx", _save_one_piece_away),
     ),
     Tool(
+        "totals",
+        "Weekly totals",
+        _from_totals,
+        "Weekly totals",
+        "For a paper game that is under way: the final cost, given the tickets issued and the prizes claimed.",
+        Form(arguments.TotalsArguments).fields("totals", "counts", "start", "runs"),
+        button="Work out the final cost",
+        waits=True,
+    ),
+    Tool(
         "timeline",
         "One run",
         _one_run,
@@ -178,6 +197,7 @@ APP = GameApp(
         "players.earning": [headings.EARNING_BY_TOTAL, headings.EARNING_BY_PLAYER],
         "players.history": [headings.VISITS],
         "reforecast@actuals": [headings.ACTUALS],
+        "totals@totals": [headings.TOTALS],
     },
     names_in=forms.names_in,
     starter=Starter("New promotion", Form(NewPromotion).fields(*NewPromotion.model_fields), new_promotion),

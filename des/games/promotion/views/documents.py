@@ -11,6 +11,7 @@ from des.games.promotion.planning.odds import Odds
 from des.games.promotion.planning.reforecast import Reforecast
 from des.games.promotion.planning.review import Review
 from des.games.promotion.planning.stress import Stress
+from des.games.promotion.planning.totals.outlook import TotalsReforecast
 from des.games.promotion.views.collector import collection_document
 from des.games.promotion.views.design import design_document
 from des.games.promotion.views.odds import odds_document
@@ -19,6 +20,7 @@ from des.games.promotion.views.replay import replay_document
 from des.games.promotion.views.result import exact_document, result_document
 from des.games.promotion.views.review import review_document
 from des.games.promotion.views.stress import stress_document
+from des.games.promotion.views.totals import totals_document
 from des.present.blocks import Document
 
 _DOCUMENTS: dict[type, Callable[[Any], Document]] = {
@@ -31,6 +33,7 @@ _DOCUMENTS: dict[type, Callable[[Any], Document]] = {
     Designs: design_document,
     Collection: collection_document,
     Reforecast: reforecast_document,
+    TotalsReforecast: totals_document,
 }
 
 

@@ -12,6 +12,7 @@ from des.core.units import Unit
 from des.core.wording import MISSING
 from des.experiments.result import Result
 from des.games.promotion.game import Promotion
+from des.games.promotion.planning.totals.model import GivenTotals
 
 _MOST_NAMED = 14
 
@@ -24,6 +25,8 @@ def some(names: Iterable[str], joint: str = ", ") -> str:
 
 
 def game_of(answer: Result | Exact | Replay) -> Promotion:
+    if isinstance(answer.model, GivenTotals):
+        return answer.model.planned
     if not isinstance(answer.model, Promotion):
         raise InputError(f"this plot is for promotions, and {answer.model.title} is not one.")
     return answer.model

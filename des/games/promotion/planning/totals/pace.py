@@ -1,0 +1,163 @@
+"""The tickets that players will want, given those issued so far.
+
+The rows' tickets are the forecast's, times a turnout, times a drift, give or take chance. Several kinds and sizes of
+drift are weighed by how well they explain the rows (Bayesian model averaging over Gaussian processes), and so is none.
+"""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special, stats
+
+from des.games.promotion.engines.bulk.counts import in_whole_numbers, square_root
+from des.games.promotion.game import Promotion
+from des.games.promotion.planning.totals.ranges import at_quantile, share_below
+from des.games.promotion.planning.totals.reading import Totals
+from des.games.promotion.planning.totals.yields import Yields
+
+# These are assumptions: the chances before any row is seen, and the drifts that are tried.
+_STEADY, _TURNOUT_IS_WRONG = 0.8, 0.2
+_WRONG_TURNOUT = stats.t(3, scale=0.4)  # This is of its logarithm.
+_SIZES = 0.0025 * 2.0 ** np.arange(8)  # These are shares of the pace, in a week.
+_KINDS = (1, 0, 0), (0.3, 1, 0), (0.3, 0.3, 0.5)  # Each has so much of passing swings, a random walk and a trend.
+_WEEKDAYS = 0.25
+_MOST_RISE = 3  # No day is taken to pass so many times the fastest row.
+
+
+class _Story(NamedTuple):
+    """One drift, or none, set against the rows."""
+
+    is_steady: bool
+    turnouts: np.ndarray
+    log_weights: np.ndarray
+    """For each of those turnouts."""
+    mean: np.ndarray
+    """[turnout, day to come]: the pace against that so far. For a drift it is a logarithm."""
+    covariance: np.ndarray
+
+
+class Pace:
+    def __init__(self, game: Promotion, yields: Yields, totals: Totals) -> None:
+        self._game, self._yields, self._totals = game, yields, totals
+        self.printed = game.tickets_printed or np.inf
+        self.forecast = np.array([yields.tickets[span].sum() for span in totals.spans])
+        """By row: its tickets at a turnout of 1."""
+        self.whole_rows = int(np.sum(np.cumsum(totals.tickets) < self.printed))
+        """The rows before the one that emptied the pool. From that one on, more may have been wanted than issued."""
+        self.rows = np.flatnonzero(self.forecast[: max(self.whole_rows, 1)] > 0)
+        """Those that show the pace."""
+        self._first = totals.days[self.whole_rows - 1] if self.whole_rows else 0
+        self.so_far, self.chance_steady, self._stories = 1.0, 1.0, []
+        if len(self.rows):
+            self._weigh_stories()
+
+    def _weigh_stories(self) -> None:
+        seen = np.array(self._totals.tickets)[self.rows]
+        self.so_far = max(seen.sum(), 0.5) / self.forecast[self.rows].sum()
+        self.by_row = np.maximum(seen, 0.5) / self.forecast[self.rows]
+        self._averaging = np.zeros((len(self.rows), self._game.days))
+        for place, row in enumerate(self.rows):
+            span = self._totals.spans[row]
+            self._averaging[place, span] = self._yields.tickets[span] / self.forecast[row]
+        drifts = self._drifts()
+        stories = [self._story(None, _STEADY), *(self._story(drift, (1 - _STEADY) / len(drifts)) for drift in drifts)]
+        chances = special.softmax([special.logsumexp(story.log_weights) for story in stories])
+        self.chance_steady = float(chances[0])
+        self._stories = [
+            (chance, story, square_root(story.covariance))
+            for chance, story in zip(chances, stories, strict=True)
+            if chance > 1e-5
+        ]
+
+    def _drifts(self) -> list[np.ndarray]:
+        """The covariances between the days' logarithms of pace."""
+        days = np.arange(self._game.days)
+        weeks, apart = (days + 0.5) / 7, np.abs(days - days[:, None])
+        parts = np.array([np.exp(-apart / 3.5), np.minimum.outer(weeks, weeks), np.outer(weeks, weeks)])
+        weekdays = [0, _WEEKDAYS] if any(day % 7 for day in self._totals.days) else [0]
+        return [
+            size**2 * np.tensordot(np.square(kind), parts, 1) + weekday**2 * (apart % 7 == 0)
+            for size, kind, weekday in product(_SIZES, _KINDS, weekdays)
+        ]
+
+    def chance_alone(self, turnout: float, *, totals_hold: bool = True) -> np.ndarray:
+        """The covariance between the days' tickets that is due to chance, as shares of their means."""
+        game, variance = self._game, self._yields.ticket_variance
+        covariance = np.diag(variance)
+        if totals_hold and game.players.earning and not game.has_free_tickets and game.days > 1 and variance.any():
+            # Each player's total is fixed, so a ticket that falls on one day is missing from the others.
+            with_total = variance / game.boost_by_day
+            covariance -= np.outer(with_total, with_total) / (with_total / game.boost_by_day).sum()
+            covariance *= game.days / (game.days - 1)
+        mean = np.maximum(self._yields.tickets, 1e-9)
+        return covariance / np.outer(mean, mean) / turnout
+
+    def _story(self, drift: np.ndarray | None, prior: float) -> _Story:
+        is_steady, averaging, ratios = drift is None, self._averaging, self.by_row / self.so_far
+        chance = self.chance_alone(self.so_far, totals_hold=is_steady)
+        lasting, seen = (chance, ratios - 1) if drift is None else (drift, np.log(ratios))
+        rounding = np.diag(0.01 / (self.so_far * self.forecast[self.rows]) ** 2 + 1e-14)
+        covariance = averaging @ (chance if drift is None else chance + drift) @ averaging.T + rounding
+        precision = np.linalg.inv(covariance)
+
+        # By themselves, the rows give the turnout a bell curve, which is cut into narrow cells.
+        error = precision.sum() ** -0.5
+        best = precision.sum(axis=0) @ seen * error**2
+        edges = best + error * np.linspace(-6, 6, 122)
+        middles = (edges[1:] + edges[:-1]) / 2
+        edges, middles = (
+            self.so_far * (np.maximum(1 + each, 1e-9) if is_steady else np.exp(each)) for each in (edges, middles)
+        )
+        stated = self._game.forecast.turnout
+        turnouts = np.append(np.clip(middles, max(stated.low, 1e-9), max(stated.high, 1e-9)), middles)
+        if_wrong = np.diff(_WRONG_TURNOUT.cdf(np.log(edges / max(stated.mean, 1e-9))))
+        priors = np.append((1 - _TURNOUT_IS_WRONG) * np.diff(share_below(stated, edges)), _TURNOUT_IS_WRONG * if_wrong)
+
+        levels = turnouts / self.so_far - 1 if is_steady else np.log(turnouts / self.so_far)
+        misfit = seen - levels[:, None]
+        fit = -0.5 * ((misfit @ precision * misfit).sum(axis=1) + np.linalg.slogdet(covariance)[1])
+        to_come = slice(self._first, None)
+        with_rows = lasting[to_come] @ averaging.T
+        return _Story(
+            is_steady,
+            turnouts,
+            np.log(prior * np.maximum(priors, 1e-300)) + fit,
+            levels[:, None] + misfit @ precision @ with_rows.T,
+            lasting[to_come, to_come] - with_rows @ precision @ with_rows.T,
+        )
+
+    def draw(self, runs: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """[run, day]: the tickets that are wanted, and those that the pool can issue."""
+        totals, forecast, rounding = self._totals, self._yields.tickets, rng.random()
+        means = np.tile(forecast, (runs, 1))
+        means[:, self._first :] *= np.maximum(self._to_come(runs, rng), 0)
+        wanted = np.zeros(means.shape, np.int64)
+        for row, span in enumerate([*totals.spans, slice(totals.today, None)]):
+            in_all = np.floor(means[:, span].sum(axis=1) + 0.5).astype(np.int64)
+            if row < len(totals.days):
+                in_all = np.maximum(in_all * (row >= self.whole_rows), totals.tickets[row])
+            wanted[:, span] = in_whole_numbers(means[:, span] + 1e-200, in_all, rounding)
+        issued = np.diff(np.minimum(wanted.cumsum(axis=1), self.printed), prepend=0)
+        return wanted, issued.astype(np.int64)
+
+    def _to_come(self, runs: int, rng: np.random.Generator) -> np.ndarray:
+        """[run, day to come]: the tickets over those at a turnout of 1."""
+        to_come = slice(self._first, None)
+        scores = rng.standard_normal((2, runs, self._game.days - self._first))
+        if not self._stories:
+            turnout = at_quantile(self._game.forecast.turnout, rng.random((runs, 1)))
+            return turnout + np.sqrt(turnout) * (scores[0] @ square_root(self.chance_alone(1)[to_come, to_come]))
+        chances = np.array([chance for chance, _, _ in self._stories])
+        told, found = rng.choice(len(chances), runs, p=chances / chances.sum()), np.zeros(scores.shape[1:])
+        by_chance = np.sqrt(np.diag(self.chance_alone(1, totals_hold=False))[to_come])
+        for number in np.unique(told):
+            (_, story, spread), these = self._stories[number], told == number
+            picks = rng.choice(len(story.turnouts), these.sum(), p=special.softmax(story.log_weights))
+            pace = story.mean[picks] + scores[0, these] @ spread
+            if story.is_steady:
+                found[these] = self.so_far * (1 + pace)
+            else:
+                pace = self.so_far * np.exp(np.minimum(pace, np.log(_MOST_RISE * self.by_row.max() / self.so_far)))
+                found[these] = pace + np.sqrt(pace) * by_chance * scores[1, these]
+        return found
