@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from des.core.errors import InputError
-from des.core.units import Unit
+from des.core.units import NUMBER, PERCENT, Unit
 from des.core.wording import how_many, number, percent
 from des.games.promotion.engines.ceilings import Ceilings
 from des.games.promotion.game import Promotion
@@ -107,7 +107,7 @@ def _of_tickets(inference: Inference) -> Iterator[str]:
     if not stated.low * (1 - 3 * error - 1e-3) <= pace.so_far <= stated.high * (1 + 3 * error + 1e-3):
         yield (
             f"The tickets so far are {pace.so_far:.3g} times the forecast, where the game states a turnout of "
-            f"{_stated(stated, Unit())}. The reforecast follows the totals."
+            f"{_stated(stated, NUMBER)}. The reforecast follows the totals."
         )
     if len(pace.rows) > 2 and pace.chance_steady < 0.01:
         against_usual = pace.by_row / np.median(pace.by_row)
@@ -143,18 +143,22 @@ def _of_claims(inference: Inference, claim_rates: np.ndarray) -> Iterator[str]:
         is_too_few = 1 - _at_least(seen + 1, least * stated.low, crowding) < unlikely
         if _at_least(seen, most, crowding) < unlikely:
             yield (
-                f"{count}, which the game's odds make very unlikely: these tickets would bring about {number(due.max())} "
-                "by now if every win were claimed. Look for a misprint, fraud, trading or a wrong count. The reforecast "
-                "keeps these claims."
+                f"{count}, which the game's odds make very unlikely: these tickets would bring about "
+                f"{_roughly(due.max())} by now if every win were claimed. Look for a misprint, fraud, trading or a "
+                "wrong count. The reforecast keeps these claims."
             )
         elif is_too_few or _at_least(seen, most * stated.high, crowding) < unlikely:
-            expected = " to ".join(dict.fromkeys(map(number, (due.min() * stated.low, due.max() * stated.high))))
+            expected = " to ".join(dict.fromkeys(map(_roughly, (due.min() * stated.low, due.max() * stated.high))))
             cause = "" if terms.has_known_odds[prize] else " The set may also be won more or less often than forecast."
-            late = " If claims take longer than the game says, it understates the cost." if is_too_few else ""
+            late = " If claims only take longer than the game says, the cost will be higher." if is_too_few else ""
             yield (
-                f"{count}, where the stated claim rate of {_stated(stated, Unit('percent'))} would bring about {expected}. "
+                f"{count}, where the stated claim rate of {_stated(stated, PERCENT)} would bring about {expected}. "
                 f"The reforecast follows the totals, and takes a rate of {percent(claim_rates[prize])}.{cause}{late}"
             )
+
+
+def _roughly(claims: float) -> str:
+    return number(float(f"{claims:.3g}"))
 
 
 def _of_delay(inference: Inference) -> Iterator[str]:
@@ -168,11 +172,12 @@ def _of_delay(inference: Inference) -> Iterator[str]:
         change = abs(np.diff(np.log((seen + 0.5) / due))[0])
         if change > max(np.log(_UNEVEN_CLAIMS), 4 * np.sqrt(np.sum(1 / (seen + 0.5)))):
             early, late = seen / due
+            cost, time = ("low", "longer") if late > early else ("high", "less time")
             yield (
                 f'The claims of "{inference.terms.names[prize]}" were {percent(early)} of the wins due in the earlier '
-                f"rows, and {percent(late)} in the later ones. The reforecast takes one rate for the whole game, so its "
-                f"cost may be too {'low' if late > early else 'high'}. Claims may take {'longer' if late > early else 'less time'} "
-                f"than the {inference.game.forecast.claim_delay:g} days that the game states."
+                f"rows, and {percent(late)} in the later ones. The reforecast takes one rate for the whole game, so "
+                f"its cost may be too {cost}. Claims may take {time} than the game's delay of "
+                f"{inference.game.forecast.claim_delay:g} days (forecast.claim_delay)."
             )
 
 

@@ -198,9 +198,9 @@ class GivenTotals(Game):
     def caveats_on(self, engine: str) -> tuple[list[str], list[str]]:
         yields = self._inference.yields
         note = (
-            f"The wins of a ticket on each day come from a fixed sample of {yields.plays:,} plays on the {yields.engine} "
-            "engine, or from the print order for a plain instant win. The intervals of means leave out that sample's "
-            "error. Figures about players are not given, since totals cannot tell them."
+            f"The wins of a ticket on each day come from a fixed sample of {yields.plays:,} plays on the "
+            f"{yields.engine} engine, or from the print order for a plain instant win. The brackets leave out that "
+            "sample's error. Figures about players are not given, since totals cannot tell them."
         )
         return [name for name in self.declared_metrics() if name not in _UNKNOWN and _is_given(name)], [note]
 

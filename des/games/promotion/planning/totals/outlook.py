@@ -197,23 +197,21 @@ def reforecast_from_totals(
         game = game.vary({"start": start})
     with at_key("totals"):
         totals = read_totals(source, game, counts, settings)
-    inference = _infer(game, totals, options.engine, may_ask=counts is None)
+    inference = infer(game, totals, options.engine, may_ask=counts is None)
     result = run_with(GivenTotals.of(inference), runs, seed, options._replace(engine="auto"))
     warnings = (*doubts.surprises(inference, result.table("prizes")["claim_rate"].to_numpy()), *result.warnings)
     warn(warnings)
     return TotalsReforecast(result, warnings, inference)
 
 
-def _infer(game: Promotion, totals: Totals, engine: str, *, may_ask: bool) -> Inference:
-    """Running totals that are added up may pass what is possible, so they are asked about before anything is refused."""
-    tickets_alone = totals.model_copy(update={"claims": {}})
+def infer(game: Promotion, totals: Totals, engine: str, *, may_ask: bool) -> Inference:
+    """Running totals may add up to more than is possible, so they are asked about before anything is refused."""
     if may_ask:
         doubts.question_running_tickets(game, totals)
-    doubts.refuse_impossible(game, tickets_alone)
+    doubts.refuse_impossible(game, Totals(days=totals.days, tickets=totals.tickets))
     yields = yields_of(game, sum(totals.tickets) / doubts.forecast_by_row(game, totals).sum(), engine)
+    inference = Inference(game, yields, totals)
     if may_ask:
-        no_claims = {name: (0,) * len(totals.days) for name in totals.claims}
-        due = Inference(game, yields, totals.model_copy(update={"claims": no_claims})).claims.due
-        doubts.question_running_claims(game, totals, due.mean(axis=0))
+        doubts.question_running_claims(game, totals, inference.claims.due.mean(axis=0))
     doubts.refuse_impossible(game, totals)
-    return Inference(game, yields, totals)
+    return inference

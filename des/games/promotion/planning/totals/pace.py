@@ -8,7 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from des.games.promotion.engines.bulk.counts import in_whole_numbers, square_root
 from des.games.promotion.game import Promotion
@@ -18,7 +18,7 @@ from des.games.promotion.planning.totals.yields import Yields
 
 # These are assumptions: the chances before any row is seen, and the drifts that are tried.
 _STEADY, _TURNOUT_IS_WRONG = 0.8, 0.2
-_WRONG_TURNOUT = stats.t(3, scale=0.4)  # This is of its logarithm.
+_WRONG_BY, _DEGREES_OF_FREEDOM = 0.4, 3  # The logarithm of a wrong turnout has Student's t distribution.
 _SIZES = 0.0025 * 2.0 ** np.arange(8)  # These are shares of the pace, in a week.
 _KINDS = (1, 0, 0), (0.3, 1, 0), (0.3, 0.3, 0.5)  # Each has so much of passing swings, a random walk and a trend.
 _WEEKDAYS = 0.25
@@ -111,7 +111,7 @@ class Pace:
         )
         stated = self._game.forecast.turnout
         turnouts = np.append(np.clip(middles, max(stated.low, 1e-9), max(stated.high, 1e-9)), middles)
-        if_wrong = np.diff(_WRONG_TURNOUT.cdf(np.log(edges / max(stated.mean, 1e-9))))
+        if_wrong = np.diff(special.stdtr(_DEGREES_OF_FREEDOM, np.log(edges / max(stated.mean, 1e-9)) / _WRONG_BY))
         priors = np.append((1 - _TURNOUT_IS_WRONG) * np.diff(share_below(stated, edges)), _TURNOUT_IS_WRONG * if_wrong)
 
         levels = turnouts / self.so_far - 1 if is_steady else np.log(turnouts / self.so_far)

@@ -1,25 +1,18 @@
 """A forecast's triangular ranges, for many runs at once. A range may be a single number."""
 
-from typing import Any
-
 import numpy as np
-from scipy import stats
 
 from des.games.promotion.spec.values import Triangular
 
 
-def _shape(stated: Triangular) -> tuple[Any, ...]:
-    width = stated.high - stated.low
-    return (stated.likely - stated.low) / width, stated.low, width
-
-
 def at_quantile(stated: Triangular, quantiles: np.ndarray) -> np.ndarray:
-    if stated.low == stated.high:
-        return np.full(quantiles.shape, float(stated.low))
-    return stats.triang.ppf(quantiles, *_shape(stated))
+    low, likely, high = stated.low, stated.likely, stated.high
+    rising = low + np.sqrt(quantiles * (high - low) * (likely - low))
+    return np.where(rising < likely, rising, high - np.sqrt((1 - quantiles) * (high - low) * (high - likely)))
 
 
 def share_below(stated: Triangular, values: np.ndarray) -> np.ndarray:
-    if stated.low == stated.high:
-        return 1.0 * (values >= stated.low)
-    return stats.triang.cdf(values, *_shape(stated))
+    low, likely, high = stated.low, stated.likely, stated.high
+    below = np.maximum(values - low, 0) ** 2 / max((high - low) * (likely - low), 1e-30)
+    above = np.maximum(high - values, 0) ** 2 / max((high - low) * (high - likely), 1e-30)
+    return np.where(values < likely, below, 1 - above)

@@ -1,8 +1,8 @@
 """The claim rates and the open rate, given the claims so far.
 
 The forecast puts all claim rates at one quantile of their ranges, and the open rates at another. Many such guesses are
-weighed by the claims. The forecast may also be wrong: all the rates may lie beyond their ranges, or one prize may go its
-own way. A prize's claims for each win that was due have a gamma prior either way, so its weight has a closed form.
+weighed by the claims. The forecast may also be wrong: all the rates may lie beyond their ranges, or one prize may go
+its own way. A prize's claims for each win have a gamma prior either way, so its weight has a closed form.
 """
 
 from typing import NamedTuple
@@ -71,7 +71,7 @@ class Rates:
         shape, rate = _SHAPES + count + np.zeros_like(exposure), prior_rate + exposure
         fit = count * np.log(exposure / rate) - _SHAPES * np.log1p(exposure / prior_rate)
         fit += special.gammaln(_SHAPES + count) - special.gammaln(_SHAPES)
-        # Where a stock may be gone, the rows tell few claims from few wins: only in the second case do they keep coming.
+        # Few claims of a stock may mean that it went unclaimed, or that it is not gone. Their timing tells which.
         timing = by_row.mean(axis=1)
         fit += np.log(timing / timing.sum(axis=1, keepdims=True) + 1e-4) @ claims.by_row[prize]
         doubt = float(_doubt(np.maximum(seen, expected)))

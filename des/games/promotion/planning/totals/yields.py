@@ -1,6 +1,6 @@
 """What a ticket wins on each day, as the game's own engine plays it.
 
-Pieces are dealt at random, so a player's odds do not depend on how many others play. One fixed sample of plays therefore
+Pieces are dealt at random, so a player's odds do not depend on how many others play. So one fixed sample of plays
 serves for any turnout. Stocks are lifted in it, and it has too few players to empty the pool. The runs apply both.
 """
 
@@ -25,7 +25,7 @@ from des.games.promotion.spec.values import as_range
 _SEED = 0
 _FEWEST_PLAYS, _MOST_PLAYS, _MOST_IN_BULK, _PLAYS_AT_ONCE = 100, 5_000, 1_000, 20
 _OPENING_STEPS = (0.0, 0.5, 1.0)  # These are the ends and the middle of a range of open rates.
-_TURNOUT_STEP = 1.1  # Turnouts are rounded to its powers, so that next week's reforecast has the same sample.
+_TURNOUT_STEP = 1.2  # Turnouts are rounded to its powers, so that next week's reforecast has the same sample.
 
 
 class _Plays(NamedTuple):
@@ -81,7 +81,9 @@ class Yields:
 
 
 def yields_of(game: Promotion, turnout: float, engine: str) -> Yields:
-    """From a sample near this turnout. That matters only to moments, drawings and trading."""
+    """`turnout` is the one so far. The sample is played near it where players can affect each other's odds."""
+    if not (Terms(game).is_timed.any() or game.trading.happens):
+        turnout = game.forecast.turnout.mean
     turnout = _TURNOUT_STEP ** round(np.log(np.clip(turnout, 0.25, 4)) / np.log(_TURNOUT_STEP))
     if printed := game.tickets_printed:
         wanted = game.forecast_pieces / game.tickets.pieces * game.forecast.intensity
