@@ -163,6 +163,8 @@ def _table(raw: RawTable, headings: list[str], header: int, places: Places, opti
         if role not in options.columns and re.search(_CHANGES_THE_MEANING, heading := rivals[0].heading.lower()):
             if role == "ratio" and "%" in heading:
                 continue
+            if role == "tickets" and not re.search(_CHANGES_THE_MEANING, re.sub("cumulative|running", "", heading)):
+                continue  # The reader of totals understands running ones.
             problem = f'"{rivals[0].heading:.60}" may not hold the {role} as Prizefall reads them. Convert the column.'
             as_it_is = settle("If it is right as it stands, read it", f"columns.{role}", rivals[0].heading)
             raise InputError(f"{raw.name}: {problem}", "", as_it_is)

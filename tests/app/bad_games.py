@@ -185,5 +185,6 @@ BAD_QUESTIONS = [
     ("reforecast", {"day": "5"}, {}),
     ("reforecast", {"day": "2", "start": "2027-01-01"}, {"start": "2027-03-01"}),
     ("reforecast", {"day": "2"}, {"prizes": [{"name": "P", "value": 1, "moments": {"count": 1, "window": 5}}]}),
+    ("totals", {}, {}),
     ("timeline", {"run": "-1"}, {}),
 ]

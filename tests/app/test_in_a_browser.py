@@ -26,6 +26,21 @@ def cost_of(game, runs=10_000):
     return money(cost["mean"]) + span(cost, style=money)
 
 
+def test_weekly_totals_ask_about_running_ones_and_give_the_final_cost(screen, tmp_path):
+    (totals := tmp_path / "weeks.csv").write_text("day,tickets\n2,400\n4,810\n", encoding="utf-8")
+    screen.press("Weekly totals", "tab")
+    screen.upload("Upload totals so far", totals)
+    screen.sees("weeks.csv")
+    screen.field("Runs, given the totals").fill("200")
+    screen.press("Work out the final cost")
+    screen.sees("as running totals would")
+    screen.main.get_by_role("button", name="counts everything so far").click()
+    screen.press("Work out the final cost")
+    outlook = des.reforecast(des.load(SHOP), totals=totals, counts="running", runs=200, seed=1, workers=1)
+    screen.sees(estimate(outlook.result.summary().loc["cost"], style=money), "tr")
+    screen.sees("Tickets issued so far810")
+
+
 def test_figures_follow_a_change_and_the_file_gives_them_again(screen, command, tmp_path):
     screen.sees(cost_of(des.load(SHOP)), ".tile")
     screen.press("Keep this version")

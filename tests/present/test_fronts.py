@@ -53,6 +53,7 @@ def reviewed(result):
     return review_of(result.model)(result, RunOptions(workers=1))
 
 
+TOTALS = pd.DataFrame({"day": [2], "tickets": [20], PROMOTION.prizes[0].name: [1]})
 SEEDED = {"seed": 1, "workers": 1}
 PRICES = {"price": [1.0, 2.0]}
 ANSWERS = {
@@ -65,6 +66,7 @@ ANSWERS = {
     "promotion design": lambda: des.design(PROMOTION, budget=2000, alternatives=0, runs=100, **SEEDED),
     "promotion collector": lambda: des.collect(PROMOTION, seed=1),
     "promotion reforecast": lambda: des.reforecast(PROMOTION, ACTUALS, 2, 50, **SEEDED),
+    "promotion totals": lambda: des.reforecast(PROMOTION, totals=TOTALS, runs=50, **SEEDED),
     "party result": lambda: des.run(PARTY, 200, **SEEDED),
     "party report": lambda: reviewed(answer_of("party result")),
     "party exact": lambda: des.exact(PARTY),

@@ -18,6 +18,7 @@ from des.games.promotion.spec.values import Triangular
 
 _UNLIKELY = 0.002  # This is shared among the prizes, for each way in which their claims can surprise.
 _SLACK = 0.01  # The mean claims are good only to about this share.
+_SHORTEST_WEEK = 5
 _RISING, _ODD_ROW, _UNEVEN_CLAIMS = 1.15, 1.6, 1.1
 
 
@@ -26,6 +27,18 @@ def forecast_by_row(game: Promotion, totals: Totals) -> np.ndarray:
     boosts = np.array(game.boost_by_day)
     so_far = [game.players.forecast_tickets((boosts * (np.arange(game.days) < day)).tolist()) for day in totals.days]
     return np.diff(np.array(so_far, float), prepend=0) * game.forecast.intensity
+
+
+def question_first_row(game: Promotion, totals: Totals) -> None:
+    """Weeks that are dated by their first day would put a whole week's tickets on day 1."""
+    if len(totals.days) > 1 and totals.days[0] == 1 and totals.days[1] > _SHORTEST_WEEK:
+        (first, second), (first_due, second_due) = totals.tickets[:2], forecast_by_row(game, totals)[:2]
+        if first > second / 2 and first_due < second_due / 4:
+            raise InputError(
+                f"the first row ends on day 1, but has {first:,} tickets, against {second:,} in the next. "
+                "Date each row by its last day. If day 1 really was so busy, add the two rows together.",
+                "totals",
+            )
 
 
 def question_running_tickets(game: Promotion, totals: Totals) -> None:

@@ -206,6 +206,7 @@ def reforecast_from_totals(
 
 def infer(game: Promotion, totals: Totals, engine: str, *, may_ask: bool) -> Inference:
     """Running totals may add up to more than is possible, so they are asked about before anything is refused."""
+    doubts.question_first_row(game, totals)
     if may_ask:
         doubts.question_running_tickets(game, totals)
     doubts.refuse_impossible(game, Totals(days=totals.days, tickets=totals.tickets))

@@ -90,7 +90,7 @@ def ask_if_running(doubt: str) -> InputError:
 def _says_running(heading: str, prize: str = "") -> bool:
     """A prize's own name, such as "Running shoes", says nothing."""
     rest = re.sub(r"\s*".join(map(re.escape, name_key(prize))), "", heading, count=1, flags=re.IGNORECASE)
-    if not prize and re.search(headings.RUNNING, name_key(heading)):
+    if not prize and is_named(f"({headings.RUNNING}).+|.+({headings.RUNNING})", heading):
         return True
     return re.search(_RUNNING_WORDS, rest.replace("_", " ").replace("-", " ")) is not None
 

@@ -1,0 +1,233 @@
+"""A reforecast from totals, against answers that can be worked out by hand, and against the engines."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import des
+from benchmarks.totals_coverage import CASES, GAME, LEAST, MOST, measure
+from des.games.promotion.planning.totals.model import Inference
+from des.games.promotion.planning.totals.reading import Totals
+from des.games.promotion.planning.totals.yields import yields_of
+from tests.games.promotion.games import close_to, small
+
+RANGE = {"low": 0.2, "likely": 0.4, "high": 0.7}
+FRIES = {"name": "Fries", "needs": ["Fries"], "value": 2, "claim_rate": RANGE}
+CAR = {"name": "Car", "needs": ["Car"], "value": 1000}
+
+
+def paper(**keys):
+    """It issues 1,000 tickets in each of 4 weeks, from a pool of 8,000."""
+    return des.Promotion(
+        **{
+            "days": 28,
+            "pieces": {"Fries": 4000, "Car": 4, "Blank": 3996},
+            "players": {"daily_limit": 1, "earning": {4: 1000}},
+            "prizes": [FRIES, CAR],
+        }
+        | keys
+    )
+
+
+def given(game, tickets, runs=2000, **claims):
+    days = 7 * np.arange(1, len(tickets) + 1)
+    totals = pd.DataFrame({"day": days, "tickets": tickets} | {k.replace("_", " "): v for k, v in claims.items()})
+    return des.reforecast(game, totals=totals, counts="per-row", runs=runs, seed=1, workers=1)
+
+
+def prize(outlook, name):
+    return outlook.result.table("prizes").set_index("prize").loc[name]
+
+
+def test_a_finished_game_with_no_delay_costs_what_was_claimed():
+    outlook = given(paper(), [1000] * 4, 50, Fries=[200, 210, 190, 200], Car=[0, 1, 0, 1])
+    assert set(outlook.result.values("cost")) == {3600} == {outlook.cost_claimed}
+    assert outlook.result.table("days")["cost"][[6, 13]].tolist() == [400, 1820]
+    assert outlook.warnings == ()
+
+
+@pytest.mark.parametrize("claimed", [0, 2, 4])
+def test_each_copy_that_is_left_has_its_conditional_chance(claimed):
+    outlook = given(paper(), [1000, 1000], Car=[claimed, 0])
+    assert close_to(prize(outlook, "Car"), claimed + (4 - claimed) * 2000 / 6000, "claimed")
+
+
+def test_late_claims_are_not_taken_for_breakage():
+    has_come = 1 - (1 - np.exp(-1))  # This is the mean over a week of wins, with a delay of a week.
+    seen = round(500 * 0.6 * has_come)
+    late, prompt = (given(paper(forecast={"claim_delay": delay}), [1000], Fries=[seen]) for delay in (7, 0))
+    assert late.claims["rate_p05"][0] < 0.6 < late.claims["rate_p95"][0]
+    assert prompt.claims["rate_p95"][0] < 0.3
+
+
+def test_the_delay_changes_no_other_figure_and_no_tool_refuses_it():
+    plain, delayed = small(), small(forecast={"claim_delay": 9})
+    assert des.run(delayed, 50, 1).runs.equals(des.run(plain, 50, 1).runs)
+    assert des.exact(delayed).metrics == des.exact(plain).metrics
+    assert "claim_delay" not in plain.describe()["forecast"]
+
+
+def test_totals_against_a_forecast_with_no_range_are_followed_and_said():
+    outlook = given(paper(prizes=[FRIES | {"claim_rate": 0.3}]), [1500, 1500], Fries=[600, 600])
+    cost = outlook.result.summary().loc["cost"]
+    assert cost["p05"] < 6000 * 0.5 * 0.8 * 2 < cost["p95"] < 1.1 * 4800
+    assert "1.5 times the forecast" in outlook.warnings[0]
+    assert "stated claim rate of 30.0%" in outlook.warnings[1]
+
+
+def test_the_pool_and_a_stock_run_out_on_their_days():
+    outlook = given(paper(prizes=[FRIES | {"limit": 3125}]), [2500, 2500], Fries=[500, 500])
+    assert outlook.runs_out_on[1] == 23  # It is 7 x 8,000 / 2,500 days in.
+    assert 2000 <= outlook.reprint < 2600
+    (stock,) = outlook.stocks.to_dict("records")
+    assert (stock["sold_out"], stock["day_p50"], stock["more_needed"]) == (1, 18, 875)
+
+
+def test_a_pool_that_ran_out_is_not_taken_for_a_falling_pace():
+    outlook = given(paper(), [3000, 3000, 2000, 0])
+    assert outlook.runs_out_on[1] == 19
+    assert outlook.result.summary()["p50"]["turnout"] == pytest.approx(3, rel=0.02)
+    assert set(outlook.result.values("tickets_issued")) == {8000}
+
+
+def test_a_stock_that_was_all_claimed_is_gone():
+    outlook = given(paper(prizes=[CAR | {"limit": 1}]), [1000, 1000], Car=[0, 1])
+    assert set(outlook.result.values("cost")) == {1000}
+    assert 8 <= outlook.stocks["day_p05"][0] <= outlook.stocks["day_p95"][0] <= 14
+
+
+def test_the_grand_prize_claimed_or_not():
+    game = paper(prizes=[], grand_prize={"needs": ["Car"], "value": 500, "later_value": 10, "guaranteed": False})
+    won = given(game, [1000, 1000], Grand_prize=[0, 1], Later_finishers=[0, 0]).result
+    assert set(won.values("grand_prize_day")) == set(range(8, 15))
+    # The sample's odds have an error of their own, of about the same size as these runs'.
+    assert close_to(won.summary().loc["later_finishers"], 3 / 3, errors=6)
+    still_open = given(game, [1000, 1000], Grand_prize=[0, 0]).result
+    assert still_open.table("days")["grand_prize_won"][13] == 0
+    assert close_to(still_open.summary().loc["grand_prize_won"], 1 - (2 / 3) ** 4, errors=6)
+
+
+def test_an_unlikely_count_is_pointed_out_and_kept():
+    outlook = given(paper(), [300], 50, Car=[4])
+    assert any('"Car" has 4 claims, which the game\'s odds make very unlikely' in text for text in outlook.warnings)
+    assert prize(outlook, "Car")["claimed"] == 4
+
+
+def test_a_wrong_delay_is_pointed_out():
+    outlook = given(paper(), [1000] * 3, 50, Fries=[110, 230, 280])
+    assert any("Claims may take longer" in text for text in outlook.warnings)
+
+
+@pytest.mark.parametrize(
+    ("keys", "tickets", "claims", "problem"),
+    [
+        ({}, [1000, 1000], {"Car": [3, 2]}, '"Car" has 5 claims by day 14, but the game allows 4'),
+        ({"prizes": [CAR | {"limit": 1}]}, [1000], {"Car": [2]}, "its stock is 1"),
+        ({}, [10], {"Fries": [11]}, "the pieces issued by then allow 10"),
+        ({}, [5000, 4000], {}, "9,000 tickets were issued, but only 8,000 were printed"),
+        ({}, [0], {}, "no ticket issued"),
+        ({"releases": [{"piece": "Car", "on": 8}]}, [1000], {}, "cannot take this game with releases"),
+    ],
+)
+def test_what_cannot_be_is_refused_by_name(keys, tickets, claims, problem):
+    with pytest.raises(des.InputError, match=problem):
+        given(paper(**keys), tickets, **claims)
+
+
+def read(tmp_path, text, **keywords):
+    (path := tmp_path / "totals.csv").write_text(text, encoding="utf-8")
+    return des.reforecast(paper(start="2027-10-04"), totals=path, runs=20, seed=1, **keywords).inference.totals
+
+
+@pytest.mark.parametrize(
+    ("text", "keywords"),
+    [
+        ("date,tickets,Fries\n2027-10-10,1000,200\n2027-10-17,990,210\n", {}),
+        ("Report\n\nWeek;Week ending;Tickets issued;fries claimed\n2;17.10.2027;990;210\n1;10.10.2027;1000;200\n", {}),
+        ('day,tickets,Fries,Notes\n7,"1,000",200,Rain\n14,990,210,\nTotal,"1,990",410,\n', {}),
+        ("day,Tickets (cumulative),Fries to date\n7,1000,200\n14,1990,410\n", {}),
+        ("day,tickets,Cumulative Fries\n7,1000,200\n14,990,410\n", {}),
+        ("day,tickets,Fries\n7,1000,200\n14,1990,410\n", {"counts": "running"}),
+        ("day,tickets,Fries,Stores\n7,1000,200,5\n14,990,210,5\n", {"files": {"leave_out": ["Stores"]}}),
+    ],
+)
+def test_the_file_is_read_as_people_write_it(tmp_path, text, keywords):
+    assert read(tmp_path, text, **keywords) == Totals(days=[7, 14], tickets=[1000, 990], claims={"Fries": [200, 210]})
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("day,tickets\n7,1000\n14,1990\n", "as running totals would"),
+        ("day,tickets\n7,1000\n14,1600\n21,1900\n", "as running totals would"),
+        ("day,tickets,Fries\n7,1000,200\n14,990,410\n", 'claims of "Fries" look more like running totals'),
+        ("day,tickets to date,Car\n7,1000,1\n14,1990,1\n", '"Car" may be too'),
+        ("day,tickets to date\n7,1000\n14,990\n", "row 3.* is no running total"),
+        ("day,tickets,Frys\n7,1000,200\n", '"Frys" is not named after one prize'),
+        ("day,tickets,Fries\n7,1000,\n", "the cell is empty"),
+        ("day,tickets\n7,1000\n7,900\n", "also in row 2"),
+        ("date,tickets\n2027-12-01,1000\n", "outside the game"),
+        ("start date,tickets\n2027-10-04,1000\n", 'No column is known as "date"'),
+        ("date,tickets\n2027-10-04,1000\n2027-10-11,990\n", "Date each row by its last day"),
+    ],
+)
+def test_a_file_in_doubt_is_asked_about(tmp_path, text, question):
+    with pytest.raises(des.InputError, match=question):
+        read(tmp_path, text)
+
+
+def test_it_saves_resumes_and_opens(tmp_path):
+    def play(runs, tickets=1000, **keywords):
+        totals = pd.DataFrame({"day": [7], "tickets": [tickets], "Fries": [200]})
+        return des.reforecast(paper(), totals=totals, runs=runs, seed=1, **keywords).result
+
+    play(130, out=tmp_path)
+    assert play(250, out=tmp_path).runs.equals(play(250).runs)
+    assert des.open(tmp_path).summary()["mean"]["cost"] == pytest.approx(play(250).summary()["mean"]["cost"])
+    assert des.document(des.open(tmp_path)).title == "Promotion, given its totals to day 7"
+    with pytest.raises(des.InputError, match="another"):
+        play(250, 1001, out=tmp_path)
+
+
+def test_the_command_gives_json_and_a_picture(command, tmp_path):
+    game = "days = 14\npieces = { A = 900 }\nplayers = { daily_limit = 1, earning = { 4 = 100 } }\n"
+    (tmp_path / "game.toml").write_text(
+        f'game = "promotion"\n{game}prizes = [{{ name = "$A$", value = 1, needs = "A" }}]'
+    )
+    (tmp_path / "totals.csv").write_text("day,tickets,$A$\n7,200,200\n")
+    line = "reforecast game.toml --totals totals.csv --runs 50 --seed 1"
+    found = command(f"{line} --json --plot totals.png").json
+    assert (found["day"], found["cost_claimed"], found["metrics"]["cost"]["p50"]) == (7, 200, 400)
+    assert found["metrics"]["winless_share"]["mean"] is None
+    assert {"days", "prizes"} <= found["tables"].keys()
+    assert (tmp_path / "totals.png").exists()
+    for flags in "--day 7", "--export near.csv", "--actuals totals.csv", "--counts sometimes":
+        assert command(f"{line} {flags}").status == 2
+
+
+@pytest.mark.slow
+def test_workers_give_the_same_runs():
+    totals = pd.DataFrame({"day": [7], "tickets": [1000], "Fries": [200]})
+    one, two = (des.reforecast(paper(), totals=totals, runs=300, seed=1, workers=n).result for n in (1, 2))
+    assert one.runs.equals(two.runs)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if not (case.drift or case.unlisted)])
+def test_with_no_totals_it_agrees_with_the_engine(name):
+    game, runs = des.Promotion(**GAME | CASES[name].keys), 1000
+    inference = Inference(game, yields_of(game, 1, "compiled"), Totals())
+    own = inference.batch(inference.runs(1, range(4 * runs))).metrics
+    engine = des.run(game, runs, 2, workers=1)
+    for metric in game.cost_metric, "prizes_won", "prizes_claimed", "tickets_issued", "grand_prize_won", "stock_out":
+        theirs = engine.values(metric)
+        error = np.sqrt((theirs.var() + own[metric].var() / 4) / runs + theirs.var() / inference.yields.plays)
+        assert abs(own[metric].mean() - theirs.mean()) <= 4.5 * error + 1e-9, metric
+
+
+@pytest.mark.slow
+def test_the_interval_holds_the_final_cost_and_narrows():
+    held, widths = measure(CASES["rare pieces and a grand prize"], 60, range(1, 6, 2))
+    error = held.mean(axis=1).std(ddof=1) / np.sqrt(len(held))
+    assert LEAST - 2 * error <= held.mean() <= MOST + 2 * error
+    assert (np.diff(np.median(widths, axis=0)) < 0).all()
