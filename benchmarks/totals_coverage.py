@@ -74,6 +74,14 @@ CASES = {
     "a pool that runs dry": Case(
         {"pool": {"size": 38_000}, "prizes": [*INSTANT, TRIO, CONSOLE], "grand_prize": BOARD | {"guaranteed": True}}
     ),
+    "releases, into a pool that may run dry": Case(
+        {
+            "pool": {"size": 48_000},
+            "prizes": [*INSTANT, CONSOLE],
+            "grand_prize": BOARD,
+            "releases": [{"piece": piece, "copies": "all", "on": [1, 18, 36]} for piece in ("Silver", "Gold")],
+        }
+    ),
     "moments and drawings": Case(
         {
             "prizes": [
@@ -150,7 +158,7 @@ def measure(case: Case, worlds: int, weeks: range = range(1, WEEKS)) -> tuple[np
         tickets, claims = books.day_issued[0].reshape(WEEKS, 7).sum(axis=1), claims_by_week(game, books, rng)
         for week in weeks:
             listed = {name: by_week[:week].tolist() for name, by_week in claims.items() if name not in case.unlisted}
-            totals = Totals(days=range(7, 7 * week + 1, 7), tickets=tickets[:week].tolist(), claims=listed)
+            totals = Totals(days=tuple(range(7, 7 * week + 1, 7)), tickets=tickets[:week].tolist(), claims=listed)
             inference = infer(game, totals, "compiled", may_ask=False)
             costs = inference.batch(inference.runs(world, range(RUNS))).metrics[game.cost_metric]
             low, high = np.quantile(costs, [0.05, 0.95])

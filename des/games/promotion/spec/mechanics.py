@@ -44,12 +44,7 @@ DISTINCT = Mechanic(
 )
 PITY = Mechanic("pity", {EXACT, *_PLANNING, *_CEILINGS}, {BULK: "pity ties each draw to those before it"})
 RELEASES = Mechanic(
-    "releases",
-    {BULK, *_PLANNING, *_CEILINGS},
-    {
-        EXACT: "its releases make the odds depend on the day",
-        FROM_TOTALS: "it takes every copy to be in the pool from day 1",
-    },
+    "releases", {BULK, *_PLANNING, *_CEILINGS, FROM_TOTALS}, {EXACT: "its releases make the odds depend on the day"}
 )
 FORECAST = Mechanic(
     "changes to the forecast",

@@ -122,15 +122,13 @@ def _claims(outlook: TotalsReforecast) -> Iterator[Block]:
 
 def _assumptions(outlook: TotalsReforecast) -> Iterator[str]:
     game, pace, totals = outlook.game, outlook.inference.pace, outlook.inference.totals
-    if len(pace.rows) < 2:
-        yield "One row cannot show whether the pace is steady, so the interval allows for some drift."
-    elif pace.chance_steady < 0.5:
+    if len(pace.rows) > 1 and pace.chance_steady < 0.5:
         first, last = (f"{ratio:.3g}" for ratio in pace.by_row[[0, -1]])
         yield (
             f"The pace is not steady: it was {first} times the forecast in the first row, and {last} in the latest. "
             "The interval allows for it to go on drifting."
         )
-    else:
+    elif len(pace.rows) > 1:
         yield "The rows keep to the game's calendar, so the pace is taken as most likely steady."
     if delay := game.forecast.claim_delay:
         yield f"A claim comes {delay:g} days after its win on average, and is paid even if it comes after the close."

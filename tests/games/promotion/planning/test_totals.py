@@ -1,15 +1,22 @@
 """A reforecast from totals, against answers that can be worked out by hand, and against the engines."""
 
+import json
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import assume, settings
+from hypothesis import given as given_any
 
 import des
-from benchmarks.totals_coverage import CASES, GAME, LEAST, MOST, measure
+from benchmarks.totals_coverage import CASES, GAME, LEAST, MOST, measure, played
+from des.core.mechanics import unhandled
 from des.games.promotion.planning.totals.model import Inference
 from des.games.promotion.planning.totals.reading import Totals
 from des.games.promotion.planning.totals.yields import yields_of
-from tests.games.promotion.games import close_to, small
+from des.games.promotion.spec.mechanics import FROM_TOTALS
+from tests.games.promotion.games import close_to, promotions, small
 
 RANGE = {"low": 0.2, "likely": 0.4, "high": 0.7}
 FRIES = {"name": "Fries", "needs": ["Fries"], "value": 2, "claim_rate": RANGE}
@@ -50,6 +57,12 @@ def test_a_finished_game_with_no_delay_costs_what_was_claimed():
 def test_each_copy_that_is_left_has_its_conditional_chance(claimed):
     outlook = given(paper(), [1000, 1000], Car=[claimed, 0])
     assert close_to(prize(outlook, "Car"), claimed + (4 - claimed) * 2000 / 6000, "claimed")
+
+
+def test_claims_tell_nothing_of_copies_that_are_still_held_back():
+    outlook = given(paper(releases=[{"piece": "Car", "copies": 2, "on": 15}]), [1000, 1000], Car=[1, 1])
+    # The sample's odds have an error of their own, of about the same size as these runs'.
+    assert close_to(prize(outlook, "Car"), 2 + 2 * 2000 / 6000, "claimed", errors=6)
 
 
 def test_late_claims_are_not_taken_for_breakage():
@@ -126,7 +139,9 @@ def test_a_wrong_delay_is_pointed_out():
         ({}, [10], {"Fries": [11]}, "the pieces issued by then allow 10"),
         ({}, [5000, 4000], {}, "9,000 tickets were issued, but only 8,000 were printed"),
         ({}, [0], {}, "no ticket issued"),
-        ({"releases": [{"piece": "Car", "on": 8}]}, [1000], {}, "cannot take this game with releases"),
+        ({"releases": [{"piece": "Car", "copies": 3, "on": 8}]}, [1000], {"Car": [2]}, "on offer by then is 1"),
+        ({"releases": [{"piece": "Fries", "copies": 900, "on": 8}]}, [1000], {}, "releases only of rare pieces"),
+        ({"tickets": {"pieces": 2, "distinct": True}}, [1000], {}, "cannot take this game with all-different tickets"),
     ],
 )
 def test_what_cannot_be_is_refused_by_name(keys, tickets, claims, problem):
@@ -203,6 +218,28 @@ def test_the_command_gives_json_and_a_picture(command, tmp_path):
     assert (tmp_path / "totals.png").exists()
     for flags in "--day 7", "--export near.csv", "--actuals totals.csv", "--counts sometimes":
         assert command(f"{line} {flags}").status == 2
+
+
+@pytest.mark.slow
+@settings(max_examples=60)
+@given_any(promotions())
+def test_any_game_keeps_the_claims_of_one_of_its_runs_or_is_refused(game):
+    assume(not unhandled(game, FROM_TOTALS))
+    books, day = played(game, 0)[1], (game.days + 1) // 2
+    claimed = np.minimum(books.day_wins[0, :, :day].sum(axis=1), books.claimed[0])
+    tickets = -(-books.day_issued[0, :day].sum() // game.tickets.pieces)
+    totals = pd.DataFrame([{"day": day, "tickets": tickets, **dict(zip(game.prize_names, claimed, strict=True))}])
+    try:
+        outlook = des.reforecast(game, totals=totals, runs=40, seed=1, workers=1)
+    except des.InputError as error:
+        assert re.search("no ticket issued|rare pieces|stock of free tickets", str(error)), error
+        return
+    rows = outlook.result.rows("prizes")
+    assert (rows["claimed"].to_numpy().reshape(40, -1) >= claimed).all()
+    assert (rows["wins"] >= rows["claimed"]).all()
+    assert (outlook.result.values("tickets_issued") >= tickets).all()
+    assert json.dumps(outlook.to_json(), allow_nan=False)
+    assert des.document(outlook).title.endswith("from totals")
 
 
 @pytest.mark.slow

@@ -61,8 +61,8 @@ class Claims:
     def crowding_of(self, wins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """[run, prize]: 1/N, for wins that vary as if each of N copies were won or not by itself.
 
-        It is 0 for a Poisson count, and negative where wins come in clusters. The first array is for the past and the
-        second for the days to come. They differ for a prize whose copies belong to their own days.
+        It is 0 for a Poisson count, and negative where wins come in clusters. The first array is for the copies
+        on offer so far, and the second for those that are offered later.
         """
         terms, mean = self.terms, np.maximum(wins.sum(axis=2), 1e-12)
         dispersion, a_copy = self._yields.dispersion, 1 / np.maximum(terms.copies, 1)

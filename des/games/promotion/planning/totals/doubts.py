@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from des.core.errors import InputError
+from des.core.mechanics import check_handled
 from des.core.units import NUMBER, PERCENT, Unit
 from des.core.wording import how_many, number, percent
 from des.games.promotion.engines.ceilings import Ceilings
@@ -13,13 +14,25 @@ from des.games.promotion.game import Promotion
 from des.games.promotion.planning.totals.model import Inference
 from des.games.promotion.planning.totals.reading import Totals, ask_if_running, may_be_running
 from des.games.promotion.planning.totals.terms import Terms
+from des.games.promotion.spec.mechanics import FROM_TOTALS
 from des.games.promotion.spec.promotion import GRAND_PRIZE, LATER_FINISHERS
 from des.games.promotion.spec.values import Triangular
 
 _UNLIKELY = 0.002  # This is shared among the prizes, for each way in which their claims can surprise.
 _SLACK = 0.01  # The mean claims are good only to about this share.
-_SHORTEST_WEEK = 5
+_SHORTEST_WEEK, _ROWS_FOR_A_DRIFT, _MOST_HELD_BACK = 5, 3, 0.01
 _RISING, _ODD_ROW, _UNEVEN_CLAIMS = 1.15, 1.6, 1.1
+
+
+def refuse_unhandled(game: Promotion) -> None:
+    check_handled(game, FROM_TOTALS)
+    for prize in game.prizes:
+        if prize.gives_tickets and prize.limit is not None:
+            problem = "cannot take a stock of free tickets, because the tickets issued would then depend on it."
+            raise InputError(f"{FROM_TOTALS} {problem}", f"prizes.{prize.name}.limit")
+    if sum(game.held_back.values()) > _MOST_HELD_BACK * sum((game.print_order or {}).values()):
+        problem = f"takes releases only of rare pieces: together they may be {_MOST_HELD_BACK:.0%} of the pool."
+        raise InputError(f"{FROM_TOTALS} {problem}", "releases")
 
 
 def forecast_by_row(game: Promotion, totals: Totals) -> np.ndarray:
@@ -76,6 +89,9 @@ def refuse_impossible(game: Promotion, totals: Totals) -> None:
         raise InputError("they show no ticket issued.", "totals", hint="Before the first ticket, use des run.")
     if tickets[-1] > (game.tickets_printed or np.inf):
         raise refuse(f"{tickets[-1]:,} tickets were issued, but only {game.tickets_printed:,} were printed.")
+    for day, issued in zip(totals.days, tickets, strict=True):
+        if issued > (released := np.ceil(terms.pool[day - 1] / game.tickets.pieces)):
+            raise refuse(f"{issued:,} tickets were issued by day {day}, but only {released:,.0f} had been released.")
     if not forecast_by_row(game, totals).any():
         raise refuse(f"tickets were issued by day {totals.today}, but the game has no play until later.")
     claims = {name: np.cumsum(by_row) for name, by_row in totals.claims.items()}
@@ -103,7 +119,7 @@ def refuse_impossible(game: Promotion, totals: Totals) -> None:
 
 def surprises(inference: Inference, claim_rates: np.ndarray) -> list[str]:
     """The warnings. `claim_rates` are the means that the reforecast takes, by prize."""
-    return [*_of_tickets(inference), *_of_claims(inference, claim_rates), *_of_delay(inference)]
+    return [*_of_tickets(inference), *_of_claims(inference, claim_rates), *_of_delay(inference), *_of_rows(inference)]
 
 
 def _stated(stated: Triangular, style: Unit) -> str:
@@ -133,6 +149,19 @@ def _of_tickets(inference: Inference) -> Iterator[str]:
         day for day, due, had in zip(totals.days, pace.forecast, totals.tickets, strict=True) if had and not due
     ]:
         yield f"The row that ends on day {closed[0]} has tickets, but the game has no play then. Check its calendar."
+
+
+def _of_rows(inference: Inference) -> Iterator[str]:
+    pace, totals = inference.pace, inference.totals
+    if (
+        len(pace.rows) < _ROWS_FOR_A_DRIFT
+        and pace.whole_rows == len(totals.days)
+        and totals.today < inference.game.days
+    ):
+        yield (
+            f"It takes {_ROWS_FOR_A_DRIFT} rows to tell how the pace drifts. If it goes on to move by several percent a "
+            "week, the final cost may well fall outside its interval."
+        )
 
 
 def _at_least(count: int, mean: float, crowding: float) -> float:

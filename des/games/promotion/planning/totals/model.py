@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
+from pydantic import PrivateAttr
 
 from des.core.errors import InputError
 from des.core.model import Batch, Simulator
@@ -62,16 +63,15 @@ class Inference:
 
     def draw(self, seed: int, block: int) -> Runs:
         for_pace, for_rates, rng = (generator(seed, block, purpose) for purpose in range(3))
-        (wanted, issued), rates = self.pace.draw(self.block, for_pace), self.rates.draw(self.block, for_rates)
-        means = self.yields.mean_wins(self.terms, wanted, issued, rates.opening)
+        tickets, rates = self.pace.draw(self.block, for_pace), self.rates.draw(self.block, for_rates)
         books = new_ledgers(self.game, self.block, 1, with_day_wins=True)
-        self._book_tickets(books, wanted, issued)
-        self._book_wins(books, draw_wins(self.claims, means, rates, self.yields.mixing, rng), rng)
+        self._book_tickets(books, *tickets)
+        self._book_wins(books, draw_wins(self.claims, tickets, rates, self.yields, rng), rng)
         return Runs(books, np.hstack([rates.claimed, rates.claimed[:, self.terms.is_board]]))
 
     def _book_tickets(self, books: Ledger, wanted: np.ndarray, issued: np.ndarray) -> None:
         size, pool = self.game.tickets.pieces, sum((self.game.print_order or {}).values())
-        books.day_issued[:] = within(issued * size, np.array(pool or np.inf))
+        books.day_issued[:] = np.diff(np.minimum(issued.cumsum(axis=1) * size, self.terms.pool), prepend=0)
         books.issued[:, 0] = books.day_issued.sum(axis=1)
         books.counts[:, entry.WANTED] = wanted.sum(axis=1) * size
         books.counts[:, entry.LEFT] = pool - books.issued[:, 0]
@@ -110,9 +110,9 @@ class Inference:
         metrics, wanted = known(usual.metrics), books.counts[:, entry.WANTED] / game.tickets.pieces
         metrics["turnout"] = wanted / self.yields.tickets.sum()
         if game.tickets_printed:
-            empty_on = _first_day(books.day_issued.cumsum(axis=1) >= books.issued[:, :1]) + 1
+            empty_on = _first_day(books.day_issued.cumsum(axis=1) >= self.terms.pool) + 1
             metrics["pool_empty_day"] = np.where(metrics["stock_out"], empty_on, np.nan)
-            metrics["tickets_short"] = np.maximum(wanted - game.tickets_printed, 0)
+            metrics["tickets_short"] = wanted - books.counts[:, entry.TICKETS]
         tables = {
             name: replace(usual.tables[name], columns=known(usual.tables[name].columns, f"{name}."))
             for name in ("days", "prizes", "pieces")
@@ -147,7 +147,7 @@ class GivenTotals(Game):
     totals: Totals
     odds_from: str
     """The engine that played the sample."""
-    _inference: Inference
+    _inference: Inference = PrivateAttr()
 
     @classmethod
     def of(cls, inference: Inference) -> "GivenTotals":

@@ -10,7 +10,6 @@ import pandas as pd
 
 from des.core.answers import Answer
 from des.core.errors import InputError, at_key, warn
-from des.core.mechanics import check_handled
 from des.core.records import json_rows
 from des.core.streams import generator
 from des.experiments.options import RunOptions
@@ -20,9 +19,8 @@ from des.games.promotion.game import Promotion
 from des.games.promotion.planning.checks import first_date, promotion
 from des.games.promotion.planning.totals import doubts
 from des.games.promotion.planning.totals.model import GivenTotals, Inference, Runs
-from des.games.promotion.planning.totals.reading import Totals, read_totals
+from des.games.promotion.planning.totals.reading import PER_ROW, RUNNING, Totals, read_totals
 from des.games.promotion.planning.totals.yields import yields_of
-from des.games.promotion.spec.arguments import TotalsArguments
 from des.games.promotion.spec.mechanics import FROM_TOTALS
 from des.tables.reader import Source
 
@@ -187,12 +185,9 @@ def reforecast_from_totals(
     settings: dict[str, Any],
     options: RunOptions,
 ) -> TotalsReforecast:
-    check_handled(promotion(game, FROM_TOTALS), FROM_TOTALS)
-    for prize in game.prizes:
-        if prize.gives_tickets and prize.limit is not None:
-            problem = "cannot take a stock of free tickets, because the tickets issued would then depend on it."
-            raise InputError(f"{FROM_TOTALS} {problem}", f"prizes.{prize.name}.limit")
-    counts = TotalsArguments(totals="", counts=counts).counts
+    doubts.refuse_unhandled(promotion(game, FROM_TOTALS))
+    if counts not in (None, PER_ROW, RUNNING):
+        raise InputError(f'must be "{PER_ROW}" or "{RUNNING}", not {counts!r:.60}.', "counts")
     if (start := first_date(game, start)) and not game.start:
         game = game.vary({"start": start})
     with at_key("totals"):

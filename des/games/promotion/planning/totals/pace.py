@@ -14,6 +14,7 @@ from des.games.promotion.engines.bulk.counts import in_whole_numbers, square_roo
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.totals.ranges import at_quantile, share_below
 from des.games.promotion.planning.totals.reading import Totals
+from des.games.promotion.planning.totals.terms import Terms
 from des.games.promotion.planning.totals.yields import Yields
 
 # These are assumptions: the chances before any row is seen, and the drifts that are tried.
@@ -23,6 +24,13 @@ _SIZES = 0.0025 * 2.0 ** np.arange(8)  # These are shares of the pace, in a week
 _KINDS = (1, 0, 0), (0.3, 1, 0), (0.3, 0.3, 0.5)  # Each has so much of passing swings, a random walk and a trend.
 _WEEKDAYS = 0.25
 _MOST_RISE = 3  # No day is taken to pass so many times the fastest row.
+
+
+class Tickets(NamedTuple):
+    """[run, day]."""
+
+    wanted: np.ndarray
+    issued: np.ndarray
 
 
 class _Story(NamedTuple):
@@ -40,15 +48,18 @@ class _Story(NamedTuple):
 class Pace:
     def __init__(self, game: Promotion, yields: Yields, totals: Totals) -> None:
         self._game, self._yields, self._totals = game, yields, totals
-        self.printed = game.tickets_printed or np.inf
+        self._in_pool = np.ceil(Terms(game).pool / game.tickets.pieces)
         self.forecast = np.array([yields.tickets[span].sum() for span in totals.spans])
         """By row: its tickets at a turnout of 1."""
-        self.whole_rows = int(np.sum(np.cumsum(totals.tickets) < self.printed))
+        has_some_left = np.cumsum(totals.tickets) < self._in_pool[np.array(totals.days, int) - 1]
+        self.whole_rows = int(has_some_left.cumprod().sum())
         """The rows before the one that emptied the pool. From that one on, more may have been wanted than issued."""
         self.rows = np.flatnonzero(self.forecast[: max(self.whole_rows, 1)] > 0)
         """Those that show the pace."""
         self._first = totals.days[self.whole_rows - 1] if self.whole_rows else 0
-        self.so_far, self.chance_steady, self._stories = 1.0, 1.0, []
+        self.so_far, self.by_row, self.chance_steady = 1.0, np.zeros(0), 1.0
+        """The tickets over the forecast's, in all those rows and in each, and the chance that there is no drift."""
+        self._stories: list[tuple[float, _Story, np.ndarray]] = []
         if len(self.rows):
             self._weigh_stories()
 
@@ -127,8 +138,7 @@ class Pace:
             lasting[to_come, to_come] - with_rows @ precision @ with_rows.T,
         )
 
-    def draw(self, runs: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """[run, day]: the tickets that are wanted, and those that the pool can issue."""
+    def draw(self, runs: int, rng: np.random.Generator) -> Tickets:
         totals, forecast, rounding = self._totals, self._yields.tickets, rng.random()
         means = np.tile(forecast, (runs, 1))
         means[:, self._first :] *= np.maximum(self._to_come(runs, rng), 0)
@@ -138,8 +148,8 @@ class Pace:
             if row < len(totals.days):
                 in_all = np.maximum(in_all * (row >= self.whole_rows), totals.tickets[row])
             wanted[:, span] = in_whole_numbers(means[:, span] + 1e-200, in_all, rounding)
-        issued = np.diff(np.minimum(wanted.cumsum(axis=1), self.printed), prepend=0)
-        return wanted, issued.astype(np.int64)
+        refused = np.maximum.accumulate(np.maximum(wanted.cumsum(axis=1) - self._in_pool, 0), axis=1)
+        return Tickets(wanted, wanted - np.diff(refused, prepend=0).astype(np.int64))
 
     def _to_come(self, runs: int, rng: np.random.Generator) -> np.ndarray:
         """[run, day to come]: the tickets over those at a turnout of 1."""

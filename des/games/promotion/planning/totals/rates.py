@@ -43,8 +43,8 @@ class Rates:
         quantiles = np.concatenate([inside, np.zeros_like(beyond), np.ones_like(beyond)])
         shifts = _BEYOND * np.concatenate([np.zeros_like(inside), np.log(beyond), -np.log(beyond)])
         self._stated = np.zeros((len(quantiles), len(terms.prizes)))
-        for row, prize in enumerate(terms.prizes):
-            self._stated[:, row] = special.expit(special.logit(at_quantile(prize.claims, quantiles)) + shifts)
+        for row, stated in enumerate(each.claims for each in terms.prizes):
+            self._stated[:, row] = special.expit(special.logit(at_quantile(stated, quantiles)) + shifts)
 
         opened = np.arange(len(quantiles)) * _GOLDEN % 1
         ranges = [rate for rate in terms.game.players.open_rates if rate.low < rate.high]
@@ -55,7 +55,7 @@ class Rates:
         priors = np.where(shifts == 0, (1 - doubt) / _GUESSES, doubt / (2 * _GUESSES_BEYOND))
         with np.errstate(divide="ignore"):
             log_weights = np.log(priors)
-        for prize in np.flatnonzero(claims.is_listed):
+        for prize in np.flatnonzero(claims.is_listed).tolist():
             log_weights += special.logsumexp(self._weigh(prize, np.arange(len(quantiles)))[0], axis=1)
         self._chances = special.softmax(log_weights)
 
@@ -83,7 +83,7 @@ class Rates:
         guesses, each_run = rng.choice(len(self._chances), runs, p=self._chances), np.arange(runs)
         claimed = self._stated[guesses]
         wins = np.ones_like(claimed)
-        for prize in np.flatnonzero(self._claims.is_listed):
+        for prize in np.flatnonzero(self._claims.is_listed).tolist():
             log_weights, shape, rate = self._weigh(prize, guesses)
             chosen = (log_weights + rng.gumbel(size=log_weights.shape)).argmax(axis=1)
             per_win, stated = rng.gamma(shape[each_run, chosen]) / rate[each_run, chosen], claimed[:, prize]

@@ -95,12 +95,12 @@ def _says_running(heading: str, prize: str = "") -> bool:
     return re.search(_RUNNING_WORDS, rest.replace("_", " ").replace("-", " ")) is not None
 
 
-def _per_row(column: Column, values: np.ndarray, order: np.ndarray, is_running: bool) -> list[int]:
+def _per_row(column: Column, values: np.ndarray, order: np.ndarray, is_running: bool) -> tuple[int, ...]:
     if not is_running:
-        return values[order].tolist()
+        return tuple(values[order].tolist())
     added = np.diff(values[order], prepend=0)
     column.refuse((added < 0)[order.argsort()], "is less than on the day before it, so it is no running total.")
-    return added.tolist()
+    return tuple(added.tolist())
 
 
 def _days(table: InputTable, game: PromotionSpec) -> np.ndarray:

@@ -8,6 +8,8 @@ from scipy import special
 from des.games.promotion.game import Promotion
 from des.games.promotion.spec.prizes import GrandPrize, Prize
 
+_FEW_HELD_BACK = 0.001  # So small a share of the pool leaves the other pieces' odds alone.
+
 
 class Terms:
     def __init__(self, game: Promotion) -> None:
@@ -18,9 +20,45 @@ class Terms:
         self.limits = np.array([np.inf if prize.limit is None else prize.limit for prize in self.prizes], float)
 
     @cached_property
+    def released(self) -> dict[int, np.ndarray]:
+        """For each prize whose scarcest piece is held back: the copies that join the pool on each day."""
+        game, found, so_far = self.game, {}, self.game.released_by_day
+        for row, prize in enumerate(self.prizes):
+            if so_far is not None and len(ways := game.ways(prize)) == 1:
+                piece = min(ways[0], key=lambda piece: (so_far[-1, piece], so_far[:, piece].sum()))
+                if so_far[0, piece] < so_far[-1, piece] and ways[0][piece] == 1 and piece not in game.for_sale(prize):
+                    found[row] = np.diff(so_far[:, piece], prepend=0)
+        return found
+
+    @cached_property
+    def pool(self) -> np.ndarray:
+        """By day: the pieces that have joined the pool."""
+        so_far = self.game.released_by_day
+        return np.full(self.game.days, np.inf) if so_far is None else so_far.sum(axis=1)
+
+    def copies_issued(self, joining: np.ndarray, tickets: np.ndarray) -> np.ndarray:
+        """[run, day]: the mean, of a piece with so many copies `joining` the pool each day."""
+        pieces, found, in_pool = tickets * self.game.tickets.pieces, np.zeros(tickets.shape), np.zeros(len(tickets))
+        share_taken = np.minimum(pieces / np.maximum(self.pool - pieces.cumsum(axis=1) + pieces, 1), 1)
+        for day, copies in enumerate(joining):
+            found[:, day] = (in_pool + copies) * share_taken[:, day]
+            in_pool += copies - found[:, day]
+        return found
+
+    def from_later_copies(self, today: int, tickets: np.ndarray) -> np.ndarray:
+        """[run, prize, day]: the share of the wins to come whose copies are not `offered` until after today."""
+        found = np.ones((len(tickets), 1, self.game.days)) * self.offered.any(axis=1)[:, None]
+        for row, joining in self.released.items():
+            later = self.copies_issued(joining * (np.arange(self.game.days) >= today), tickets)
+            found[:, row] = later / np.maximum(self.copies_issued(joining, tickets), 1e-200)
+        return np.minimum(found, 1)
+
+    @cached_property
     def offered(self) -> np.ndarray:
-        """[prize, day]: the prizes of a drawing or of daily moments, which belong to their own day."""
+        """[prize, day]: the copies that come on their own days, as drawings, daily moments or releases."""
         found = np.zeros((len(self.prizes), self.game.days))
+        for row, joining in self.released.items():
+            found[row] = joining
         for row, prize in enumerate(self.game.prizes):
             if prize.drawing:
                 found[row, np.array(self.game.drawing_days(prize)) - 1] = prize.drawing.winners
@@ -53,11 +91,14 @@ class Terms:
         if len(set(game.players.open_rates)) > 1 or (game.has_unopened and game.has_free_tickets):
             return found
         weights = np.array(list((game.print_order or game.pieces).values()), float)
+        if sum(game.held_back.values()) > _FEW_HELD_BACK * weights.sum():
+            return found
+        held_back = set(game.positions(game.held_back))
         capped = {name for cap in game.caps for name in cap.prizes}
         pieces = [{piece for way in game.ways(prize) for piece in way} for prize in game.prizes]
         for row, prize in enumerate(game.prizes):
             rivals = [pieces[other] for other, rival in enumerate(game.prizes) if rival.surrender and other != row]
-            is_free = not (prize.per_player or prize.name in capped or pieces[row] & set().union(*rivals))
+            is_free = not (prize.per_player or prize.name in capped or pieces[row] & held_back.union(*rivals))
             if game.is_instant(prize) and is_free:
                 found[row] = weights[sorted(pieces[row])].sum() / weights.sum()
         return found

@@ -7,7 +7,9 @@ from scipy import special
 
 from des.games.promotion.engines.bulk.counts import counts
 from des.games.promotion.planning.totals.claims import Claims
+from des.games.promotion.planning.totals.pace import Tickets
 from des.games.promotion.planning.totals.rates import DrawnRates
+from des.games.promotion.planning.totals.yields import Yields
 
 _FAR = 8  # No count lies so many standard deviations from its mean.
 
@@ -23,11 +25,9 @@ class Wins(NamedTuple):
     """[run, day]: the finishers who do not claim."""
 
 
-def draw_wins(
-    claims: Claims, means: np.ndarray, rates: DrawnRates, mixing: np.ndarray, rng: np.random.Generator
-) -> Wins:
-    """`means[run, prize, day]` are the wins that the game's odds give, with no stock."""
+def draw_wins(claims: Claims, tickets: Tickets, rates: DrawnRates, yields: Yields, rng: np.random.Generator) -> Wins:
     terms, today, seen = claims.terms, claims.today, claims.seen
+    means = yields.mean_wins(terms, tickets.wanted, tickets.issued, rates.opening)
     means = np.diff(np.minimum((means * rates.wins[:, :, None]).cumsum(axis=2), terms.copies[:, None]), prepend=0)
     crowding, crowding_to_come = claims.crowding_of(means)
     # A finisher who does not claim takes nothing, so the board is first drawn for those who do.
@@ -36,7 +36,7 @@ def draw_wins(
     claim_rate = np.where(terms.is_board, 1, rates.claimed)[:, :, None]
     past, to_come = means * (np.arange(means.shape[2]) < today), means * (np.arange(means.shape[2]) >= today)
     shown = claim_rate * claims.has_come
-    scores = rng.standard_normal((2, *crowding.shape)) @ mixing
+    scores = rng.standard_normal((3, *crowding.shape)) @ yields.mixing
 
     hidden_days = past * (1 - shown)
     hidden = _more(hidden_days.sum(axis=2), seen, (past * shown).sum(axis=2), crowding, scores[0])
@@ -52,16 +52,23 @@ def draw_wins(
             hidden_days[at], surplus_days[at] = in_time * (1 - shown[at]), np.maximum(past[at] - in_time, 0)
     hidden = np.minimum(hidden, terms.copies - seen).astype(np.int64)
 
-    had, is_shared = seen + hidden + surplus, ~terms.offered.any(axis=1)
-    later = _more(to_come.sum(axis=2), had * is_shared, past.sum(axis=2) * is_shared, crowding_to_come, scores[1])
-    later = np.minimum(later, np.maximum(terms.copies - had, 0)).astype(np.int64)
+    # What has been won tells of the copies on offer so far, and nothing of those that are still to be offered.
+    had, fresh_days = seen + hidden + surplus, to_come * terms.from_later_copies(today, tickets.issued)
+    old = _more((to_come - fresh_days).sum(axis=2), had, past.sum(axis=2), crowding, scores[1])
+    old = np.minimum(old, np.maximum(terms.copies - had, 0)).astype(np.int64)
+    fresh = _more(fresh_days.sum(axis=2), 0, 0, crowding_to_come, scores[2])
+    fresh = np.minimum(fresh, np.maximum(terms.copies - had - old, 0)).astype(np.int64)
 
-    unknown = _over_days(hidden, hidden_days, rng) + _over_days(later, to_come, rng)
+    unknown = _over_days(hidden, hidden_days, rng) + _over_days(old, to_come - fresh_days, rng)
+    unknown += _over_days(fresh, fresh_days, rng)
     paid = within(unknown, claims.limits - seen)
     still_claims = np.clip((claim_rate - shown) / np.maximum(1 - shown, 1e-12), 0, 1)
     known = claims.days_won(len(means), rng)
-    finishers = (each[:, terms.is_board].sum(axis=1) for each in (had + later, means.sum(axis=2), crowding))
-    passed_over = _more(unclaimed_boards.sum(axis=1), *finishers, rng.standard_normal(len(means)))
+    of_all_copies = np.where(terms.offered.any(axis=1), 1 / terms.copies.clip(1), crowding)
+    claimants, their_mean, of_board = (
+        each[:, terms.is_board].sum(axis=1) for each in (had + old + fresh, means.sum(axis=2), of_all_copies)
+    )
+    passed_over = _more(unclaimed_boards.sum(axis=1), claimants, their_mean, of_board, rng.standard_normal(len(means)))
     return Wins(
         known + paid,
         known + rng.binomial(paid, still_claims),
@@ -76,7 +83,7 @@ def within(by_day: np.ndarray, stock: np.ndarray) -> np.ndarray:
 
 
 def _more(
-    mean: np.ndarray, had: np.ndarray, mean_had: np.ndarray, crowding: np.ndarray, score: np.ndarray
+    mean: np.ndarray, had: np.ndarray | int, mean_had: np.ndarray | int, crowding: np.ndarray, score: np.ndarray
 ) -> np.ndarray:
     """Further wins, of which `mean` were expected, now that so many were `had` where `mean_had` were expected.
 

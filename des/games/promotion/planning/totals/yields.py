@@ -1,6 +1,6 @@
 """What a ticket wins on each day, as the game's own engine plays it.
 
-Pieces are dealt at random, so a player's odds do not depend on how many others play. So one fixed sample of plays
+Pieces are dealt at random, so most odds do not depend on how many others play, and one fixed sample of plays
 serves for any turnout. Stocks are lifted in it, and it has too few players to empty the pool. The runs apply both.
 """
 
@@ -23,7 +23,7 @@ from des.games.promotion.rules.ledger import WANTED, Ledger, ledger_of_run
 from des.games.promotion.spec.values import as_range
 
 _SEED = 0
-_FEWEST_PLAYS, _MOST_PLAYS, _MOST_IN_BULK, _PLAYS_AT_ONCE = 100, 5_000, 1_000, 20
+_FEWEST_PLAYS, _USUAL_PLAYS, _MOST_PLAYS, _PLAYS_AT_ONCE = 100, 1_000, 5_000, 20
 _OPENING_STEPS = (0.0, 0.5, 1.0)  # These are the ends and the middle of a range of open rates.
 _TURNOUT_STEP = 1.2  # Turnouts are rounded to its powers, so that next week's reforecast has the same sample.
 
@@ -64,6 +64,10 @@ class Yields:
         """[run, prize, day], with no stock, for so many tickets by [run, day] and these `opening_weights`."""
         per_ticket = np.maximum(np.tensordot(weights, self.per_ticket, 1), 0)
         wins, sampled = per_ticket * issued[:, None], self.tickets * self.turnout
+        for row, joining in terms.released.items():
+            # A copy that joins a pool which is nearly empty is issued sooner, so these do not go by the tickets.
+            now, then = (terms.copies_issued(joining, tickets) for tickets in (issued, sampled[None]))
+            wins[:, row] = per_ticket[:, row] * sampled * now / np.maximum(then, 1e-12)
         for row, prize in enumerate(terms.game.prizes):
             as_sampled = per_ticket[:, row] * sampled
             if prize.moments:
@@ -82,7 +86,7 @@ class Yields:
 
 def yields_of(game: Promotion, turnout: float, engine: str) -> Yields:
     """`turnout` is the one so far. The sample is played near it where players can affect each other's odds."""
-    if not (Terms(game).is_timed.any() or game.trading.happens):
+    if not (Terms(game).is_timed.any() or game.trading.happens or game.releases):
         turnout = game.forecast.turnout.mean
     turnout = _TURNOUT_STEP ** round(np.log(np.clip(turnout, 0.25, 4)) / np.log(_TURNOUT_STEP))
     if printed := game.tickets_printed:
@@ -99,7 +103,8 @@ def _sampled(game: Promotion, turnout: float, engine: str) -> Yields | None:
     terms, has_range = Terms(game), any(rate.low < rate.high for rate in game.players.open_rates)
     games = [_unbounded(game, turnout, step) for step in (_OPENING_STEPS if has_range else [0.0])]
     engine = chosen_engine(games[0], engine)
-    most = _MOST_IN_BULK if engine == "bulk" and not bulk.plays_everyone(games[0]) else _MOST_PLAYS
+    is_counted = engine == "bulk" and not bulk.plays_everyone(games[0])
+    most = _USUAL_PLAYS if is_counted or not np.isnan(terms.instant_odds).any() else _MOST_PLAYS
     plays = max(_FEWEST_PLAYS, min(most, 20 * chunk_runs_on(games[0], engine)) // len(games))
     samples = []
     for each in games:
