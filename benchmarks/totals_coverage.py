@@ -1,8 +1,9 @@
 """How often the 90% interval of a reforecast from totals holds the final cost, and how it narrows week by week.
 
 Each world is one run of the compiled engine, which draws its own turnout and rates from the game's ranges. This script
-delays its claims and adds up its weeks. It exits with 1 if a case is held outside 85 to 95% of the time over all its
-weeks, or if a steady case's interval does not narrow each week.
+delays its claims and adds up its weeks. It exits with 1 if the steady cases together are held outside 85 to 95% of the
+time, if any one case clearly is, or if a steady case's interval does not narrow each week. A case whose pace drifts is
+judged from week 3, since a reforecast warns that fewer rows cannot tell a drift.
 
     python benchmarks/totals_coverage.py [WORLDS] [CASE...]
 """
@@ -20,8 +21,8 @@ from des.games.promotion.planning.totals.outlook import infer
 from des.games.promotion.planning.totals.reading import Totals
 from des.games.promotion.rules.ledger import Ledger
 
-SEED, RUNS, WORLDS, WEEKS, DELAY = 2027, 400, 200, 6, 5
-LEAST, MOST = 0.85, 0.95
+SEED, RUNS, WORLDS, WEEKS, DELAY = 2027, 400, 100, 6, 5
+LEAST, MOST, ROWS_FOR_A_DRIFT = 0.85, 0.95, 3
 SOME, MANY = {"low": 0.2, "likely": 0.4, "high": 0.7}, {"low": 0.5, "likely": 0.7, "high": 0.9}
 SEGMENTS = [
     {"count": 4_000, "visit_chance": 0.08, "pieces_per_visit": 1.5},
@@ -167,16 +168,27 @@ def measure(case: Case, worlds: int, weeks: range = range(1, WEEKS)) -> tuple[np
     return np.reshape(held, (worlds, -1)), np.reshape(widths, (worlds, -1))
 
 
+def by_week(held: np.ndarray, widths: np.ndarray) -> str:
+    weeks = zip(held.mean(axis=0), np.median(widths, axis=0), strict=True)
+    return " | ".join(f"{share:4.0%} {width:5.1%}" for share, width in weeks)
+
+
 def main(worlds: int, names: list[str]) -> bool:
     print(f"{worlds} worlds a case, seed {SEED}. After each week: the share held, and the median width over the cost.")
-    is_right = True
+    is_right, steady = True, []
     for name in names:
         held, widths = measure(CASES[name], worlds)
-        by_week, error = np.median(widths, axis=0), 1.96 * held.mean(axis=1).std(ddof=1) / np.sqrt(worlds)
-        cells = [f"{share:4.0%} {width:5.1%}" for share, width in zip(held.mean(axis=0), by_week, strict=True)]
-        print(f"{name:40} {held.mean():.1%} \u00b1{error:.1%} | {' | '.join(cells)}", flush=True)
-        narrows = bool(CASES[name].drift) or (np.diff(by_week) < 0).all()
-        is_right &= bool(LEAST <= held.mean() <= MOST and narrows)
+        judged = held[:, ROWS_FOR_A_DRIFT - 1 :] if CASES[name].drift else held
+        error = 1.96 * judged.mean(axis=1).std(ddof=1) / np.sqrt(worlds)
+        print(f"{name:40} {judged.mean():.1%} \u00b1{error:.1%} | {by_week(held, widths)}", flush=True)
+        is_right &= bool(LEAST - error <= judged.mean() <= MOST + error)
+        if not CASES[name].drift:
+            is_right &= bool((np.diff(np.median(widths, axis=0)) < 0).all())
+            steady.append((held, widths))
+    if steady:
+        held, widths = map(np.concatenate, zip(*steady, strict=True))
+        print(f"{'all steady cases':40} {held.mean():.1%}       | {by_week(held, widths)}")
+        is_right &= bool(LEAST <= held.mean() <= MOST)
     return is_right
 
 

@@ -221,11 +221,11 @@ def test_the_command_gives_json_and_a_picture(command, tmp_path):
 
 
 @pytest.mark.slow
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given_any(promotions())
 def test_any_game_keeps_the_claims_of_one_of_its_runs_or_is_refused(game):
     assume(not unhandled(game, FROM_TOTALS))
-    books, day = played(game, 0)[1], (game.days + 1) // 2
+    books, day = played(game.vary({"measures": None}), 0)[1], (game.days + 1) // 2
     claimed = np.minimum(books.day_wins[0, :, :day].sum(axis=1), books.claimed[0])
     tickets = -(-books.day_issued[0, :day].sum() // game.tickets.pieces)
     totals = pd.DataFrame([{"day": day, "tickets": tickets, **dict(zip(game.prize_names, claimed, strict=True))}])

@@ -92,8 +92,6 @@ def refuse_impossible(game: Promotion, totals: Totals) -> None:
     for day, issued in zip(totals.days, tickets, strict=True):
         if issued > (released := np.ceil(terms.pool[day - 1] / game.tickets.pieces)):
             raise refuse(f"{issued:,} tickets were issued by day {day}, but only {released:,.0f} had been released.")
-    if not forecast_by_row(game, totals).any():
-        raise refuse(f"tickets were issued by day {totals.today}, but the game has no play until later.")
     claims = {name: np.cumsum(by_row) for name, by_row in totals.claims.items()}
     if game.grand_prize and LATER_FINISHERS in claims:
         if GRAND_PRIZE not in claims:

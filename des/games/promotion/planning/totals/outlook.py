@@ -205,7 +205,9 @@ def infer(game: Promotion, totals: Totals, engine: str, *, may_ask: bool) -> Inf
     if may_ask:
         doubts.question_running_tickets(game, totals)
     doubts.refuse_impossible(game, Totals(days=totals.days, tickets=totals.tickets))
-    yields = yields_of(game, sum(totals.tickets) / doubts.forecast_by_row(game, totals).sum(), engine)
+    yields = yields_of(game, sum(totals.tickets) / max(doubts.forecast_by_row(game, totals).sum(), 1), engine)
+    if not yields.tickets[: totals.today].any():
+        raise InputError(f"they show tickets by day {totals.today}, but the game has no play by then.", "totals")
     inference = Inference(game, yields, totals)
     if may_ask:
         doubts.question_running_claims(game, totals, inference.claims.due.mean(axis=0))
