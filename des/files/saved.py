@@ -178,6 +178,8 @@ class _Absent:
         raise InputError(f"{self.title} has code that a saved result does not hold. Use des.open(folder, model).")
 
     def replay(self, seed: int, run: int) -> NoReturn:
+        if self.description.get("planned"):
+            raise InputError(f"{self.title} is a reforecast from totals, so its runs have no events to replay.")
         raise InputError(
             f"{self.title} has code that a saved result does not hold. Use des.open(folder, model), "
             f"or: des replay FILE.py:NAME --seed {seed} --run {run}"

@@ -50,7 +50,9 @@ def _answer(outlook: TotalsReforecast) -> Iterator[str]:
     if outlook.runs_out_on:
         early, middle, late = outlook.runs_out_on
         when = units.day_in_words(middle) + (f", or day {early} to {late} in 9 of 10 such runs" if early < late else "")
-        yield f"The pool runs out in {PERCENT(summary['stock_out']['mean'])} of runs, around {when}."
+        risk = summary["stock_out"]["mean"]
+        runs_out = "ran out" if late <= outlook.day and risk == 1 else f"runs out in {PERCENT(risk)} of runs,"
+        yield f"The pool {runs_out} around {when}."
         if outlook.reprint:
             yield (
                 f"A reprint of {how_many(outlook.reprint, 'ticket')} is enough 19 times in 20. The {units.cost} leaves "
@@ -66,10 +68,10 @@ def _figures(outlook: TotalsReforecast) -> Facts:
     game, units, summary = outlook.game, Units(outlook.game), outlook.result.summary().to_dict("index")
     cost, totals = summary[game.cost_metric], outlook.inference.totals
     so_far = outlook.result.table("days").iloc[outlook.day - 1].to_dict()
-    error = float(f"{outlook.sample_error:.2g}")
+    error = round(float(f"{outlook.sample_error:.2g}"), 2)
     facts = [
         Fact(f"Mean final {units.cost}", Quantity.of(cost, unit=units.money)),
-        *([Fact("further error in the odds", f"about \u00b1{units.money(error)}", is_detail=True)] if error else []),
+        *([Fact("further error in the odds", f"about \u00b1{units.cents(error)}", is_detail=True)] if error else []),
         *(
             Fact(label, Quantity.of(cost, level, units.money), is_detail=True)
             for level, label in {"p05": "5th percentile", "p95": "95th percentile", "p99": "99th percentile"}.items()

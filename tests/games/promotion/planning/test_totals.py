@@ -200,6 +200,8 @@ def test_it_saves_resumes_and_opens(tmp_path):
     assert play(250, out=tmp_path).runs.equals(play(250).runs)
     assert des.open(tmp_path).summary()["mean"]["cost"] == pytest.approx(play(250).summary()["mean"]["cost"])
     assert des.document(des.open(tmp_path)).title == "Promotion, given its totals to day 7"
+    with pytest.raises(des.InputError, match="no events to replay"):
+        des.open(tmp_path).replay(0)
     with pytest.raises(des.InputError, match="another"):
         play(250, 1001, out=tmp_path)
 
