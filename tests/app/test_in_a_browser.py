@@ -27,7 +27,7 @@ def cost_of(game, runs=10_000):
 
 
 def test_weekly_totals_ask_about_running_ones_and_give_the_final_cost(screen, tmp_path):
-    (totals := tmp_path / "weeks.csv").write_text("day,tickets\n2,400\n4,810\n", encoding="utf-8")
+    (totals := tmp_path / "weeks.csv").write_text("day,tickets\n2,100\n4,205\n", encoding="utf-8")
     screen.press("Weekly totals", "tab")
     screen.upload("Upload totals so far", totals)
     screen.sees("weeks.csv")
@@ -38,7 +38,7 @@ def test_weekly_totals_ask_about_running_ones_and_give_the_final_cost(screen, tm
     screen.press("Work out the final cost")
     outlook = des.reforecast(des.load(SHOP), totals=totals, counts="running", runs=200, seed=1, workers=1)
     screen.sees(estimate(outlook.result.summary().loc["cost"], style=money), "tr")
-    screen.sees("Tickets issued so far810")
+    screen.sees("Tickets issued so far205")
 
 
 def test_figures_follow_a_change_and_the_file_gives_them_again(screen, command, tmp_path):

@@ -76,8 +76,10 @@ def question_running_claims(game: Promotion, totals: Totals, due: np.ndarray) ->
             at_stated = [special.kl_div(each, rates * by_row).sum(axis=1).min() for each in readings]
             at_any = [special.kl_div(each, by_row * sum(each) / by_row.sum()).sum() for each in readings]
             as_read, if_running = np.minimum(at_stated, np.add(at_any, 3))
-            if if_running + 2 < as_read:
-                raise ask_if_running(f'the claims of "{name}" look more like running totals than like each row\'s own')
+            # Among many columns one will look so by chance, so each then needs more evidence.
+            if if_running + 2 + np.log(len(totals.claims)) < as_read:
+                doubt = f'the claims of "{name}" look more like running totals than like the claims of each row'
+                raise ask_if_running(doubt, may_all_be=False)
 
 
 def refuse_impossible(game: Promotion, totals: Totals) -> None:
@@ -157,8 +159,8 @@ def _of_rows(inference: Inference) -> Iterator[str]:
         and totals.today < inference.game.days
     ):
         yield (
-            f"It takes {_ROWS_FOR_A_DRIFT} rows to tell how the pace drifts. If it goes on to move by several percent a "
-            "week, the final cost may well fall outside its interval."
+            f"It takes {_ROWS_FOR_A_DRIFT} rows to tell how the pace drifts. If it goes on to move by several percent "
+            "a week, the final cost may well fall outside its interval."
         )
 
 

@@ -58,16 +58,16 @@ def read_totals(source: Source, game: PromotionSpec, counts: str | None, setting
     days, prizes = _days(table, game), _prize_columns(table, game)
     order = np.argsort(days)
     columns = [table["tickets"], *prizes.values()]
-    names = ["", *prizes]
+    is_marked = [_says_running(column.heading, name) for column, name in zip(columns, ["", *prizes], strict=True)]
     tickets, *claims = (
-        _per_row(column, values, order, counts == RUNNING or _says_running(column.heading, name))
-        for name, column, values in zip(names, columns, table.counts_in(columns, MAX_POOL), strict=True)
+        _per_row(column, values, order, counts == RUNNING or marked)
+        for column, values, marked in zip(columns, table.counts_in(columns, MAX_POOL), is_marked, strict=True)
     )
+    for column, by_row, marked in zip(columns[1:], claims, is_marked[1:], strict=True):
+        if counts is None and any(is_marked) and not marked and may_be_running(by_row):
+            doubt = f"some columns are running totals, and {quoted(column.heading)} may be too"
+            raise ask_if_running(doubt, may_all_be=is_marked[0])
     totals = Totals(days=days[order].tolist(), tickets=tickets, claims=dict(zip(prizes, claims, strict=True)))
-    if counts is None and _says_running(table["tickets"].heading):
-        for name, column in prizes.items():
-            if may_be_running(totals.claims[name]) and not _says_running(column.heading, name):
-                raise ask_if_running(f"the tickets are running totals, and {quoted(column.heading)} may be too")
     claimed = sum(map(sum, claims))
     table.tell(f"{sum(tickets):,} tickets and {claimed:,} claims, from day 1 to day {totals.today}")
     return totals
@@ -78,13 +78,12 @@ def may_be_running(counts: Sequence[int]) -> bool:
     return bool(np.all(np.diff(counts) >= 0)) and any(counts[:-1])
 
 
-def ask_if_running(doubt: str) -> InputError:
-    return InputError(
-        f'{doubt}. If only some columns are running totals, end their headings with "to date".',
-        "totals",
-        Mend("If each row counts everything so far", "counts", [RUNNING], is_argument=True),
-        Mend("If it counts the days since the row before", "counts", [PER_ROW], is_argument=True),
-    )
+def ask_if_running(doubt: str, *, may_all_be: bool = True) -> InputError:
+    """`may_all_be` is false once the tickets are taken as each row's own, since "running" would misread them."""
+    running = Mend(f'Say "{RUNNING}" if each row counts everything so far', "counts", [RUNNING], is_argument=True)
+    per_row = Mend(f'Say "{PER_ROW}" if each row counts only its own days', "counts", [PER_ROW], is_argument=True)
+    problem = f'{doubt}. To mark one column as a running total, end its heading with "to date".'
+    return InputError(problem, "totals", *([running, per_row] if may_all_be else [per_row]))
 
 
 def _says_running(heading: str, prize: str = "") -> bool:
