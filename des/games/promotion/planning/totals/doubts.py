@@ -129,7 +129,10 @@ def _stated(stated: Triangular, style: Unit) -> str:
 def _of_tickets(inference: Inference) -> Iterator[str]:
     pace, totals, stated = inference.pace, inference.totals, inference.game.forecast.turnout
     if not pace.whole_rows:
-        yield "The pool ran out within the first row, so the totals cannot tell how many more tickets were wanted."
+        yield (
+            "The pool ran out within the first row, so the totals cannot tell how many more tickets were wanted. It "
+            "may have been empty sooner, and the turnout and the reprint may be far higher, than these figures say."
+        )
         return
     shares = inference.yields.tickets * (np.arange(inference.game.days) < totals.days[pace.whole_rows - 1])
     error = np.sqrt(max(shares @ pace.chance_alone(pace.so_far) @ shares, 0)) / max(shares.sum(), 1e-9)
