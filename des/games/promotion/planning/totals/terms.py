@@ -47,7 +47,7 @@ class Terms:
 
     def from_later_copies(self, today: int, tickets: np.ndarray) -> np.ndarray:
         """[run, prize, day]: the share of the wins to come whose copies are not `offered` until after today."""
-        found = np.ones((len(tickets), 1, self.game.days)) * self.offered.any(axis=1)[:, None]
+        found = np.ones((len(tickets), 1, self.game.days)) * self.offered.any(axis=1, keepdims=True)
         for row, joining in self.released.items():
             later = self.copies_issued(joining * (np.arange(self.game.days) >= today), tickets)
             found[:, row] = later / np.maximum(self.copies_issued(joining, tickets), 1e-200)
