@@ -145,7 +145,9 @@ def reforecast(
     options = RunOptions(**keywords)
     check_one_source(actuals, day, nobody_played, totals, counts or files or None)
     if totals is not None:
-        return reforecast_from_totals(game, totals, runs, seed, start, counts, dict(files or {}), options)
+        outlook = reforecast_from_totals(game, totals, runs, seed, start, counts, dict(files or {}), options)
+        warn(outlook.warnings)
+        return outlook
     assert day is not None
     check_handled(promotion(game, REFORECAST), REFORECAST)
     start = first_date(game, start)

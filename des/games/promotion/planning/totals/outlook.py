@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from des.core.answers import Answer
-from des.core.errors import InputError, at_key, warn
+from des.core.errors import InputError, at_key
 from des.core.records import json_rows
 from des.core.streams import generator
 from des.experiments.options import RunOptions
@@ -195,7 +195,6 @@ def reforecast_from_totals(
     inference = infer(game, totals, options.engine, may_ask=counts is None)
     result = run_with(GivenTotals.of(inference), runs, seed, options._replace(engine="auto"))
     warnings = (*doubts.surprises(inference, result.table("prizes")["claim_rate"].to_numpy()), *result.warnings)
-    warn(warnings)
     return TotalsReforecast(result, warnings, inference)
 
 
