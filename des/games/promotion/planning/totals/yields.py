@@ -15,7 +15,7 @@ from des.core.model import chosen_engine, chunk_runs_on
 from des.core.progress import counted
 from des.games.promotion.engines import bulk, compiled, processes
 from des.games.promotion.engines.bulk.counts import square_root
-from des.games.promotion.engines.bulk.run import engine_of
+from des.games.promotion.engines.bulk.run import Engine
 from des.games.promotion.engines.setup import set_up
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.totals.terms import Terms
@@ -147,7 +147,7 @@ def _unbounded(game: Promotion, turnout: float, opening: float) -> Promotion:
 def _player(game: Promotion, engine: str) -> Callable[[range], Ledger]:
     """A function that plays some runs, and keeps their wins by day."""
     if engine == "bulk" and not bulk.plays_everyone(game):
-        counter = engine_of(game)
+        counter = Engine(game)
 
         def in_bulk(span: range) -> Ledger:
             books = counter.ledgers(len(span), with_day_wins=True)
