@@ -1,6 +1,7 @@
 """Four national games on the bulk engine: `python -m benchmarks.national [GAME]...`.
 
 A run is timed on one core, against NumPy's shuffle. The commands are timed as a user gives them, on all cores.
+It needs psutil, which comes with the `test` extra.
 """
 
 import json
@@ -25,6 +26,12 @@ RUNS, RARE, FULL_RUNS = 2_000, 5_000, 4
 BUDGET = 0.9  # of the game's own 95th percentile
 
 
+def memory_of(process: psutil.Process) -> int:
+    """On Linux, processes divide between them the libraries that they share. Elsewhere each counts them in full."""
+    memory = process.memory_full_info()
+    return getattr(memory, "pss", memory.rss)
+
+
 def command(*words: object) -> tuple[dict[str, Any], float, float]:
     """Its JSON, its seconds, and the most megabytes that it and its workers held together."""
     with TemporaryFile() as output:
@@ -33,8 +40,8 @@ def command(*words: object) -> tuple[dict[str, Any], float, float]:
         process = psutil.Popen(line, stdout=output, stderr=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.Error):  # A process may end as it is read.
-                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
-            time.sleep(0.2)
+                peak = max(peak, sum(map(memory_of, [process, *process.children(recursive=True)])))
+            time.sleep(0.5)
         took = time.perf_counter() - started
         output.seek(0)
         return json.load(output), took, peak / 1e6

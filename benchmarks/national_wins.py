@@ -3,12 +3,12 @@
 It holds for instant wins and sets of different pieces, from a pool that does not run dry.
 """
 
-from itertools import combinations
-
 import numpy as np
 from scipy import stats
 
 import des
+
+_MOST_SETS = 30
 
 
 def hands_by_size(game: des.Promotion) -> tuple[np.ndarray, np.ndarray]:
@@ -16,7 +16,7 @@ def hands_by_size(game: des.Promotion) -> tuple[np.ndarray, np.ndarray]:
     hands = np.zeros(1)
     for segment in game.players.segments or ():
         tickets, rounded_up = divmod(segment.pieces_per_visit, 1)
-        chances = np.ones(1)
+        chances: np.ndarray = np.ones(1)
         for comes in segment.chances(game.days):
             today = np.bincount(
                 [0, int(tickets), int(tickets) + 1], [1 - comes, comes * (1 - rounded_up), comes * rounded_up]
@@ -26,17 +26,16 @@ def hands_by_size(game: des.Promotion) -> tuple[np.ndarray, np.ndarray]:
     return np.arange(len(hands)) * game.tickets.pieces, hands
 
 
-def first_sets(shares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """By size, the chance of holding every kind: by inclusion and exclusion."""
-    subsets = (
-        subset for count in range(len(shares) + 1) for subset in combinations(shares.astype(np.longdouble), count)
-    )
-    return np.sum([(-1) ** len(subset) * (1 - np.sum(subset)) ** sizes for subset in subsets], axis=0).astype(float)
-
-
-def further_sets(shares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """These come only to large hands, in which the kinds are nearly independent."""
-    return np.sum([stats.binom.sf(held, sizes, shares[:, None]).prod(axis=0) for held in range(1, 30)], axis=0)
+def sets_held(shares: np.ndarray, sizes: np.ndarray, most_sets: int) -> np.ndarray:
+    """By size, the mean number of whole sets in a hand, counting no more than `most_sets`."""
+    # `chances[k, m]` is the chance that m pieces, all of the kinds taken so far, hold over k copies of each.
+    pieces = np.arange(stats.binom.isf(1e-14, sizes[-1], shares.sum()) + 1)
+    chances = 1.0 * (pieces > np.arange(most_sets)[:, None])
+    of_next_kind = pieces[:, None] - pieces
+    for share in (shares / shares.cumsum())[1:]:
+        split = stats.binom.pmf(of_next_kind, pieces[:, None], share)
+        chances = np.array([(split * (of_next_kind > sets)) @ chances[sets] for sets in range(most_sets)])
+    return stats.binom.pmf(pieces, sizes[:, None], shares.sum()) @ chances.sum(axis=0)
 
 
 def mean_wins(game: des.Promotion) -> np.ndarray:
@@ -48,10 +47,8 @@ def mean_wins(game: des.Promotion) -> np.ndarray:
         shares = copies[pieces] / copies.sum()
         if len(pieces) == 1:
             wins.append(hands @ sizes * shares[0])
-        elif prize is game.grand_prize:
-            wins.append(hands @ first_sets(shares, sizes))
         else:
-            wins.append(hands @ (first_sets(shares, sizes) + further_sets(shares, sizes)))
+            wins.append(hands @ sets_held(shares, sizes, 1 if prize is game.grand_prize else _MOST_SETS))
     return np.array(wins)
 
 
