@@ -15,7 +15,7 @@ from des.core.streams import branch, uniform
 from des.games.promotion.engines.bulk.earners import Earners
 from des.games.promotion.engines.bulk.solo import SoloState
 from des.games.promotion.engines.bulk.terms import is_opened, with_free_tickets
-from des.games.promotion.engines.bulk.visitors import Turnout, any_player, comes_between, find, may_visit, tickets_on
+from des.games.promotion.engines.bulk.visitors import Turnout, any_player, comes_between, count_up_to, find, may_visit, tickets_on
 from des.games.promotion.engines.bulk.winners import WinnersState, hand_of, note_winner
 from des.games.promotion.rules import SOURCES
 from des.games.promotion.rules.crowd import CLOCK, MOMENT, round_at_random
@@ -82,7 +82,7 @@ def time_of_day(hours: np.ndarray, share: float) -> float:
     """When this share of a day's visits has come. It has no ticks, which a brief window would fall between."""
     if not len(hours):
         return share
-    hour = np.searchsorted(hours, share, "right") - 1
+    hour = count_up_to(hours, share) - 1
     return (hour + (share - hours[hour]) / (hours[hour + 1] - hours[hour])) / 24
 
 

@@ -39,6 +39,19 @@ class Heavy(NamedTuple):
 
 
 @rule
+def count_up_to(ascending: np.ndarray, most: float) -> int:
+    """How many values are no greater than `most`. Numba takes several times as long to compile `np.searchsorted`."""
+    low, high = 0, len(ascending)
+    while low < high:
+        middle = (low + high) >> 1
+        if ascending[middle] <= most:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@rule
 def key_of(turnout: Turnout, row: int, number: int) -> int:
     return branch(branch(turnout.key, row), number)
 
@@ -46,8 +59,8 @@ def key_of(turnout: Turnout, row: int, number: int) -> int:
 @rule
 def any_player(turnout: Turnout, ends: np.ndarray, key: int) -> tuple[int, int]:
     """A random player's row and key. `ends` is the running total of the rows' weights."""
-    row = np.searchsorted(ends, uniform(key, 0) * ends[-1], "right")
-    return int(row), key_of(turnout, int(row), below(key, 1, turnout.players[row]))
+    row = count_up_to(ends, uniform(key, 0) * ends[-1])
+    return row, key_of(turnout, row, below(key, 1, turnout.players[row]))
 
 
 def may_visit(earners: Earners, players: np.ndarray) -> np.ndarray:
