@@ -27,6 +27,7 @@ from des.games.promotion.rules.visit import win_moment
 from des.games.promotion.spec.promotion import PromotionSpec
 
 _FEW = 20
+_MOST_REMEMBERED = 500_000  # A day's further visitors may come twice, which favours no segment.
 _PATIENCE = 30  # times the mean number of tries that it takes to find a visitor
 
 
@@ -45,8 +46,19 @@ class _Timed(NamedTuple):
     """What the rules need of a State's Extras."""
 
     schedule: Schedule
-    last_day: np.ndarray
-    """By hand: the day of its latest visit."""
+
+
+class _Drawn(NamedTuple):
+    """The visitors drawn so far today, who cannot come again.
+
+    Those who lost are kept too. Without them, a segment that wins more often would be drawn too seldom.
+    """
+
+    players: np.ndarray
+    """A hash table of their keys."""
+    entries: np.ndarray
+    """Those in use, of which there are `count[0]`."""
+    count: np.ndarray
 
 
 class _Counted(NamedTuple):
@@ -55,11 +67,14 @@ class _Counted(NamedTuple):
     visits: np.ndarray
     """By day."""
     dry_at: float
+    drawn: _Drawn
 
 
 class Moments:
     def __init__(self, game: PromotionSpec, earners: Earners) -> None:
         self._earners, self._schedule = earners, new_schedule(game)
+        room = min(game.players.count + 1, _MOST_REMEMBERED) * math.ceil(max(game.forecast.turnout.high, 1))
+        self._drawn = _Drawn(np.zeros(2 * room, np.uint64), np.zeros(room, np.int64), np.zeros(1, np.int64))
 
     def play(
         self,
@@ -72,9 +87,8 @@ class Moments:
         ledger: Ledger,
     ) -> None:
         """Write the wins in the ledger. The counted players of `turnout` make so many `visits` each day."""
-        timed = _Timed(self._schedule, np.zeros(len(state.winners.key), np.int16))
-        counted = _Counted(turnout, may_visit(self._earners, turnout.players), visits, dry_at)
-        _play_moments(state, timed, solo, counted, known, ledger)
+        counted = _Counted(turnout, may_visit(self._earners, turnout.players), visits, dry_at, self._drawn)
+        _play_moments(state, _Timed(self._schedule), solo, counted, known, ledger)
 
 
 @rule
@@ -123,9 +137,26 @@ def _is_waiting(state: WinnersState, schedule: Schedule, ledger: Ledger, time: f
 
 
 @rule
-def _any_visitor(
-    state: WinnersState, timed: _Timed, solo: SoloState, counted: _Counted, day: int, key: int
-) -> tuple[int, int, int]:
+def _comes_first_time(drawn: _Drawn, player: int) -> bool:
+    """It also remembers them."""
+    entry = find(drawn.players, player)
+    if drawn.players[entry]:
+        return False
+    if drawn.count[0] < len(drawn.entries):
+        drawn.players[entry], drawn.entries[drawn.count[0]] = player, entry
+        drawn.count[0] += 1
+    return True
+
+
+@rule
+def _forget(drawn: _Drawn) -> None:
+    for visitor in range(drawn.count[0]):
+        drawn.players[drawn.entries[visitor]] = 0
+    drawn.count[0] = 0
+
+
+@rule
+def _any_visitor(solo: SoloState, counted: _Counted, day: int, key: int) -> tuple[int, int, int]:
     """The row, key and tickets of a counted player who comes on this day while the pool lasts, and only once."""
     ends = counted.visitors[day]
     usual_tries = ends[-1] / counted.visits[day] / min(counted.dry_at - day, 1.0)
@@ -133,9 +164,8 @@ def _any_visitor(
         row, player = any_player(counted.turnout, ends, branch(key, tries))
         tickets = tickets_on(solo, row, player, day)
         if tickets and (counted.dry_at >= day + 1 or comes_between(solo, row, player, day, counted.dry_at)):
-            hand = find(state.winners.key, player)
             # The day's visits were drawn as a number, which may be a few more than these calendars hold.
-            if not state.winners.key[hand] or timed.last_day[hand] != day or tries > _PATIENCE * usual_tries:
+            if _comes_first_time(counted.drawn, player) or tries > _PATIENCE * usual_tries:
                 return row, player, tickets * solo.boosts[day]
     return NOTHING, branch(key, 0), 0
 
@@ -145,8 +175,7 @@ def _visit(
     state: Any, timed: Any, solo: SoloState, ledger: Ledger, row: int, player: int, tickets: int, time: float
 ) -> None:
     hand, day = hand_of(state.winners, state.fine_print, row, player), int(time)
-    timed.last_day[hand], before = day, state.hands.wins[hand]
-    opened = 0
+    before, opened = state.hands.wins[hand], 0
     for ticket in range(tickets):
         if is_opened(solo.terms, row, player, day, ticket):
             opened += with_free_tickets(
@@ -167,6 +196,7 @@ def _play_moments(
     schedule, hours, next_known = timed.schedule, state.habits.hours, 0
     scatter_moments(schedule, state.keys[MOMENT])
     for day in range(len(counted.visits)):
+        _forget(counted.drawn)
         # `left` visits are yet to come, at uniformly random times after the share of the day that has `passed`.
         left, passed, step = int(counted.visits[day]) * int(day < counted.dry_at), 0.0, 0
         while True:
@@ -191,6 +221,6 @@ def _play_moments(
                 left -= 1
                 if not _is_waiting(state, schedule, ledger, time):
                     continue
-                row, player, tickets = _any_visitor(state, timed, solo, counted, day, branch(key, 2))
+                row, player, tickets = _any_visitor(solo, counted, day, branch(key, 2))
             _visit(state, timed, solo, ledger, row, player, tickets, time)
             _is_waiting(state, schedule, ledger, time)
