@@ -83,10 +83,13 @@ class InputTable:
     def counts(self, role: str, most: int) -> np.ndarray:
         return self.counts_in([self[role]], most)[0]
 
-    def counts_in(self, columns: list[Column], most: int) -> list[np.ndarray]:
+    def counts_in(
+        self, columns: list[Column], most: int, mend: str = "Correct it, or delete the row."
+    ) -> list[np.ndarray]:
         found = self.numbers(columns, are_counts=True)
         for column, values in zip(columns, found, strict=True):
-            column.refuse((values < 0) | (values > most), f"must be from 0 to {most:,}. Correct it, or delete the row.")
+            column.refuse((values < 0) | (values > most), f"must be from 0 to {most:,}. {mend}")
+            column.refuse(column.matches(".*[$€£].*"), "is a sum of money, and not a count.")
             column.refuse((values != np.floor(values)) | column.matches(".*%"), "is not a whole number. Round it.")
         return [values.astype(np.int64) for values in found]
 

@@ -14,6 +14,7 @@ from des.games.promotion.views.budget import expected_budget
 from des.games.promotion.views.plots import chance_by_day_chart, cost_tail_chart
 from des.games.promotion.views.tables import table_sections
 from des.games.promotion.views.units import Units, some
+from des.metrics.intervals import wilson
 from des.present.blocks import Block, Bullets, Chart, Column, Document, Fact, Facts, Grid, Section, Summary
 from des.present.general.results import INTERVALS
 from des.present.plots.style import BLUE, GREY, RED, Axes, axes, ticks_in
@@ -25,7 +26,7 @@ def totals_document(outlook: TotalsReforecast) -> Document:
     result, game = outlook.result, outlook.game
     charts = [_band_chart(outlook, "tickets", "Tickets issued", COUNT)]
     if len(outlook.claims):
-        charts.append(_band_chart(outlook, "cost_claimed", "Cost of the claims received", Units(game).money))
+        charts.append(_band_chart(outlook, "cost_claimed", "Cost of the claims in the totals", Units(game).money))
     charts.append(cost_tail_chart(result))
     if game.grand_prize:
         charts.append(chance_by_day_chart(result))
@@ -47,7 +48,10 @@ def _answer(outlook: TotalsReforecast) -> Iterator[str]:
     game, units, summary = outlook.game, Units(outlook.game), outlook.result.summary().to_dict("index")
     cost = summary[game.cost_metric]
     yield f"Expect a final {units.cost} of {units.money(cost['mean'])}: {_between(cost, units.money)}, 9 times in 10."
-    if outlook.runs_out_on:
+    if (pace := outlook.inference.pace).hides_demand:
+        by_then = units.day_in_words(outlook.inference.totals.days[pace.whole_rows])
+        yield f"The pool ran out by {by_then}. The totals cannot tell how large a reprint would be enough."
+    elif outlook.runs_out_on:
         early, middle, late = outlook.runs_out_on
         when = units.day_in_words(middle) + (f", or day {early} to {late} in 9 of 10 such runs" if early < late else "")
         risk = summary["stock_out"]["mean"]
@@ -76,22 +80,32 @@ def _figures(outlook: TotalsReforecast) -> Facts:
             Fact(label, Quantity.of(cost, level, units.money), is_detail=True)
             for level, label in {"p05": "5th percentile", "p95": "95th percentile", "p99": "99th percentile"}.items()
         ),
-        Fact("Cost of the wins so far, late claims too", Quantity.of(so_far, "cost", units.money)),
+        Fact("Mean cost of the wins so far, late claims too", Quantity.of(so_far, "cost", units.money)),
     ]
     if totals.claims:
         facts.append(Fact("claims in the totals", Quantity(outlook.cost_claimed, units.cents), is_detail=True))
     facts += [
         Fact("Tickets issued so far", Quantity(sum(totals.tickets), COUNT)),
         Fact("by the close, 9 times in 10", _between(summary["tickets_issued"], COUNT), is_detail=True),
-        Fact("Turnout against the forecast, 9 times in 10", _between(summary["turnout"], "{:.3f}".format)),
     ]
+    if not outlook.inference.pace.hides_demand:
+        facts.append(Fact("Turnout against the forecast, 9 times in 10", _between(summary["turnout"], "{:.3f}".format)))
     if game.tickets_printed:
         facts.append(Fact("Pool runs out", Quantity.of(summary["stock_out"], unit=PERCENT)))
         facts.append(Fact("tickets printed", Quantity(game.tickets_printed, COUNT), is_detail=True))
     if game.grand_prize:
-        facts.append(Fact("Chance of a grand prize winner", Quantity.of(summary["grand_prize_won"], unit=PERCENT)))
-        facts.append(Fact("won already", Quantity.of(so_far, "grand_prize_won", PERCENT), is_detail=True))
+        facts.append(Fact("Chance of a grand prize winner", _chance(outlook, summary["grand_prize_won"], "mean", -1)))
+        facts.append(Fact("won already", _chance(outlook, so_far, "grand_prize_won", -1), is_detail=True))
     return Facts(facts)
+
+
+def _chance(outlook: TotalsReforecast, row: Mapping[Any, Any], name: str, prize: int) -> Quantity:
+    """A chance that rests on a prize's sampled odds is no surer than that sample, however many runs there are."""
+    chance, inference = Quantity.of(row, name, PERCENT), outlook.inference
+    if inference.terms.has_known_odds[prize] or chance.value in (0, 1):
+        return chance
+    low, high = wilson(chance.value, 1 / (1 / outlook.result.count + 1 / inference.yields.plays))
+    return Quantity(chance.value, PERCENT, float(low), float(high))
 
 
 def _stocks(outlook: TotalsReforecast) -> Iterator[Block]:
@@ -99,7 +113,7 @@ def _stocks(outlook: TotalsReforecast) -> Iterator[Block]:
         [
             row["prize"],
             row["stock"],
-            Quantity.of(row, "sold_out", PERCENT),
+            _chance(outlook, row, "sold_out", outlook.game.prize_names.index(row["prize"])),
             "" if is_missing(row["day_p50"]) else _between(row, Units(outlook.game).day, "day_"),
             row["more_needed"],
         ]
@@ -107,7 +121,8 @@ def _stocks(outlook: TotalsReforecast) -> Iterator[Block]:
     ]
     if rows:
         headings: list[str | Column] = ["Prize", Column("Stock", COUNT), "Runs out", "On day, 9 times in 10"]
-        yield Section("Stocks", [Grid([*headings, Column("More, to last 19 times in 20", COUNT)], rows)])
+        title = "Stocks, with no reprint of tickets" if outlook.reprint else "Stocks"
+        yield Section(title, [Grid([*headings, Column("More, to last 19 times in 20", COUNT)], rows)])
 
 
 def _claims(outlook: TotalsReforecast) -> Iterator[Block]:
@@ -132,8 +147,8 @@ def _assumptions(outlook: TotalsReforecast) -> Iterator[str]:
         )
     elif len(pace.rows) > 1:
         yield "The rows keep to the game's calendar, so the pace is taken as most likely steady."
-    if delay := game.forecast.claim_delay:
-        yield f"A claim comes {delay:g} days after its win on average, and is paid even if it comes after the close."
+    if delay := outlook.inference.claims.terms.game.forecast.claim_delay:
+        yield f"A claim comes {delay:.3g} days after its win on average, and is paid even if it comes after the close."
     elif totals.claims:
         yield "Claims come at once, so a win that has not been claimed never will be. If they lag, give their delay."
     if unlisted := [name for name in game.prize_names if name not in totals.claims]:

@@ -15,6 +15,7 @@ class Claims:
     def __init__(self, terms: Terms, yields: Yields, totals: Totals, wanted: np.ndarray, issued: np.ndarray) -> None:
         """`wanted` and `issued` are the mean tickets by day."""
         self.terms, self._yields, self.today = terms, yields, totals.today
+        self.days = totals.claim_days
         self.is_listed = np.array([name in totals.claims for name in terms.names], bool)
         by_row = [totals.claims.get(name, [0] * len(totals.days)) for name in terms.names]
         self.by_row = np.array(by_row, np.int64).reshape(len(by_row), len(totals.days))
@@ -27,7 +28,7 @@ class Claims:
             self.by_row[-1], self.limits[-1] = np.diff(finishers, prepend=0), np.inf
         self.seen = self.by_row.sum(axis=1)
 
-        has_come = np.array([terms.claimed_by(day) for day in (0, *totals.days)]) * self.is_listed[:, None]
+        has_come = np.array([terms.claimed_by(day) for day in (0, *self.days)]) * self.is_listed[:, None]
         self.has_come = has_come[-1]
         """[prize, day of the win]: the chance that its claim is in the totals, if it ever comes."""
         self._comes_in_row = np.diff(has_come, axis=0)
@@ -39,8 +40,8 @@ class Claims:
             np.einsum("spd,rpd->spr", each, self._comes_in_row) for each in (paid, wins)
         )
         """[step of the open rate, prize, row]: the mean claims if every win were claimed."""
-        # A win that the sample never met still needs a day.
-        self._likely_days = paid[steps // 2] + 1e-9 * wins[steps // 2] + 1e-20 * issued + 1e-40
+        self.wins_by_day = paid[steps // 2] + 1e-9 * wins[steps // 2] + 1e-20 * issued + 1e-40
+        """[prize, day]: the mean that are paid. None is quite 0, since a win that the sample never met needs a day."""
         past, crowding = wins[steps // 2, :, : self.today].sum(axis=1), self.crowding_of(wins)[0][steps // 2]
         self.crowding = np.where(past >= self.limits, 1 / np.maximum(self.limits, 1), crowding)
         """By prize: as from `crowding_of`, for the wins that are paid so far."""
@@ -77,7 +78,7 @@ class Claims:
         """[run, prize, day]: when the wins came whose claims are in the totals."""
         found = np.zeros((runs, *self.has_come.shape), np.int64)
         for row, prize in np.argwhere(self.by_row.T):
-            weights = self._comes_in_row[row, prize] * self._likely_days[prize]
+            weights = self._comes_in_row[row, prize] * self.wins_by_day[prize]
             if len(days := np.flatnonzero(weights > 1e-12 * weights.max())):
                 shares = weights[days] / weights[days].sum()
                 found[:, prize, days] += rng.multinomial(self.by_row[prize, row], shares, runs)

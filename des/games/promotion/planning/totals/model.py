@@ -1,7 +1,8 @@
 """A promotion given its totals, as a model that `des.run` can play, save and resume.
 
-Each run draws the tickets (`pace.py`), then the rates (`rates.py`), and then the wins (`wins.py`) that those tickets
-bring at the game's odds (`yields.py`). The claims in the totals are facts in every run.
+Each run draws the tickets (`pace.py`), then the delay and the rates of claims (`delay.py`, `rates.py`), and then the
+wins (`wins.py`) that those tickets bring at the game's odds (`yields.py`). The claims in the totals are facts
+in every run.
 """
 
 from dataclasses import replace
@@ -19,7 +20,8 @@ from des.core.units import COUNT, PERCENT, TENTHS, Metric
 from des.games.promotion.engines.figures import figures
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.totals.claims import Claims
-from des.games.promotion.planning.totals.pace import Pace
+from des.games.promotion.planning.totals.delay import delays_that_fit
+from des.games.promotion.planning.totals.pace import Pace, Tickets
 from des.games.promotion.planning.totals.rates import Rates
 from des.games.promotion.planning.totals.reading import Totals
 from des.games.promotion.planning.totals.terms import Terms
@@ -38,6 +40,8 @@ _UNKNOWN = {
     *("prizes.entries", "pieces.issued"),
 }
 """Totals cannot tell these, so they have no value."""
+_OF_DEMAND = {"turnout", "pool_empty_day", "tickets_short", "pieces_wanted"}
+"""Nor can they tell these, if the pool emptied faster than the rows explain."""
 
 
 class Runs(NamedTuple):
@@ -56,18 +60,35 @@ class Inference:
         self.game, self.yields, self.totals, self.terms = game, yields, totals, Terms(game)
         self.pace = Pace(game, yields, totals)
         wanted, issued = (tickets.mean(axis=0) for tickets in self.pace.draw(400, generator(0, 0)))
-        self.claims = Claims(self.terms, yields, totals, wanted, issued)
-        self.rates = Rates(self.claims, yields)
+        self.claims_as_stated = Claims(self.terms, yields, totals, wanted, issued)
+        self.delays = delays_that_fit(self.claims_as_stated)
+        """Those that take the place of the stated one, if the rows reject it."""
+        others = (Terms(game.vary({"forecast.claim_delay": delay})) for delay in self.delays)
+        by_delay = [Claims(terms, yields, totals, wanted, issued) for terms in others] or [self.claims_as_stated]
+        self._by_delay = [(claims, Rates(claims, yields)) for claims in by_delay]
+        self.claims = by_delay[len(by_delay) // 2]
+        """At the median delay."""
         self.block = int(np.clip(_MOST_CELLS // (game.days * (len(game.prize_names) + 1)), 1, _BLOCK))
         """Runs are drawn so many at a time, always from a multiple of it. So a run depends only on its number."""
 
     def draw(self, seed: int, block: int) -> Runs:
         for_pace, for_rates, rng = (generator(seed, block, purpose) for purpose in range(3))
-        tickets, rates = self.pace.draw(self.block, for_pace), self.rates.draw(self.block, for_rates)
+        tickets = self.pace.draw(self.block, for_pace)
+        # Each delay takes some of the runs. Their order is then shuffled, so that any first few are a fair sample.
+        picks = np.sort(for_rates.integers(len(self._by_delay), size=self.block))
+        wins, claim_rates = [], []
+        for pick in np.unique(picks):
+            (claims, rates), these = self._by_delay[pick], picks == pick
+            drawn = rates.draw(int(these.sum()), for_rates)
+            wins.append(
+                draw_wins(claims, Tickets(tickets.wanted[these], tickets.issued[these]), drawn, self.yields, rng)
+            )
+            claim_rates.append(np.hstack([drawn.claimed, drawn.claimed[:, self.terms.is_board]]))
+        order = for_rates.permutation(self.block)
         books = new_ledgers(self.game, self.block, 1, with_day_wins=True)
-        self._book_tickets(books, *tickets)
-        self._book_wins(books, draw_wins(self.claims, tickets, rates, self.yields, rng), rng)
-        return Runs(books, np.hstack([rates.claimed, rates.claimed[:, self.terms.is_board]]))
+        self._book_tickets(books, tickets.wanted[order], tickets.issued[order])
+        self._book_wins(books, Wins(*(np.concatenate(parts)[order] for parts in zip(*wins, strict=True))), rng)
+        return Runs(books, np.concatenate(claim_rates)[order])
 
     def _book_tickets(self, books: Ledger, wanted: np.ndarray, issued: np.ndarray) -> None:
         size, pool = self.game.tickets.pieces, sum((self.game.print_order or {}).values())
@@ -110,9 +131,11 @@ class Inference:
         metrics, wanted = known(usual.metrics), books.counts[:, entry.WANTED] / game.tickets.pieces
         metrics["turnout"] = wanted / self.yields.tickets.sum()
         if game.tickets_printed:
-            empty_on = _first_day(books.day_issued.cumsum(axis=1) >= self.terms.pool) + 1
+            empty_on = _first_day(books.day_issued.cumsum(axis=1) >= self.pace.pool) + 1
             metrics["pool_empty_day"] = np.where(metrics["stock_out"], empty_on, np.nan)
             metrics["tickets_short"] = wanted - books.counts[:, entry.TICKETS]
+        if self.pace.hides_demand:
+            metrics |= {name: np.full(len(wanted), np.nan) for name in _OF_DEMAND}
         tables = {
             name: replace(usual.tables[name], columns=known(usual.tables[name].columns, f"{name}."))
             for name in ("days", "prizes", "pieces")
@@ -199,8 +222,8 @@ class GivenTotals(Game):
         yields = self._inference.yields
         note = (
             f"The wins of a ticket on each day come from a fixed sample of {yields.plays:,} plays on the "
-            f"{yields.engine} engine, or from the print order for a plain instant win. The brackets leave out that "
-            "sample's error. Figures about players are not given, since totals cannot tell them."
+            f"{yields.engine} engine, or from the print order for a plain instant win. The costs' intervals leave "
+            "out that sample's error. Figures about players are not given, since totals cannot tell them."
         )
         return [name for name in self.declared_metrics() if name not in _UNKNOWN and _is_given(name)], [note]
 

@@ -20,6 +20,7 @@ from des.games.promotion.planning.checks import first_date, promotion
 from des.games.promotion.planning.totals import doubts
 from des.games.promotion.planning.totals.model import GivenTotals, Inference, Runs
 from des.games.promotion.planning.totals.reading import PER_ROW, RUNNING, Totals, read_totals
+from des.games.promotion.planning.totals.surprises import sample_error, surprises
 from des.games.promotion.planning.totals.yields import yields_of
 from des.games.promotion.spec.mechanics import FROM_TOTALS
 from des.tables.reader import Source
@@ -61,7 +62,7 @@ class TotalsReforecast(Answer):
     @property
     def sample_error(self) -> float:
         """About how far the fixed sample of plays may move the mean cost of the prizes, beyond its interval."""
-        return float(np.linalg.norm(doubts.sample_error(self.inference)))
+        return float(np.linalg.norm(sample_error(self.inference)))
 
     @property
     def runs_out_on(self) -> tuple[int, ...] | None:
@@ -72,8 +73,10 @@ class TotalsReforecast(Answer):
 
     @property
     def reprint(self) -> int | None:
-        """The further tickets that are enough 19 times in 20. None for an unlimited pool."""
-        return int(_ends(self.result.values("tickets_short"))["p95"]) if self.game.print_order else None
+        """The further tickets that are enough 19 times in 20. None for an unlimited pool, or an unknown demand."""
+        if not self.game.print_order or self.inference.pace.hides_demand:
+            return None
+        return int(_ends(self.result.values("tickets_short"))["p95"])
 
     @cached_property
     def stocks(self) -> pd.DataFrame:
@@ -112,6 +115,8 @@ class TotalsReforecast(Answer):
         frame = pd.DataFrame({"day": days, **({"date": game.dates} if game.start else {})})
         frame["tickets"] = pd.Series(np.cumsum(totals.tickets), ends)
         frame["cost_claimed"] = pd.Series(self._costs_of_claims @ self._claims_so_far, ends)
+        if totals.claims_until:  # The last row has claims from after the close, which the forecast's band has not.
+            frame.loc[ends[-1], "cost_claimed"] = np.nan
         for name, books in {"tickets_": self._first_runs.books, "forecast_tickets_": forecast}.items():
             frame = frame.assign(**_ends(books.day_issued.cumsum(axis=1) / game.tickets.pieces, name))
         return frame.assign(**_ends(self._cost_received(forecast.day_wins), "forecast_cost_claimed_"))
@@ -194,7 +199,7 @@ def reforecast_from_totals(
         totals = read_totals(source, game, counts, settings)
     inference = infer(game, totals, options.engine, may_ask=counts is None)
     result = run_with(GivenTotals.of(inference), runs, seed, options._replace(engine="auto"))
-    warnings = (*doubts.surprises(inference, result.table("prizes")["claim_rate"].to_numpy()), *result.warnings)
+    warnings = (*surprises(inference, result.table("prizes")["claim_rate"].to_numpy()), *result.warnings)
     return TotalsReforecast(result, warnings, inference)
 
 
@@ -204,11 +209,12 @@ def infer(game: Promotion, totals: Totals, engine: str, *, may_ask: bool) -> Inf
     if may_ask:
         doubts.question_running_tickets(game, totals)
     doubts.refuse_impossible(game, Totals(days=totals.days, tickets=totals.tickets))
+    doubts.question_missing_rows(game, totals)
     yields = yields_of(game, sum(totals.tickets) / max(doubts.forecast_by_row(game, totals).sum(), 1), engine)
     if not yields.tickets[: totals.today].any():
         raise InputError(f"they show tickets by day {totals.today}, but the game has no play by then.", "totals")
     inference = Inference(game, yields, totals)
     if may_ask:
-        doubts.question_running_claims(game, totals, inference.claims.due.mean(axis=0))
+        doubts.question_running_claims(game, totals, inference.claims_as_stated.due.mean(axis=0))
     doubts.refuse_impossible(game, totals)
     return inference

@@ -1,8 +1,8 @@
 """The claim rates and the open rate, given the claims so far.
 
 The forecast puts all claim rates at one quantile of their ranges, and the open rates at another. Many such guesses are
-weighed by the claims. The forecast may also be wrong: all the rates may lie beyond their ranges, or one prize may go
-its own way. A prize's claims for each win have a gamma prior either way, so its weight has a closed form.
+weighed by the claims. The forecast may also be wrong about a prize, which then goes its own way: that says nothing of
+the others. A prize's claims for each win have a gamma prior either way, so its weight has a closed form.
 """
 
 from typing import NamedTuple
@@ -14,9 +14,8 @@ from des.games.promotion.planning.totals.claims import Claims
 from des.games.promotion.planning.totals.ranges import at_quantile
 from des.games.promotion.planning.totals.yields import Yields
 
-_GUESSES, _GUESSES_BEYOND = 20_000, 2_000
+_GUESSES = 20_000
 _GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread a second quantile evenly against the first.
-_BEYOND = 0.7  # This is the mean distance past the end of a range, in log odds.
 # A prize is as stated, to 0.2%; or it has a claim rate of its own; or, if it is a set, it is won at a rate of its own.
 _AS_STATED, _OWN_CLAIMS, _OWN_WINS = range(3)
 _SHAPES = np.array([0.002**-2, 2, 2])
@@ -39,22 +38,17 @@ def _doubt(claims: np.ndarray) -> np.ndarray:
 class Rates:
     def __init__(self, claims: Claims, yields: Yields) -> None:
         self._claims, terms = claims, claims.terms
-        inside, beyond = ((np.arange(count) + 0.5) / count for count in (_GUESSES, _GUESSES_BEYOND))
-        quantiles = np.concatenate([inside, np.zeros_like(beyond), np.ones_like(beyond)])
-        shifts = _BEYOND * np.concatenate([np.zeros_like(inside), np.log(beyond), -np.log(beyond)])
+        quantiles = (np.arange(_GUESSES) + 0.5) / _GUESSES
         self._stated = np.zeros((len(quantiles), len(terms.prizes)))
         for row, stated in enumerate(each.claims for each in terms.prizes):
-            self._stated[:, row] = special.expit(special.logit(at_quantile(stated, quantiles)) + shifts)
+            self._stated[:, row] = at_quantile(stated, quantiles)
 
         opened = np.arange(len(quantiles)) * _GOLDEN % 1
         ranges = [rate for rate in terms.game.players.open_rates if rate.low < rate.high]
         places = [(at_quantile(rate, opened) - rate.low) / (rate.high - rate.low) for rate in ranges]
         self._opening = yields.opening_weights(np.mean(places or [opened], axis=0))
 
-        doubt = float(_doubt(np.maximum(claims.due[-1].sum(), claims.seen.sum())))
-        priors = np.where(shifts == 0, (1 - doubt) / _GUESSES, doubt / (2 * _GUESSES_BEYOND))
-        with np.errstate(divide="ignore"):
-            log_weights = np.log(priors)
+        log_weights = np.zeros(_GUESSES)
         for prize in np.flatnonzero(claims.is_listed).tolist():
             log_weights += special.logsumexp(self._weigh(prize, np.arange(len(quantiles)))[0], axis=1)
         self._chances = special.softmax(log_weights)

@@ -23,6 +23,7 @@ from des.tables.table import InputTable, quoted
 PER_ROW, RUNNING = "per-row", "running"
 _RUNNING_WORDS = r"(?i)\b(cumulative|cumul|cum|running( total)?|(total )?(to date|so far)|ytd)\b"
 _CLAIM_WORDS = r"(?i)\b(sum of|claims?|claimed|redeemed|redemptions)\b|[()\[\]:,.-]"
+_LATEST_CLAIM = 366  # days after the close
 _REMARKS = "(week|wk|period)(no|number)?|notes?|comments?|remarks?"
 
 
@@ -34,6 +35,12 @@ class Totals(Spec):
     tickets: tuple[int, ...] = ()
     claims: FrozenMap[str, tuple[int, ...]] = FrozenDict()
     """By the prize's name."""
+    claims_until: int | None = None
+    """The day after the close, if there is one, up to which the last row counts claims."""
+
+    @property
+    def claim_days(self) -> tuple[int, ...]:
+        return (*self.days[:-1], self.claims_until) if self.claims_until else self.days
 
     @property
     def today(self) -> int:
@@ -58,18 +65,26 @@ def read_totals(source: Source, game: PromotionSpec, counts: str | None, setting
     days, prizes = _days(table, game), _prize_columns(table, game)
     order = np.argsort(days)
     columns = [table["tickets"], *prizes.values()]
+    for column in columns:
+        # Deleting a row in the middle would lose its days' tickets.
+        if (is_empty := column.equals("")).any():
+            mend = "Fill it in, with 0 if there were none. Delete the row only if its days are still to come."
+            raise column.error(int(is_empty.argmax()), f"the cell is empty. {mend}")
     is_marked = [_says_running(column.heading, name) for column, name in zip(columns, ["", *prizes], strict=True)]
     tickets, *claims = (
         _per_row(column, values, order, counts == RUNNING or marked)
-        for column, values, marked in zip(columns, table.counts_in(columns, MAX_POOL), is_marked, strict=True)
+        for column, values, marked in zip(
+            columns, table.counts_in(columns, MAX_POOL, "Correct it."), is_marked, strict=True
+        )
     )
     for column, by_row, marked in zip(columns[1:], claims, is_marked[1:], strict=True):
         if counts is None and any(is_marked) and not marked and may_be_running(by_row):
             doubt = f"some columns are running totals, and {quoted(column.heading)} may be too"
-            raise ask_if_running(doubt, may_all_be=is_marked[0])
-    totals = Totals(days=days[order].tolist(), tickets=tickets, claims=dict(zip(prizes, claims, strict=True)))
+            raise ask_if_running(doubt, may_all_be=is_marked[0], key="")
+    _refuse_days_outside(table["date"], days, np.array(tickets)[order.argsort()], game)
+    totals = _up_to_the_close(tuple(days[order].tolist()), tickets, dict(zip(prizes, claims, strict=True)), game.days)
     claimed = sum(map(sum, claims))
-    table.tell(f"{sum(tickets):,} tickets and {claimed:,} claims, from day 1 to day {totals.today}")
+    table.tell(f"{sum(tickets):,} tickets and {claimed:,} claims, from day 1 to day {days.max()}")
     return totals
 
 
@@ -78,12 +93,12 @@ def may_be_running(counts: Sequence[int]) -> bool:
     return bool(np.all(np.diff(counts) >= 0)) and any(counts[:-1])
 
 
-def ask_if_running(doubt: str, *, may_all_be: bool = True) -> InputError:
+def ask_if_running(doubt: str, *, may_all_be: bool = True, key: str = "totals") -> InputError:
     """`may_all_be` is false once the tickets are taken as each row's own, since "running" would misread them."""
     running = Mend(f'Say "{RUNNING}" if each row counts everything so far', "counts", [RUNNING], is_argument=True)
     per_row = Mend(f'Say "{PER_ROW}" if each row counts only its own days', "counts", [PER_ROW], is_argument=True)
     problem = f'{doubt}. To mark one column as a running total, end its heading with "to date".'
-    return InputError(problem, "totals", *([running, per_row] if may_all_be else [per_row]))
+    return InputError(problem, key, *([running, per_row] if may_all_be else [per_row]))
 
 
 def _says_running(heading: str, prize: str = "") -> bool:
@@ -115,10 +130,27 @@ def _days(table: InputTable, game: PromotionSpec) -> np.ndarray:
             "",
             Mend("Give the date of day 1", "start", is_argument=True),
         )
-    dates = f" ({game.start} to {game.date_of(game.days)})" if game.start else ""
-    column.refuse((days < 1) | (days > game.days), f"is outside the game, which has {game.days} days{dates}.")
     column.refuse_repeats(days, "Add the two rows together.")
     return days
+
+
+def _refuse_days_outside(column: Column, days: np.ndarray, tickets: np.ndarray, game: PromotionSpec) -> None:
+    """The game may close part way through a row, and later rows may bring late claims."""
+    dates = f" ({game.start} to {game.date_of(game.days)})" if game.start else ""
+    outside = f"is outside the game, which has {game.days} days{dates}."
+    column.refuse((days < 1) | (days > game.days + _LATEST_CLAIM), outside)
+    longest_row = np.diff(np.sort(days[days <= game.days]), prepend=0).max(initial=7)
+    closing_row = min(days[days >= game.days].min(initial=game.days + longest_row), game.days + longest_row - 1)
+    column.refuse((days > closing_row) & (tickets > 0), f"{outside} A later row may have claims, but no tickets.")
+
+
+def _up_to_the_close(days: tuple[int, ...], tickets: tuple[int, ...], claims: dict[str, Any], close: int) -> Totals:
+    """The rows after the close are added to the one in which it falls."""
+    if days[-1] <= close:
+        return Totals(days=days, tickets=tickets, claims=claims)
+    last = int(np.searchsorted(days, close))
+    claims = {name: (*by_row[:last], sum(by_row[last:])) for name, by_row in claims.items()}
+    return Totals(days=(*days[:last], close), tickets=tickets[: last + 1], claims=claims, claims_until=days[-1])
 
 
 def _prize_columns(table: InputTable, game: PromotionSpec) -> dict[str, Column]:

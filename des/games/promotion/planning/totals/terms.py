@@ -17,6 +17,7 @@ class Terms:
         self.names = game.prize_names[: len(self.prizes)]
         self.is_board = np.arange(len(self.prizes)) == len(game.prizes)
         self.is_timed = np.array([not game.ways(prize) for prize in self.prizes], bool)
+        self.is_drawn = np.array([isinstance(prize, Prize) and bool(prize.drawing) for prize in self.prizes], bool)
         self.limits = np.array([np.inf if prize.limit is None else prize.limit for prize in self.prizes], float)
 
     @cached_property
@@ -110,10 +111,16 @@ class Terms:
 
     def claimed_by(self, day: int) -> np.ndarray:
         """[prize, day of the win]: the chance that a claim has come by the end of `day`, if it ever does."""
-        delay, waited = self.game.forecast.claim_delay, day - np.arange(1.0, self.game.days + 1)
-        if not delay:
-            return np.tile(1.0 * (waited >= 0), (len(self.prizes), 1))
-        # A drawing is held as its day ends. Any other win comes at some time in its day, and so has waited longer.
-        is_drawn = np.array([isinstance(prize, Prize) and bool(prize.drawing) for prize in self.prizes], bool)
-        outlasts_its_day = np.where(is_drawn, 1, special.exprel(-1 / delay))[:, None]
-        return (1 - outlasts_its_day * np.exp(-np.maximum(waited, 0) / delay)) * (waited >= 0)
+        days, delay = self.game.days, self.game.forecast.claim_delay
+        in_the_day, at_its_end = (chance_of_claim_by(np.array([day]), days, delay, drawn) for drawn in (False, True))
+        return np.where(self.is_drawn[:, None], at_its_end, in_the_day)
+
+
+def chance_of_claim_by(ends: np.ndarray, days: int, delay: float, is_drawn: bool = False) -> np.ndarray:
+    """[end, day of the win]: the chance that a claim has come by the close of each of the days `ends`."""
+    waited = ends[:, None] - np.arange(1.0, days + 1)
+    if not delay:
+        return 1.0 * (waited >= 0)
+    # A drawing is held as its day ends. Any other win comes at some time in its day, and so has waited longer.
+    outlasts_its_day = 1 if is_drawn else special.exprel(-1 / delay)
+    return (1 - outlasts_its_day * np.exp(-np.maximum(waited, 0) / delay)) * (waited >= 0)
