@@ -82,18 +82,24 @@ def run_out(
     times: np.ndarray,
     amounts: np.ndarray,
     rng: np.random.Generator,
+    together: float = 1,
 ) -> tuple[float, np.ndarray]:
     """When the last of a stock goes, and how much each of the `amounts` that are asked for at these `times` gets.
 
-    `counted` more units are asked for one by one, at uniformly random times of the period. The times are in order, and
-    there must be demand for the whole stock.
+    `counted` more units are asked for at uniformly random times of the period, about so many `together`. The times
+    are in order, and there must be demand for the whole stock.
     """
     edges = np.concatenate([period[:1], np.minimum(times, period[1]), period[1:]])
     asked = np.zeros(2 * len(times) + 1, np.int64)  # a gap between two times, then a time, and so on
-    asked[::2], asked[1::2] = rng.multinomial(counted, np.diff(edges) / (period[1] - period[0])), amounts
+    shares = np.diff(edges) / (period[1] - period[0])
+    if together > 1:
+        shares = rng.dirichlet(shares * max(counted / (together - 1), 1) + 1e-9)
+    asked[::2], asked[1::2] = rng.multinomial(counted, shares), amounts
     given = np.diff(np.minimum(asked.cumsum(), stock), prepend=0)
     last = np.flatnonzero(given)[-1]
     if last % 2:
         return float(times[last // 2]), given[1::2]
     start, end = edges[last // 2 : last // 2 + 2]
-    return float(start + (end - start) * rng.beta(given[last], asked[last] - given[last] + 1)), given[1::2]
+    share = rng.beta(given[last] / together, (asked[last] - given[last] + 1) / together)
+    # The time must stay inside its day, though a draw with so small a shape may be 0 or 1.
+    return float(start + (end - start) * np.clip(share, 1e-9, 1 - 1e-9)), given[1::2]

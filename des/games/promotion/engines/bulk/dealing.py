@@ -70,8 +70,12 @@ class Dealer:
                 left = self._common[kinds] - issued[kinds] if self._is_printed else np.inf
                 givers[group] = np.minimum(opened[group].givers - drawn[group, kinds], left).clip(0)
                 issued[kinds] += givers[group]
-        if rest := max(flow.issued.sum() - issued.sum(), 0):  # These are on the tickets that nobody opens.
-            issued += self._take(rest, issued, np.ones_like(self._is_kept), rng)
+        if rest := max(flow.issued.sum() - issued.sum(), 0):
+            unopened = self._take(rest, issued, np.ones_like(self._is_kept), rng)
+            issued += unopened
+            if (terms.open_rate == 1).all():  # Then they are the few that the draw of free tickets fell short by.
+                kept[group] += unopened * self._is_kept
+                givers[group] += unopened[kinds]
         return Dealt(issued, kept, givers, opened)
 
     def _take(self, pieces: int, issued: np.ndarray, among: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -37,6 +37,8 @@ class _Drums(NamedTuple):
     """[drawing, row]: the running total of the places where an entry could be."""
     most: np.ndarray
     """By row: the most tickets in a day."""
+    free_share: np.ndarray
+    """By row: the free tickets that an opened one wins."""
     losing: np.ndarray
     turnout: Turnout
     dry_at: float
@@ -60,7 +62,16 @@ class Drawings:
         used = np.zeros(2 * drawings["winners"].sum() + 1, np.uint64)
         entries = self._entries.means(crowd).sum(axis=1)
         drums = _Drums(
-            drawings, weights, entries, places.cumsum(axis=1), self._most, crowd.losing, turnout, dry_at, used
+            drawings,
+            weights,
+            entries,
+            places.cumsum(axis=1),
+            self._most,
+            crowd.terms.free_share,
+            crowd.losing,
+            turnout,
+            dry_at,
+            used,
         )
         _hold_each(state, solo, drums, ledger)
 
@@ -89,6 +100,7 @@ def _passed_over(state: Any, solo: SoloState, drums: _Drums, drawing: Any) -> fl
             continue
         opened = _opened_for(solo, drums, drawing, row, player)
         each = drawing["places"] * drawing["share"] * (drums.losing[day, row] if drawing["losers_only"] else 1.0)
+        each /= 1 - drums.free_share[row]
         entries += drums.weights[prize, row] * (min(opened, 1.0) if drawing["one_each"] else opened * each)
     return entries
 

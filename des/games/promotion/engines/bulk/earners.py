@@ -120,6 +120,12 @@ class Earners:
         shape = table.days, len(self.expected), chances.shape[-1]
         return np.broadcast_to(tickets, shape), np.broadcast_to(chances, shape)
 
+    def visit_of_a_piece(self, rows: np.ndarray) -> np.ndarray:
+        """By day: the mean pieces of the visit that a random piece of these rows belongs to. It is at least 1."""
+        tickets, chances = self.daily
+        total, squares = (np.einsum("dri,dri,r->d", tickets**power, chances, self.expected * rows) for power in (1, 2))
+        return np.maximum(squares / np.maximum(total, 1e-300) * self.boosts * self.ticket_size, 1)
+
     @cached_property
     def visits(self) -> np.ndarray:
         """[day, row]: the chance of a visit."""

@@ -10,6 +10,7 @@ from des.core.errors import InputError
 from des.games.promotion.engines.bulk import following, means, plentiful, supply
 from des.games.promotion.engines.bulk.earners import LARGEST_HAND, Earners
 from des.games.promotion.engines.bulk.entries import Crowd, Entries
+from des.games.promotion.engines.bulk.losing import why_losers_are_unknown
 from des.games.promotion.engines.bulk.means import prizes_of
 from des.games.promotion.engines.bulk.terms import TermsOfGame, givers_of
 from des.games.promotion.exact.hand_odds import TooLarge
@@ -128,6 +129,8 @@ def _obstacle_to_drawings(game: PromotionSpec, earners: Earners, terms: TermsOfG
             continue
         if is_refilled:
             return _cannot("it has a drawing, and releases into a pool that may be dry", f"prizes.{prize.name}.drawing")
+        if drawing.entries == "losing-tickets" and (reason := why_losers_are_unknown(game, earners)):
+            return _cannot(reason, f"prizes.{prize.name}.drawing.entries")
         if not isinstance(drawing.entries, str):
             pieces = (fewest[entries.drawings["prize"] == index] / np.maximum(entries.weights[index], 1)).sum(axis=1)
             picks = drawing.winners * (1 + drawing.carry_over * np.arange(len(pieces)))

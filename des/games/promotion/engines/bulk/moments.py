@@ -15,7 +15,15 @@ from des.core.streams import branch, uniform
 from des.games.promotion.engines.bulk.earners import Earners
 from des.games.promotion.engines.bulk.solo import SoloState
 from des.games.promotion.engines.bulk.terms import is_opened, with_free_tickets
-from des.games.promotion.engines.bulk.visitors import Turnout, any_player, comes_between, count_up_to, find, may_visit, tickets_on
+from des.games.promotion.engines.bulk.visitors import (
+    Turnout,
+    any_player,
+    comes_between,
+    count_up_to,
+    find,
+    may_visit,
+    tickets_on,
+)
 from des.games.promotion.engines.bulk.winners import WinnersState, hand_of, note_winner
 from des.games.promotion.rules import SOURCES
 from des.games.promotion.rules.crowd import CLOCK, MOMENT, round_at_random
@@ -46,6 +54,8 @@ class _Timed(NamedTuple):
     """What the rules need of a State's Extras."""
 
     schedule: Schedule
+    won: np.ndarray
+    """[day, row]."""
 
 
 class _Drawn(NamedTuple):
@@ -57,8 +67,8 @@ class _Drawn(NamedTuple):
     players: np.ndarray
     """A hash table of their keys."""
     entries: np.ndarray
-    """Those in use, of which there are `count[0]`."""
-    count: np.ndarray
+    """Those that are filled, of which there are `in_use[0]`."""
+    in_use: np.ndarray
 
 
 class _Counted(NamedTuple):
@@ -85,10 +95,15 @@ class Moments:
         known: Visits,
         dry_at: float,
         ledger: Ledger,
-    ) -> None:
-        """Write the wins in the ledger. The counted players of `turnout` make so many `visits` each day."""
+    ) -> np.ndarray:
+        """Write the wins in the ledger, and return them by [day, row].
+
+        The counted players of `turnout` make so many `visits` each day.
+        """
+        timed = _Timed(self._schedule, np.zeros((len(visits), len(turnout.players)), np.int64))
         counted = _Counted(turnout, may_visit(self._earners, turnout.players), visits, dry_at, self._drawn)
-        _play_moments(state, _Timed(self._schedule), solo, counted, known, ledger)
+        _play_moments(state, timed, solo, counted, known, ledger)
+        return timed.won
 
 
 @rule
@@ -142,17 +157,17 @@ def _comes_first_time(drawn: _Drawn, player: int) -> bool:
     entry = find(drawn.players, player)
     if drawn.players[entry]:
         return False
-    if drawn.count[0] < len(drawn.entries):
-        drawn.players[entry], drawn.entries[drawn.count[0]] = player, entry
-        drawn.count[0] += 1
+    if drawn.in_use[0] < len(drawn.entries):
+        drawn.players[entry], drawn.entries[drawn.in_use[0]] = player, entry
+        drawn.in_use[0] += 1
     return True
 
 
 @rule
 def _forget(drawn: _Drawn) -> None:
-    for visitor in range(drawn.count[0]):
+    for visitor in range(drawn.in_use[0]):
         drawn.players[drawn.entries[visitor]] = 0
-    drawn.count[0] = 0
+    drawn.in_use[0] = 0
 
 
 @rule
@@ -163,10 +178,10 @@ def _any_visitor(solo: SoloState, counted: _Counted, day: int, key: int) -> tupl
     for tries in range(int(_PATIENCE**2 * usual_tries)):
         row, player = any_player(counted.turnout, ends, branch(key, tries))
         tickets = tickets_on(solo, row, player, day)
-        if tickets and (counted.dry_at >= day + 1 or comes_between(solo, row, player, day, counted.dry_at)):
-            # The day's visits were drawn as a number, which may be a few more than these calendars hold.
-            if _comes_first_time(counted.drawn, player) or tries > _PATIENCE * usual_tries:
-                return row, player, tickets * solo.boosts[day]
+        comes = tickets > 0 and (counted.dry_at >= day + 1 or comes_between(solo, row, player, day, counted.dry_at))
+        # The day's visits were drawn as a number, which may be a few more than these calendars hold.
+        if comes and (_comes_first_time(counted.drawn, player) or tries > _PATIENCE * usual_tries):
+            return row, player, tickets * solo.boosts[day]
     return NOTHING, branch(key, 0), 0
 
 
@@ -186,6 +201,7 @@ def _visit(
         if state.hands.wins[hand] <= before + ticket:
             break
     if state.hands.wins[hand] > before:
+        timed.won[day, row] += state.hands.wins[hand] - before
         note_winner(state.winners, solo, hand, row, player)
 
 

@@ -44,8 +44,8 @@ class Wins(NamedTuple):
     gone_at: np.ndarray
     by_group: np.ndarray
     """[prize, group]: all that are paid."""
-    cost_by_day: np.ndarray
-    """[prize, day]: in proportion to the mean cost of a win. With tiers, the dearer wins may come sooner."""
+    group_shares: np.ndarray
+    """[prize, group, day]: the mean share of that day's wins. With tiers, the dearer wins may come sooner."""
     by_row: np.ndarray
     """[prize, row]: those that are counted."""
     by_player: np.ndarray
@@ -83,13 +83,13 @@ class Payout:
         by_group += by_player @ groups.T[rows] if len(groups) > 1 else by_player.sum(axis=1, keepdims=True)
         grand = _grand_prizes(counted.curves[-1:], finishes, played, claims)
         unpaid = (running[:, -1] - paid.sum(axis=1)) * ~self._is_timed  # No moment comes once its stock is gone.
-        return Wins(paid, unpaid, gone_at, by_group, self._cost_by_day(counted, played), by_row, by_player, grand)
+        return Wins(paid, unpaid, gone_at, by_group, self._group_shares(counted, played), by_row, by_player, grand)
 
-    def _cost_by_day(self, counted: Counted, played: Played) -> np.ndarray:
+    def _group_shares(self, counted: Counted, played: Played) -> np.ndarray:
         if len(self._terms.groups) == 1:
-            return np.ones((len(counted.total), 1))
+            return np.ones((len(counted.total), 1, 1))
         wins = np.diff(self._terms.groups @ counted.curves) + played.wins_by_day + 1e-200
-        return np.einsum("pgd,pg->pd", wins, self._terms.cost[: len(wins)]) / wins.sum(axis=1)
+        return wins / wins.sum(axis=1, keepdims=True)
 
     def _claims_of_board(self, total: np.ndarray, played: Played, terms: Terms, rng: np.random.Generator) -> np.ndarray:
         """Whether each finisher claims, in order of time, for as long as a grand prize is left."""
@@ -126,7 +126,7 @@ class Payout:
         claimed[terms.givers["prize"]] = 0
         for group, opened in enumerate(dealt.opened):  # Those claims were drawn with the free tickets that they gave.
             np.add.at(claimed[:, group], terms.givers["prize"], opened.claimed)
-        claimed = np.minimum(claimed, by_group)
+        claimed = np.where(rates == 1, by_group, np.minimum(claimed, by_group))
         claimed_by_day = in_whole_numbers(paid, claimed.sum(axis=1), rng.random())
         if self._board:
             times = grand.times[grand.is_claimed]
@@ -136,7 +136,9 @@ class Payout:
         ledger.wins[:], ledger.claimed[:] = paid.sum(axis=1), claimed.sum(axis=1)
         ledger.day_wins[:], ledger.cents[:] = paid[: len(ledger.day_wins)], (self._terms.cost * claimed).sum(axis=1)
         cents_by_day = claimed_by_day.astype(float)
-        cents_by_day[: len(wins.cost_by_day)] *= wins.cost_by_day
+        if len(self._terms.groups) > 1:
+            shares = wins.group_shares
+            cents_by_day[: len(shares)] *= np.einsum("pgd,pg->pd", shares, self._terms.cost[: len(shares)])
         ledger.day_cents[:] = in_whole_numbers(cents_by_day, ledger.cents, 0.5).sum(axis=0)
         is_won = np.vstack([paid[:-2], claimed_by_day[-2:]]) > 0 if self._board else paid > 0
         ledger.first_won_at[:] = np.where(is_won.any(axis=1), is_won.argmax(axis=1), np.inf)

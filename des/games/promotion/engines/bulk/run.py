@@ -52,11 +52,12 @@ class Engine:
         self._solo = new_solo(game, earners, terms.mean, printed_pool(common) if self._pool else unlimited_pool(common))
         self._commons = commons = Commons(game, earners, terms, self.rare, self._solo)
         self._demands = [Demand(earners, rows & ~commons.is_heavy) for rows in terms.groups]
+        self._together = earners.visit_of_a_piece(~commons.is_heavy)
         self._copies = RareCopies(game, earners, self.rare)
         self._dealer = Dealer(game, terms, self.rare, commons.is_heavy)
         self._payout, self._people = Payout(game, terms, commons), People(game, earners, terms, commons, self.rare)
         self._plentiful = PlentifulMoments(game, earners, terms) if counts_moments(game) else None
-        self._played_prizes = PlayedPrizes(game, earners, commons.is_heavy)
+        self._played_prizes = PlayedPrizes(game, earners, terms, commons.is_heavy)
 
     def simulate(self, seed: int, span: range) -> Batch:
         books = self.ledgers(len(span))
@@ -132,7 +133,7 @@ class Engine:
     def _flow(self, tickets: np.ndarray, visits: np.ndarray, heavy: Heavy, rng: np.random.Generator) -> supply.Flow:
         size = self._earners.ticket_size
         heavy_visits = heavy.time, heavy.tickets * self._earners.boosts[heavy.time.astype(np.int64)] * size
-        return supply.flow(tickets.sum(axis=0) * size, visits, heavy_visits, self._released, rng)
+        return supply.flow(tickets.sum(axis=0) * size, visits, self._together, heavy_visits, self._released, rng)
 
     def _count_wins(
         self, terms: Terms, others: np.ndarray, dealt: Dealt, dry_at: float, rng: np.random.Generator
@@ -165,5 +166,8 @@ class Engine:
         counts[entry.TICKETS_SOLD] = np.ceil(np.rint(tickets * earned_share) / earners.boosts).sum()
         counts[entry.OPENED] = min(sum(each.tickets for each in dealt.opened), tickets.sum())
         counts[entry.FREE_TICKETS] = sum(each.free for each in dealt.opened)
-        counts[entry.WANTED] = issued + flow.wanted.sum() - flow.issued.sum()
+        refused = flow.wanted.sum() - flow.issued.sum()
+        if refused and self.game.has_free_tickets:  # A ticket that was refused has won no free one.
+            refused = max((earned.sum() + counts[entry.FREE_TICKETS]) * earners.ticket_size - issued, 1)
+        counts[entry.WANTED] = issued + refused
         counts[entry.LEFT] = self._pool - issued if self._pool else 0

@@ -59,12 +59,14 @@ class Flow(NamedTuple):
 def flow(
     wanted: np.ndarray,
     visits: np.ndarray,
+    together: np.ndarray,
     heavy: tuple[np.ndarray, np.ndarray],
     released: np.ndarray,
     rng: np.random.Generator,
 ) -> Flow:
     """All the pieces `wanted`, and the counted players' `visits`, are by day.
 
+    So are the pieces that go `together`: the mean size of the visit in which a counted piece is asked for.
     `heavy` has each other visit's time and pieces.
     """
     times, pieces = heavy
@@ -80,5 +82,5 @@ def flow(
         return Flow(wanted, issued, stock, float(day), 0)
     today = np.flatnonzero(days == day)
     today = today[times[today].argsort()]
-    dry_at, served = run_out(issued[day], (day, day + 1), counted[day], times[today], pieces[today], rng)
+    dry_at, served = run_out(issued[day], (day, day + 1), counted[day], times[today], pieces[today], rng, together[day])
     return Flow(wanted, issued, stock, dry_at, int(served[times[today] == dry_at].sum()))
