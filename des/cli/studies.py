@@ -44,7 +44,7 @@ def present(
         print_json(study.to_json())
     else:
         totals = {"seed": int(frame["seed"].iloc[0]), "runs": int(frame["runs"].max())}
-        print_json({**totals, "warnings": frame.attrs["warnings"], "rows": json_rows(frame)})
+        print_json({**totals, **{key: frame.attrs[key] for key in ("warnings", "notes")}, "rows": json_rows(frame)})
     saving.save_table(frame, export, headings, force, json)
     if plot:
         saving.save_picture(des.plots.overview(study, metrics), plot, force, json)

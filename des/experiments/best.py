@@ -61,6 +61,8 @@ class Best(Answer):
     answer: list[str] = field(repr=False)
     warnings: list[str] = field(repr=False)
     _rows: pd.DataFrame = field(repr=False)
+    notes: list[str] = field(default_factory=list, repr=False)
+    """Why the engine approximates some figures, or leaves them out."""
 
     def summary(self) -> pd.DataFrame:
         """A sweep's frame, with each setting's `status`, the runs that it `played`, and how far it is `behind`."""
@@ -213,6 +215,7 @@ def _conclusion(race: Race, base: Model, confidence: float, seed: int) -> Best:
         answer=answer,
         warnings=[*losses.values(), *_gaps_in(rows, race.goal.metrics), *rows.attrs["warnings"]],
         _rows=rows,
+        notes=rows.attrs["notes"],
     )
 
 

@@ -100,6 +100,7 @@ def _differences(results: Mapping[str, Result], table: str | None, aims: Collect
         runs=[first.count],
         main_metrics=[name for name in dict.fromkeys(main_metrics) if name in metrics] or metrics,
         units=_shared_units(results, table, metrics),
+        notes=list(dict.fromkeys(note for result in results.values() for note in result.notes)),
     )
     return about.attached_to(frame)
 

@@ -26,12 +26,14 @@ class About:
     """The numbers of runs that its points have, in order."""
     main_metrics: list[str] = field(default_factory=list)
     units: dict[str, Sequence[Any]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """Why the engine approximates some figures, or leaves them out."""
 
     @classmethod
     def of(cls, frame: object) -> Self:
         if not (isinstance(frame, pd.DataFrame) and len(frame) and "kind" in frame.attrs):
             raise InputError("give what des.run, des.sweep, des.compare, des.best or des.sensitivity returned.")
-        return cls(**{each.name: frame.attrs[each.name] for each in fields(cls)})
+        return cls(**{each.name: frame.attrs[each.name] for each in fields(cls) if each.name in frame.attrs})
 
     def attached_to(self, frame: pd.DataFrame) -> pd.DataFrame:
         frame.attrs = asdict(self)
@@ -88,6 +90,7 @@ class SweepRows:
         self._parts: list[tuple[Point, pd.DataFrame]] = []
         self._warnings: dict[str, list[str]] = {}
         self._failed: list[str] = []
+        self._notes: list[str] = []
         self._counts: set[int] = set()
         self._table_labels: list[str] = []
         self._main_metrics: list[str] = []
@@ -112,6 +115,7 @@ class SweepRows:
             if self._units.setdefault(name, unit) != unit:  # The currency is one of the keys that are varied.
                 self._units[name] = []
         self._warnings[label(point)] = result.warnings
+        self._notes += [note for note in result.notes if note not in self._notes]
         self._counts.add(result.count)
 
     def add_failure(self, point: Point, error: str, seed: int) -> None:
@@ -131,5 +135,6 @@ class SweepRows:
             runs=sorted(self._counts),
             main_metrics=list(dict.fromkeys(self._main_metrics)),
             units=self._units,
+            notes=self._notes,
         )
         return about.attached_to(frame[keys + columns])

@@ -38,7 +38,9 @@ def study_document(frame: pd.DataFrame) -> Document:
     summary = Summary(sentences[:_MOST_SENTENCES] or ["There is no figure to report."])
     runs = " to ".join(dict.fromkeys(map(count, about.runs[:1] + about.runs[-1:]))) or count(frame["runs"].max())
     basis = f"{runs} runs each, seed {frame['seed'].iloc[0]}"
-    return Document(about.title, [in_full(summary), Section(title, blocks)], basis, about.warnings, notes=[note])
+    return Document(
+        about.title, [in_full(summary), Section(title, blocks)], basis, about.warnings, notes=[note, *about.notes]
+    )
 
 
 def _ranges(rows: pd.DataFrame, metrics: list[str]) -> Iterator[str]:
@@ -99,6 +101,7 @@ def best_document(found: Best) -> Document:
     charts = [plots.contenders_chart(found, name) for name in plotted[:_MOST_CHARTS]]
     blocks: list[Block] = [Summary(found.answer), Section("Every setting", [*charts, _settings(rows, found.metrics)])]
     notes = [INTERVALS, "The choice goes by wider ones, since it looks often and at many settings.", _SAME_SEED]
+    notes += found.notes
     return Document(found.game, blocks, f"{found.runs:,} runs in all, seed {found.seed}", found.warnings, notes=notes)
 
 

@@ -30,6 +30,7 @@ class Design:
     runs: int
     missed: tuple[str, ...]
     """The aims that it does not meet."""
+    engine: str
     warnings: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
@@ -40,6 +41,7 @@ class Design:
             "changes": json_data(self.changes),
             "seed": self.seed,
             "runs": self.runs,
+            "engine": self.engine,
             "missed": self.missed,
             "figures": figures,
             "pieces": dict(self.game.pieces),

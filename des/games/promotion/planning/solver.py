@@ -248,7 +248,7 @@ class Solver:
         figures = measure(result, self.early_day)
         missed = tuple(aim.name for aim in (*self.aims, *self.guards) if not aim.is_met(figures[aim.name]))
         game = game.vary({"followed_prize": None}) if game.followed_prize else game
-        return Design(name, game, changes, figures, seed, result.count, missed, tuple(result.warnings))
+        return Design(name, game, changes, figures, seed, result.count, missed, result.engine, tuple(result.warnings))
 
     def _learn(self, levers: Levers, position: np.ndarray, design: Design) -> None:
         exact: dict[str, Any] = {}

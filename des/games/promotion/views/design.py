@@ -40,7 +40,8 @@ def design_document(found: Designs) -> Document:
         f"{each.name} {each.seed}" + (f" ({each.runs:,} runs)" if each.runs != found.runs else "") for each in shown
     )
     basis = f"each design checked by {found.runs:,} fresh runs"
-    return Document(game.title, blocks, basis, found.warnings, notes=[INTERVALS, f"Seeds: {', '.join(seeds)}."])
+    notes = [INTERVALS, f"Seeds: {', '.join(seeds)}.", *game.caveats_on(found.before.engine)[1][:1]]
+    return Document(game.title, blocks, basis, found.warnings, notes=notes)
 
 
 def _wanted(aim: Aim, units: Units) -> str:

@@ -49,6 +49,8 @@ def _liability(review: Review) -> str:
 
 
 def _top_tenth(review: Review) -> list[str]:
+    if review.result.engine == "bulk":
+        return ["The share that goes to the tenth who win most is not given, since it needs the compiled engine."]
     if not (runs := review.top_tenth) or not (top := runs.summary().loc["top_tenth_share"].to_dict())["runs"]:
         return []
     return [f"The tenth who win most take {estimate(top, style=PERCENT)} of the money won (from {runs.count:,} runs)."]

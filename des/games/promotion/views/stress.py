@@ -7,6 +7,7 @@ from des.core.wording import Quantity, estimate, is_missing, signed
 from des.games.promotion.planning.margin import MOST_MARGIN, can_show, goes_by_demand
 from des.games.promotion.planning.stress import Stress
 from des.games.promotion.planning.stress_cases import ALL_CLAIMED, ALL_OPENED, AS_FORECAST, NO_BREAKAGE
+from des.games.promotion.spec.mechanics import BULK
 from des.games.promotion.views.plots import stress_chart
 from des.games.promotion.views.units import Units
 from des.present.blocks import Block, Column, Document, Facts, Grid, Summary
@@ -146,4 +147,7 @@ def _cases_left_out(stress: Stress) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for case, why in stress.left_out.items():
         by_reason.setdefault(why, []).append(f'"{case}"')
-    return [f"Left out: {', '.join(cases)}. {why[:1].upper()}{why[1:]}" for why, cases in by_reason.items()]
+    sentences = [f"Left out: {', '.join(cases)}. {why[:1].upper()}{why[1:]}" for why, cases in by_reason.items()]
+    if any(why.startswith(BULK) for why in by_reason) and "compiled" in stress.game.engines:
+        sentences.append("The compiled engine can play those cases, though far more slowly.")
+    return sentences
