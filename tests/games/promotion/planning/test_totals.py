@@ -126,9 +126,78 @@ def test_an_unlikely_count_is_pointed_out_and_kept():
     assert prize(outlook, "Car")["claimed"] == 4
 
 
-def test_a_wrong_delay_is_pointed_out():
-    outlook = given(paper(), [1000] * 3, 50, Fries=[110, 230, 280])
-    assert any("Claims may take longer" in text for text in outlook.warnings)
+def large(**keys):
+    """The same, with a thousand times the tickets. Fries cost 2 x 0.5 x 4,000,000 x the claim rate."""
+    pieces, players = {"Fries": 4_000_000, "Blank": 4_000_000}, {"daily_limit": 1, "earning": {4: 1_000_000}}
+    return paper(**{"pieces": pieces, "players": players, "prizes": [FRIES]} | keys)
+
+
+def claims_after(delay, days):
+    """The mean by row, of 500,000 wins a week that are claimed half the time, by integrating over the time of a win."""
+    so_far = [day - delay * (1 - np.exp(-day / delay)) for day in days]
+    return np.rint(np.diff(so_far, prepend=0) * 500_000 / 7 * 0.5).astype(int).tolist()
+
+
+@pytest.mark.parametrize("stated", [0, 5, 9])
+def test_a_delay_that_the_rows_reject_gives_way_to_theirs(stated):
+    outlook = given(large(forecast={"claim_delay": stated}), [10**6] * 3, 500, Fries=claims_after(6, [7, 14, 21]))
+    cost = outlook.result.summary().loc["cost"]
+    assert 1_950_000 < cost["p05"] < 2_000_000 < cost["p95"] < 2_050_000
+    assert any("The rows show claims coming" in text for text in outlook.warnings)
+
+
+def test_a_right_delay_is_kept_and_one_row_cannot_check_it():
+    game = large(forecast={"claim_delay": 6})
+    assert given(game, [10**6] * 3, 50, Fries=claims_after(6, [7, 14, 21])).inference.delays == []
+    assert "cannot check the stated delay" in given(game, [10**6], 50, Fries=claims_after(6, [7])).warnings[0]
+
+
+def test_a_mistyped_row_of_claims_is_named():
+    outlook = given(paper(), [1000] * 3, 50, Fries=[200, 205, 20])
+    assert outlook.warnings[0].startswith('"Fries" has 20 claims in the row that ends on day 21')
+    assert outlook.inference.delays == []
+
+
+def test_one_prizes_claims_do_not_overrule_anothers_stated_rate():
+    game = paper(prizes=[FRIES | {"claim_rate": 0.5}, CAR | {"claim_rate": 0.6}])
+    outlook = given(game, [1000] * 2, Fries=[100, 100])
+    assert prize(outlook, "Fries")["claim_rate"] < 0.25
+    assert prize(outlook, "Car")["claim_rate"] == pytest.approx(0.6)
+
+
+def test_a_part_week_does_not_raise_the_pace():
+    """Every week has a million tickets, of which its first five days have 78%."""
+    totals = pd.DataFrame({"day": [5, 12, 19], "tickets": [780_000, 10**6, 10**6]})
+    outlook = des.reforecast(large(), totals=totals, counts="per-row", runs=1000, seed=1, workers=1)
+    tickets = outlook.result.summary().loc["tickets_issued"]
+    assert 3_980_000 < tickets["p05"] < 4_000_000 < tickets["p95"] < 4_020_000
+
+
+def test_a_wrong_turnout_is_not_taken_for_a_drift():
+    tickets = given(large(), [1_150_000], 1000).result.summary().loc["tickets_issued"]
+    assert 4_500_000 < tickets["p05"] < 4_600_000 < tickets["p95"] < 4_700_000
+
+
+def test_a_pool_with_a_few_tickets_stranded_has_run_out():
+    outlook = given(paper(), [3000, 3000, 1980, 0])
+    assert outlook.runs_out_on[1] == 19 and 4000 < outlook.reprint < 4600
+    assert set(outlook.result.values("tickets_issued")) == {7980}
+    assert "only 20 tickets left" in outlook.warnings[0]
+
+
+def test_a_surge_that_empties_the_pool_hides_the_reprint():
+    outlook = given(paper(), [1000, 1000, 6000], 50)
+    assert outlook.reprint is outlook.runs_out_on is outlook.to_json()["metrics"]["turnout"]["mean"] is None
+    least = re.search(r"would take ([\d,]+) more tickets", outlook.warnings[0])[1]
+    assert int(least.replace(",", "")) == pytest.approx(6000, rel=0.01)  # Each week's forecast comes from a sample.
+    assert des.document(outlook).title
+
+
+def test_claims_after_the_close_settle_the_cost():
+    totals = pd.DataFrame({"day": [14, 30, 120], "tickets": [2000, 2000, 0], "Fries": [300, 400, 100]})
+    game = paper(prizes=[FRIES], forecast={"claim_delay": 4})
+    outlook = des.reforecast(game, totals=totals, runs=50, seed=1, workers=1)
+    assert set(outlook.result.values("cost")) == {1600} and outlook.day == 28
 
 
 @pytest.mark.parametrize(
@@ -180,6 +249,11 @@ def test_the_file_is_read_as_people_write_it(tmp_path, text, keywords):
         ("day,tickets to date\n7,1000\n14,990\n", "row 3.* is no running total"),
         ("day,tickets,Frys\n7,1000,200\n", '"Frys" is not named after one prize'),
         ("day,tickets,Fries\n7,1000,\n", "the cell is empty"),
+        ("day,tickets,Fries\n7,1000,$400\n", "a sum of money"),
+        ("day,tickets\n7,1000\n21,990\n", "covers 14 days, but has tickets for about 7"),
+        ("day,tickets\n7,1000\n14,990\n21,0\n28,0\n", "no ticket was issued after day 14"),
+        ("day,tickets to date\n7,1000\n14,1000\n", "no ticket was issued after day 7"),
+        ("day,tickets\n28,4000\n35,900\n", "may have claims, but no tickets"),
         ("day,tickets\n7,1000\n7,900\n", "also in row 2"),
         ("date,tickets\n2027-12-01,1000\n", "outside the game"),
         ("start date,tickets\n2027-10-04,1000\n", 'No column is known as "date"'),

@@ -114,6 +114,17 @@ def test_a_stress_test_stays_on_it_and_names_the_cases_left_out():
     assert tested.engine == "bulk" and any("trade" in reason for reason in tested.left_out.values())
 
 
+def test_a_study_says_that_its_figures_are_approximate():
+    margins = {"pool.margin": [0.1, 0.2]}
+    studies = [
+        des.sweep(LARGE, margins, 20, 1, workers=1),
+        des.compare(LARGE, LARGE.vary({"pool.margin": 0.2}), runs=20, seed=1, workers=1),
+        des.best(LARGE, margins, minimise="cost", runs=30, seed=1, workers=1),
+    ]
+    for study in studies:
+        assert any(note.startswith("The bulk engine") for note in des.document(study).notes)
+
+
 @pytest.mark.parametrize(
     ("changes", "key"),
     [

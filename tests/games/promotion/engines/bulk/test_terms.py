@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 import des
+from des.games.promotion.engines.bulk.counts import run_out
 from des.games.promotion.engines.bulk.terms import weights_at
 from des.games.promotion.exact.hand_odds import HandOdds
 from tests.games.promotion.engines.bulk.test_awkward_games import UNLIMITED, counted
@@ -72,6 +73,24 @@ def test_a_free_ticket_for_a_piece_only_replaces_it():
     assert (result.values("tickets_issued") == MILLION + result.values("free_tickets")).all()
     # Each player's free tickets are geometric, with a variance of 2.
     assert result.values("free_tickets").std() == pytest.approx(math.sqrt(2 * MILLION), rel=4.5 / 400**0.5)
+
+
+def test_a_dry_pool_wins_its_printed_prizes_and_wants_no_more_free_tickets():
+    prizes = [
+        {"name": "Again", "needs": ["Again"], "value": 0, "gives_tickets": 1},
+        {"name": "Win", "needs": ["Win"], "value": 1},
+    ]
+    pieces = {"Again": 200_000, "Win": 40_000, "Blank": 560_000}
+    result = counted(des.Promotion(days=5, pieces=pieces, players=one_ticket_each(), prizes=prizes), 30)
+    assert set(result.values("cost")) == {40_000} and set(result.values("prizes_won")) == {240_000}
+    assert (result.values("pieces_wanted") == MILLION + result.values("free_tickets")).all()
+
+
+def test_a_pool_runs_dry_by_whole_visits():
+    """The 2,500th of 10,000 visits comes at a time that has a variance of 0.25 x 0.75 / 10,000, whatever they take."""
+    rng, heavy = np.random.default_rng(1), (np.linspace(0.1, 0.9, 9), np.zeros(9, np.int64))
+    times = [run_out(50_000, (0, 1), 200_000, *heavy, rng, together=20)[0] for _ in range(1_000)]
+    assert np.std(times) == pytest.approx(math.sqrt(0.25 * 0.75 / 10_000), rel=4.5 / 2_000**0.5)
 
 
 def test_a_tier_is_paid_its_own_value_on_its_own_days():
@@ -141,3 +160,36 @@ def test_plentiful_moments_that_wait_are_all_won_and_no_more():
     prizes = [{"name": "Coffee", "value": 1, "moments": {"each_day": 3_000, "hours": [0, 12]}}]
     result = counted(des.Promotion(days=5, players=one_ticket_each(), prizes=prizes), 50)
     assert (result.values("prizes_won") == 15_000).all()
+
+
+@pytest.mark.slow
+def test_a_small_tier_gets_all_its_visits_while_its_moments_wait():
+    """Moments fall twice as fast as the tier's 1,000 visits come, so on average just one of those finds none."""
+    segments = [{"name": name, "count": count, "visit_chance": 0.5} for name, count in (("Low", 18_000), ("Up", 2_000))]
+    prizes = [{"name": "Card", "value": {"Up": 1}, "moments": {"count": 2_000}}]
+    result = counted(des.Promotion(days=1, players={"segments": segments}, prizes=prizes), 50)
+    assert close_to(result.summary().loc["cost"], 999)
+
+
+def second_chance(*others):
+    segments = [
+        {"name": "Early", "count": MILLION, "visit_chance": [1, 0]},
+        {"name": "Late", "count": MILLION, "visit_chance": [0, 1]},
+    ]
+    drawing = {"winners": 100, "entries": "losing-tickets"}
+    prizes = [*others, {"name": "Cash", "value": {"Early": 10, "Late": 1}, "drawing": drawing}]
+    return des.Promotion(days=2, pieces={"A": 1, "B": 1}, pool=UNLIMITED, players={"segments": segments}, prizes=prizes)
+
+
+@pytest.mark.slow
+def test_each_tier_loses_on_its_own_days():
+    """Half of the early tickets lose and all the late ones do, so a third of the entries are early."""
+    row = wins(counted(second_chance({"name": "Win", "needs": ["A"], "value": {"Early": 0}}), 100)).loc["Cash"]
+    assert close_to(row, 1.5 * MILLION, "entries") and close_to(row, 100 * (10 / 3 + 2 / 3), "cost")
+
+
+def test_losing_tickets_are_not_counted_where_one_piece_wins_twice():
+    game = second_chance(*({"name": name, "needs": ["A"], "value": 0} for name in ("Win", "Too")))
+    assert game.engines[0] == "compiled"
+    with pytest.raises(des.InputError, match="wins often fall on the same ticket"):
+        des.run(game, 1, engine="bulk")
