@@ -110,7 +110,8 @@ def drawings(rng: np.random.Generator) -> Keys:
     }
     keys["prizes"] = [{"name": "Free", "needs": ["Free"], "value": {"Platinum": 0, "Diamond": 0}}]
     for entries in "tickets", "losing-tickets", "players", ["S 1..2"]:
-        drawing = {"on": pick(rng, [10], [2, 5, 8]), "winners": pick(rng, 2, 30), "entries": entries}
+        many = 15 if entries == "losing-tickets" else 30  # The engine would not count more among so few players.
+        drawing = {"on": pick(rng, [10], [2, 5, 8]), "winners": pick(rng, 2, many), "entries": entries}
         drawing |= {"present": pick(rng, False, True), "carry_over": pick(rng, False, True)}
         drawing["weights"] = {"Diamond": pick(rng, 1, 20)}
         value = pick(rng, {"Gold": 10, "Platinum": 30, "Diamond": 100}, {"Platinum": 20, "Diamond": 50})

@@ -26,7 +26,7 @@ def totals_document(outlook: TotalsReforecast) -> Document:
     result, game = outlook.result, outlook.game
     charts = [_band_chart(outlook, "tickets", "Tickets issued", COUNT)]
     if len(outlook.claims):
-        charts.append(_band_chart(outlook, "cost_claimed", "Cost of the claims in the totals", Units(game).money))
+        charts.append(_band_chart(outlook, "cost_claimed", "Cost of listed claims", Units(game).money))
     charts.append(cost_tail_chart(result))
     if game.grand_prize:
         charts.append(chance_by_day_chart(result))

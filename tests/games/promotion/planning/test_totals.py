@@ -109,6 +109,12 @@ def test_a_stock_that_was_all_claimed_is_gone():
     assert 8 <= outlook.stocks["day_p05"][0] <= outlook.stocks["day_p95"][0] <= 14
 
 
+def test_a_drawing_on_a_closed_day_is_held():
+    segments = [{"count": 1000, "visit_chance": [0.2] * 6 + [0]}]
+    game = paper(players={"segments": segments}, prizes=[{"name": "Cash", "value": 10, "drawing": {"winners": 50}}])
+    assert set(given(game, [1200, 1200], 200).result.values("cost")) == {500}
+
+
 def test_the_grand_prize_claimed_or_not():
     game = paper(prizes=[], grand_prize={"needs": ["Car"], "value": 500, "later_value": 10, "guaranteed": False})
     won = given(game, [1000, 1000], Grand_prize=[0, 1], Later_finishers=[0, 0]).result

@@ -86,7 +86,8 @@ class TotalsReforecast(Answer):
             if prize.limit is not None and not (prize.moments or prize.drawing):
                 days = books.sold_out_at[:, row] + 1
                 chance = {name: table[name][row] for name in ("sold_out", "sold_out_low", "sold_out_high")}
-                when = _ends(days[np.isfinite(days)], "day_")
+                # If a surge emptied the pool, the totals do not tell on which days its tickets went.
+                when = _ends(days[np.isfinite(days) & (not self.inference.pace.hides_demand)], "day_")
                 more = int(_ends(books.unpaid[:, row])["p95"])
                 rows.append({"prize": prize.name, "stock": prize.limit, **chance, **when, "more_needed": more})
         return pd.DataFrame(rows)

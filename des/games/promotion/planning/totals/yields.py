@@ -25,6 +25,7 @@ from des.games.promotion.spec.values import as_range
 _SEED = 0
 _FEWEST_PLAYS, _USUAL_PLAYS, _MOST_PLAYS, _PLAYS_AT_ONCE = 100, 1_000, 5_000, 20
 _OPENING_STEPS = (0.0, 0.5, 1.0)  # These are the ends and the middle of a range of open rates.
+_NO_TICKETS = 1e-12  # A closed day counts as having so many, since a drawing may be held on it.
 _TURNOUT_STEP = 1.2  # Turnouts are rounded to its powers, so that next week's reforecast has the same sample.
 
 
@@ -63,7 +64,7 @@ class Yields:
     def mean_wins(self, terms: Terms, wanted: np.ndarray, issued: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """[run, prize, day], with no stock, for so many tickets by [run, day] and these `opening_weights`."""
         per_ticket = np.maximum(np.tensordot(weights, self.per_ticket, 1), 0)
-        wins, sampled = per_ticket * issued[:, None], self.tickets * self.turnout
+        wins, sampled = per_ticket * issued[:, None], np.maximum(self.tickets * self.turnout, _NO_TICKETS)
         for row, joining in terms.released.items():
             # A copy that joins a pool which is nearly empty is issued sooner, so these do not go by the tickets.
             now, then = (terms.copies_issued(joining, tickets) for tickets in (issued, sampled[None]))
@@ -111,11 +112,14 @@ def _sampled(game: Promotion, turnout: float, engine: str) -> Yields | None:
         if (sample := _play(each, engine, plays)) is None:
             return None
         samples.append(sample)
-    per_ticket = np.array([_per_ticket(each, sample) for each, sample in zip(games, samples, strict=True)])
     middle = samples[len(samples) // 2]
     tickets = middle.tickets.mean(axis=0) / turnout
     if not game.has_free_tickets and game.forecast.intensity == game.forecast.top_tenth == 1 and tickets.any():
         tickets *= game.forecast_pieces / game.tickets.pieces / tickets.sum()
+    per_ticket = np.array([_per_ticket(each, sample) for each, sample in zip(games, samples, strict=True)])
+    # Moments and drawings do not go by the tickets, so `mean_wins` must get back just the wins that were sampled.
+    timed_wins = np.array([sample.day_wins[terms.is_timed] for sample in samples])
+    per_ticket[:, terms.is_timed] = timed_wins / np.maximum(tickets * turnout, _NO_TICKETS)
     variance = middle.tickets.var(axis=0, ddof=1) / turnout
     return Yields(engine, plays, turnout, tickets, variance, per_ticket, *_spread(terms, middle))
 
