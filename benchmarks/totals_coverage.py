@@ -2,8 +2,8 @@
 
 Each world is one run of the compiled engine, which draws its own turnout and rates from the game's ranges. This script
 delays its claims and adds up its weeks. It exits with 1 if the steady cases together are held outside 85 to 95% of the
-time, if any one case clearly is, or if a steady case's interval does not narrow each week. A case whose pace drifts is
-judged from week 3, since a reforecast warns that fewer rows cannot tell a drift.
+time, if any one case clearly is, or if a steady case with claims does not narrow each week. A case whose pace drifts
+is judged from week 3, since a reforecast warns that fewer rows cannot tell a drift.
 
     python benchmarks/totals_coverage.py [WORLDS] [CASE...]
 """
@@ -63,12 +63,14 @@ class Case(NamedTuple):
     """The sd of each week's change in the chance of a visit, of which the game says nothing."""
     trend: float = 0
     """The sd of a change that is the same every week."""
+    learns: bool = True
+    """Whether later weeks have anything to add. With no claims, the first tells the turnout and the rates stay open."""
 
 
 CASES = {
     "instant wins and a set": Case({}),
     "an earning table": Case({"players": {"daily_limit": 3, "earning": {2: 3_000, 10: 1_500, 60: 400}}}),
-    "tickets alone": Case({}, ("Fries", "Meal", "Trio")),
+    "tickets alone": Case({}, ("Fries", "Meal", "Trio"), learns=False),
     "rare pieces and a grand prize": Case({"prizes": [*INSTANT, CONSOLE], "grand_prize": BOARD}),
     "a board that may go unclaimed": Case({"grand_prize": BOARD | {"claim_rate": 0.6}}, ("Later finishers",)),
     "stocks": Case({"prizes": [INSTANT[0] | {"limit": 7_000}, INSTANT[1], CONSOLE | {"limit": 15}, TRIO]}),
@@ -183,7 +185,7 @@ def main(worlds: int, names: list[str]) -> bool:
         print(f"{name:40} {judged.mean():.1%} \u00b1{error:.1%} | {by_week(held, widths)}", flush=True)
         is_right &= bool(LEAST - error <= judged.mean() <= MOST + error)
         if not CASES[name].drift:
-            is_right &= bool((np.diff(np.median(widths, axis=0)) < 0).all())
+            is_right &= bool((np.diff(np.median(widths, axis=0)) < 0).all()) or not CASES[name].learns
             steady.append((held, widths))
     if steady:
         held, widths = map(np.concatenate, zip(*steady, strict=True))
