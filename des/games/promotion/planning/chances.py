@@ -303,7 +303,7 @@ def _add_moments(play: Play, ticket: list[Chance]) -> None:
         fewest = min(fewest, released[0].sum() / game.tickets.pieces)
     for row in timed:
         prize, chance = game.prizes[row], Chance(wins[row] / issued, False)
-        if np.isnan(chance.value) and (tally := play.tally):
+        if np.isnan(chance.value) and (tally := play.tally or play.tally_in_bulk):
             chance = simulated_share(tally.wins[row], tally.opened * (share_that_may_win(game, prize) or 1))
         ticket[row] = chance._replace(at_best=most_a_ticket(game, prize, fewest * least_share_in_play(game, prize)))
     if all(prize.moments or prize.drawing for prize in game.prizes) and not game.grand_prize:

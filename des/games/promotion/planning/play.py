@@ -10,6 +10,7 @@ from des.core.errors import InputError
 from des.core.keys import quoted
 from des.core.model import Exact
 from des.experiments.options import Progress
+from des.games.promotion.engines import bulk
 from des.games.promotion.engines.winners import Race, race_for_stock
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.chance import UNKNOWN, Chance, simulated_share
@@ -19,7 +20,7 @@ from des.games.promotion.planning.supply import share_received
 from des.games.promotion.spec.rate_changes import at_mean_rates
 
 _WORK, _WORK_OF_A_RUN = 6e7, 2_000  # in pieces: about two seconds in all, and what a run costs however small
-_RUNS_IF_LARGE, _FEWEST_RUNS, _MOST_RUNS = 4, 30, 2_000
+_RUNS_IF_LARGE, _FEWEST_RUNS, _RUNS_IN_BULK, _MOST_RUNS = 4, 30, 300, 2_000
 _NEARLY_ALL = 0.95  # players who receive this share of what they earn stand for those who receive it all
 T = TypeVar("T")
 
@@ -92,6 +93,17 @@ class Play:
         if not self.game.compiles:
             return None
         return self.simulate(partial(tally_of, self.game, "compiled", self.seed), _MOST_RUNS)
+
+    @cached_property
+    def tally_in_bulk(self) -> Tally | None:
+        """For a game that is too large to play many times, if the bulk engine takes it."""
+        if not self.game.compiles or "bulk" not in self.game.engines or bulk.plays_everyone(self.game):
+            return None
+        runs = self._runs or min(_RUNS_IN_BULK, self.game.chunk_runs_on("bulk"))
+        if runs < _FEWEST_RUNS:
+            return None
+        self.runs_played = max(self.runs_played, runs)
+        return tally_of(self.game, "bulk", self.seed, runs)
 
     @cached_property
     def tally_at_any_size(self) -> Tally | None:

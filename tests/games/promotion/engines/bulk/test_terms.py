@@ -163,6 +163,16 @@ def test_plentiful_moments_that_wait_are_all_won_and_no_more():
 
 
 @pytest.mark.slow
+def test_the_odds_of_a_large_games_moments_are_simulated():
+    """With one moment for each ten visits and a window of one mean gap between visits, as in the queue above."""
+    prizes = [{"name": "Coffee", "value": 1, "moments": {"count": 864_000, "window": 0.01}}]
+    segments = [{"count": 17_280_000, "visit_chance": 0.5}]
+    odds = des.odds(des.Promotion(days=1, players={"segments": segments}, prizes=prizes))
+    lapsed = 0.9 * math.exp(-0.9) / (1 - 0.1 * math.exp(-0.9))
+    assert odds.table("chart")["one_in"].iloc[0] == pytest.approx(10 / (1 - lapsed), rel=0.005)
+
+
+@pytest.mark.slow
 def test_a_small_tier_gets_all_its_visits_while_its_moments_wait():
     """Moments fall twice as fast as the tier's 1,000 visits come, so on average just one of those finds none."""
     segments = [{"name": name, "count": count, "visit_chance": 0.5} for name, count in (("Low", 18_000), ("Up", 2_000))]
