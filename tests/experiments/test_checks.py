@@ -290,4 +290,4 @@ def test_a_users_model_may_have_exact_figures(command, tmp_path):
 def test_a_long_replay_says_so_first(caplog, monkeypatch):
     monkeypatch.setattr("des.games.promotion.engines.processes.replay", lambda *_: sys.exit(caplog.text))
     with pytest.raises(SystemExit, match=r"Replaying on SimPy.* about \d\d\d s"):
-        des.replay(promotion().vary({"players.earning": {6: 340_000}}), seed=1)
+        des.replay(promotion().vary({"players.earning": {6: 340_000}}), seed=1, engine="compiled")

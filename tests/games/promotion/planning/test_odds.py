@@ -130,7 +130,10 @@ def test_the_odds_of_a_moment_count_those_that_go_unwon():
     game = des.Promotion(days=150, players={"daily_limit": 1, "earning": {1: 100_000}}, prizes=prizes)
     odds, uncertain = des.odds(game), des.odds(game.vary({"forecast.turnout": 1.1}))
     assert (row(odds, "Car")["ticket_chance"], odds.ceiling) == (pytest.approx(76.86 / 100_000, rel=1e-4), 70_000)
-    assert pd.isna(row(uncertain, "Car")["ticket_chance"])
+    # So few moments are won that their wins go by the plays. A play's chance is then simulated, and much the same.
+    simulated = row(uncertain, "Car")
+    error = (simulated["ticket_chance_high"] - simulated["ticket_chance_low"]) / 3.92
+    assert simulated["ticket_chance"] == pytest.approx(76.86 / 100_000, abs=4.5 * error)
     assert row(uncertain, "Car")["ticket_chance_at_best"] == pytest.approx(10_000 / (150 * 86_400))
 
 

@@ -26,13 +26,14 @@ MECHANICS = {
     "several pity counters": {"pity": [{"pieces": "A"}, {"pieces": "B"}]},
     "a whole budget": {"budget": {"per_claim": 1}},
 }
+NOT_IN_BULK = {"caps across prizes", "slots on a ticket", "several pity counters"}
 
 
 @pytest.mark.parametrize("name", MECHANICS)
-def test_the_reforecast_and_the_bulk_engine_refuse_each_mechanic_by_name(name):
+def test_the_reforecast_refuses_each_mechanic_by_name_and_the_bulk_engine_three(name):
     promotion = game([{"needs": "A"}]).vary(MECHANICS[name])
     assert f"with {name}" in str(refusal(promotion, mechanics.REFORECAST))
-    assert "bulk" not in promotion.engines
+    assert ("bulk" not in promotion.engines) == (name in NOT_IN_BULK)
 
 
 @pytest.mark.parametrize(
