@@ -67,7 +67,7 @@ _PROMOTIONS = [
     "start = 5",
     'start = "2027-02-30"',
     "days = 2026-03-01" + _DATED,
-    'prizes = [{ name = "P", value = 1, moments.count = 9000000 }, { name = "Q", value = 1, moments.count = 9000000 }]',
+    'prizes = [{ name = "P", value = 1, moments.count = 9e9 }, { name = "Q", value = 1, moments.count = 9e9 }]',
     "pieces = false\n" + _prize("moments.count = 1"),
     'releases = [{ piece = "A", copies = "all", on = "Sun" }]\ndays = 2' + _DATED,
     'releases = [{ piece = "A", on = 2 }]' + _UNLIMITED,

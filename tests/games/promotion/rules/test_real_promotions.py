@@ -205,7 +205,7 @@ PRINTED = {"pool": None, "pieces": {"A": 3, "B": 3}}
         ({"tickets": {"pieces": 3, "distinct": True}}, "tickets.pieces: 3 distinct pieces cannot come from 2 kinds"),
         ({"tickets": {"pieces": 101}}, "tickets.pieces: must be at most 100"),
         (
-            {"prizes": [{"name": "M", "value": 1, "moments": {"count": 10**7 + 1}}]},
+            {"prizes": [{"name": "M", "value": 1, "moments": {"count": 10**10 + 1}}]},
             "prizes.M.moments.count: must be at most",
         ),
         (
