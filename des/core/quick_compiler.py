@@ -24,10 +24,12 @@ from numba.core.datamodel import default_manager
 from numba.core.datamodel.models import TupleModel
 from numba.core.lowering import Lower
 from numba.core.targetconfig import ConfigStack
-from numba.core.typed_passes import NativeLowering
+from numba.core.typed_passes import NativeLowering, NopythonRewrites
+from numba.core.untyped_passes import InlineClosureLikes
 from numba.extending import NativeValue, unbox
 
 _PYTHON_WRAPPER = "_ZN7cpython"  # how the name starts of the function through which Python calls a loop
+_NEEDLESS_PASSES = InlineClosureLikes, NopythonRewrites  # Our rules define no closures, and do no sums on whole arrays.
 
 
 class _WholeTuple(TupleModel):
@@ -230,7 +232,8 @@ class _Compiler(CompilerBase):
         usual = DefaultPassBuilder.define_nopython_pipeline(state)
         pipeline = _Pipeline(usual.pipeline_name)
         for step, description in usual.passes:
-            pipeline.add_pass(_Translate if step is NativeLowering else step, description)
+            if step not in _NEEDLESS_PASSES:
+                pipeline.add_pass(_Translate if step is NativeLowering else step, description)
         pipeline.finalize()
         return [pipeline]
 

@@ -71,7 +71,7 @@ def may_visit(earners: Earners, players: np.ndarray) -> np.ndarray:
 @rule
 def tickets_on(solo: SoloState, row: int, player: int, day: int) -> int:
     """What `start_player` would plan for one day, before boosts, at a fraction of its cost."""
-    habits, by_day, key = solo.habits, solo.calendar.by_day, branch(branch(player, CALENDAR), 0)
+    habits, by_day, key = solo.habits, solo.calendar.by_day, _key_of_days(player)
     if habits.source == SEGMENTS:
         return tickets_by_chance(habits, row, day, key)
     pace(habits, int(habits.pieces[row]), by_day, key)
@@ -79,6 +79,22 @@ def tickets_on(solo: SoloState, row: int, player: int, day: int) -> int:
     for each in range(len(by_day)):
         by_day[each] = 0
     return int(tickets)
+
+
+@rule
+def tickets_in_all(solo: SoloState, row: int, player: int) -> int:
+    """What `start_player` would plan for the whole game, before boosts."""
+    if solo.habits.source != SEGMENTS:
+        return int(solo.habits.pieces[row])
+    tickets = 0
+    for day in range(solo.habits.days):
+        tickets += tickets_by_chance(solo.habits, row, day, _key_of_days(player))
+    return tickets
+
+
+@rule
+def _key_of_days(player: int) -> int:
+    return branch(branch(player, CALENDAR), 0)
 
 
 @rule

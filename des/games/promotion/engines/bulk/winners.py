@@ -8,9 +8,9 @@ import numpy as np
 from des.core.jit import rule
 from des.core.streams import branch
 from des.games.promotion.engines.bulk.earners import Earners
-from des.games.promotion.engines.bulk.solo import SoloState, start_player
-from des.games.promotion.engines.bulk.visitors import find
-from des.games.promotion.rules.calendar import SEGMENTS, Habits
+from des.games.promotion.engines.bulk.solo import SoloState
+from des.games.promotion.engines.bulk.visitors import find, tickets_in_all
+from des.games.promotion.rules.calendar import Habits
 from des.games.promotion.rules.crowd import KEYS_OF_A_RUN, new_roster
 from des.games.promotion.rules.fine_print import FinePrint, new_fine_print
 from des.games.promotion.rules.hands import Hands, new_hands
@@ -74,8 +74,4 @@ def note_winner(winners: Any, solo: SoloState, hand: int, row: int, player: int)
     if winners.key[hand]:
         return
     winners.key[hand], winners.row[hand] = player, row
-    if solo.habits.source == SEGMENTS:
-        start_player(solo, row, player)
-        winners.earned[hand] = solo.roster.earned[0]
-    else:
-        winners.earned[hand] = solo.habits.pieces[row]
+    winners.earned[hand] = tickets_in_all(solo, row, player)

@@ -6,7 +6,8 @@ The actuals can show a trend, but not how long it will last. So each run draws t
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+import scipy  # scipy.optimize is slow to load, and loads at its first use
+from scipy import special
 
 from des.games.promotion.spec.so_far import Visits
 
@@ -85,7 +86,7 @@ def find_trend(
 
     steepest = _STEEPEST / np.ptp(days[compared])
     if score(steepest) * score(-steepest) < 0:
-        rate = optimize.brentq(score, -steepest, steepest)
+        rate = scipy.optimize.brentq(score, -steepest, steepest)
     else:
         rate = np.copysign(steepest, score(0))
     due, offset = fit(rate)
