@@ -214,6 +214,7 @@ def test_claims_after_the_close_settle_the_cost():
         ({}, [10], {"Fries": [11]}, "the pieces issued by then allow 10"),
         ({}, [5000, 4000], {}, "9,000 tickets were issued, but only 8,000 were printed"),
         ({}, [0], {}, "no ticket issued"),
+        ({"pieces": {"Car": 1}, "prizes": [CAR], "tickets": {"pieces": 2}}, [1], {}, "any play empties it"),
         ({"releases": [{"piece": "Car", "copies": 3, "on": 8}]}, [1000], {"Car": [2]}, "on offer by then is 1"),
         ({"releases": [{"piece": "Fries", "copies": 900, "on": 8}]}, [1000], {}, "releases only of rare pieces"),
         ({"tickets": {"pieces": 2, "distinct": True}}, [1000], {}, "cannot take this game with all-different tickets"),
@@ -314,7 +315,7 @@ def test_any_game_keeps_the_claims_of_one_of_its_runs_or_is_refused(game):
     try:
         outlook = des.reforecast(game, totals=totals, runs=40, seed=1, workers=1)
     except des.InputError as error:
-        assert re.search("no ticket issued|rare pieces|stock of free tickets", str(error)), error
+        assert re.search("no ticket issued|rare pieces|stock of free tickets|any play empties it", str(error)), error
         return
     rows = outlook.result.rows("prizes")
     assert (rows["claimed"].to_numpy().reshape(40, -1) >= claimed).all()

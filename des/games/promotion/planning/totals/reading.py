@@ -8,6 +8,7 @@ import numpy as np
 
 from des.core.errors import InputError, Mend, suggest
 from des.core.spec import FrozenDict, FrozenMap, Spec
+from des.core.wording import how_many
 from des.games.promotion.spec import headings
 from des.games.promotion.spec.limits import MAX_POOL
 from des.games.promotion.spec.promotion import PromotionSpec
@@ -83,8 +84,8 @@ def read_totals(source: Source, game: PromotionSpec, counts: str | None, setting
             raise ask_if_running(doubt, may_all_be=is_marked[0], key="")
     _refuse_days_outside(table["date"], days, np.array(tickets)[order.argsort()], game)
     totals = _up_to_the_close(tuple(days[order].tolist()), tickets, dict(zip(prizes, claims, strict=True)), game.days)
-    claimed = sum(map(sum, claims))
-    table.tell(f"{sum(tickets):,} tickets and {claimed:,} claims, from day 1 to day {days.max()}")
+    claimed = how_many(sum(map(sum, claims)), "claim")
+    table.tell(f"{how_many(sum(tickets), 'ticket')} and {claimed}, from day 1 to day {days.max()}")
     return totals
 
 

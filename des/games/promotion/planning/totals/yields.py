@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from des.core.errors import InputError
 from des.core.model import chosen_engine, chunk_runs_on
 from des.core.progress import counted
 from des.games.promotion.engines import bulk, compiled, processes
@@ -20,6 +21,7 @@ from des.games.promotion.engines.setup import set_up
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.totals.terms import Terms
 from des.games.promotion.rules.ledger import WANTED, Ledger, ledger_of_run
+from des.games.promotion.spec.mechanics import FROM_TOTALS
 from des.games.promotion.spec.values import as_range
 
 _SEED = 0
@@ -95,6 +97,9 @@ def yields_of(game: Promotion, turnout: float, engine: str) -> Yields:
         turnout = min(turnout, 0.95 * printed / max(wanted, 1))
     while not (found := _sampled(game, turnout, engine)):
         turnout *= 0.8
+    if printed is not None and game.forecast_pieces and not found.tickets.any():
+        problem = "cannot take this game: its pool is so small that any play empties it, which hides a ticket's odds."
+        raise InputError(f"{FROM_TOTALS} {problem}", "pieces")
     return found
 
 
