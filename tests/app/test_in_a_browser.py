@@ -308,6 +308,7 @@ def test_a_club_gets_its_card_and_cannot_print_an_old_one(screen):
 
 def test_a_host_makes_the_guests_rational(screen):
     screen.press("White Elephant")
+    screen.field("Guests").wait_for()  # The page that is being left has a "New…" too.
     screen.press("New…")
     screen.press("White elephant")
     screen.field("Guests").fill("3")
