@@ -43,6 +43,10 @@ class LosingTickets:
         return scaled(expected * self._groups[:, None], by_group).sum(axis=0) / opened
 
 
+def drawn_among_losers(game: PromotionSpec) -> list[Prize]:
+    return [prize for prize in game.prizes if prize.drawing and prize.drawing.entries == "losing-tickets"]
+
+
 def why_losers_are_unknown(game: PromotionSpec, earners: Earners) -> str | None:
     """For a game with a drawing among the losing tickets: why it cannot be counted, if it cannot."""
     prizes = [prize for prize in prizes_of(game) if game.ways(prize)]
@@ -64,7 +68,6 @@ def why_losers_are_unknown(game: PromotionSpec, earners: Earners) -> str | None:
     # A winner of this drawing has a ticket that lost, and so is likelier than others to have won nothing else.
     players = earners.expected * game.forecast.turnout.low
     winning = min(most_wins.sum() + game.moments_in_all / max((earners.tickets @ players).sum(), 1), 1)
-    drawn = [prize for prize in game.prizes if prize.drawing and prize.drawing.entries == "losing-tickets"]
-    if winning * sum(map(game.on_offer, drawn)) > _MOST_MISTAKEN * players.sum():
+    if winning * sum(map(game.on_offer, drawn_among_losers(game))) > _MOST_MISTAKEN * players.sum():
         return "losing tickets win this drawing so often that it cannot count the players who win nothing"
     return None

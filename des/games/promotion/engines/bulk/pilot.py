@@ -14,6 +14,7 @@ from des.core.loops import cached_loop
 from des.core.streams import branch, uniform
 from des.games.promotion.engines.bulk.earners import Earners
 from des.games.promotion.engines.bulk.terms import Terms, TermsOfGame, is_opened, with_free_tickets
+from des.games.promotion.engines.bulk.visitors import count_up_to
 from des.games.promotion.rules import SOURCES
 from des.games.promotion.rules.prizes import NOTHING
 from des.games.promotion.spec.prizes import Prize
@@ -213,7 +214,7 @@ def _earliest_waiting(streams: _Streams, row: int, time: float) -> int:
 @rule
 def _visit(streams: Any, tally: _Tally, repeat: int, time: float, key: int, moments_key: int) -> None:
     day, terms = int(time) // 24, streams.terms
-    kind = np.searchsorted(streams.ends[day], uniform(key, 1) * streams.ends[day, -1], "right")
+    kind = count_up_to(streams.ends[day], uniform(key, 1) * streams.ends[day, -1])
     row = streams.row[kind]
     group = terms.group_of[row]
     for place in range(streams.tickets[day, kind]):

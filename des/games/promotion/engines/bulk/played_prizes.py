@@ -6,7 +6,7 @@ from des.games.promotion.engines.bulk.drawings import Drawings
 from des.games.promotion.engines.bulk.earners import Earners
 from des.games.promotion.engines.bulk.entries import Crowd
 from des.games.promotion.engines.bulk.limits import counts_moments, played_wins
-from des.games.promotion.engines.bulk.losing import LosingTickets
+from des.games.promotion.engines.bulk.losing import LosingTickets, drawn_among_losers
 from des.games.promotion.engines.bulk.moments import Moments, Visits
 from des.games.promotion.engines.bulk.people import Run
 from des.games.promotion.engines.bulk.terms import TermsOfGame
@@ -22,7 +22,7 @@ class PlayedPrizes:
         self._moments = Moments(game, earners) if game.moments_in_all and not counts_moments(game) else None
         self._drawings = Drawings(game, earners) if game.has_drawings else None
         self._winners = WinnersTable(game, earners, played_wins(game))
-        self._losing = LosingTickets(game, earners, terms)
+        self._losing = LosingTickets(game, earners, terms) if drawn_among_losers(game) else None
 
     def play(self, run: Run, key: int, turnout: Turnout, visits: np.ndarray, heavy: Heavy, ledger: Ledger) -> Winners:
         """The rows that are not heavy make so many `visits` each day."""
@@ -35,7 +35,9 @@ class PlayedPrizes:
             known = self._known_visits(heavy, run)
             moments_won = self._moments.play(state, run.solo, counted, visits, known, dry_at, ledger)
         if self._drawings:
-            losing = self._losing.share(run, turnout.players, moments_won)
+            losing = (
+                self._losing.share(run, turnout.players, moments_won) if self._losing else np.ones(moments_won.shape)
+            )
             crowd = Crowd(turnout.players, run.solo.terms, run.opening.open_for, losing)
             self._drawings.hold(state, run.solo, turnout, crowd, dry_at, ledger)
         return state.found()

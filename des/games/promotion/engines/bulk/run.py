@@ -76,13 +76,11 @@ class Engine:
         """Elsewhere in this engine, a time of day is the share of that day's visits that came before it."""
         return int(time) + time_of_day(self._earners.habits.hours, time % 1) if time < self.game.days else time
 
-    def play(self, seed: int, number: int, ledger: Ledger, level: float | None = None) -> Run:
-        """`level` is the turnout, if it is not to be drawn from the forecast."""
+    def play(self, seed: int, number: int, ledger: Ledger) -> Run:
         key, earners, commons, groups = run_key(seed, number), self._earners, self._commons, self._terms.groups
         rng = {step: np.random.default_rng(branch(key, step)) for step in _STEPS}
-        if level is None:
-            guess = self.game.forecast.turnout
-            level = triangular(guess.low, guess.likely, guess.high, uniform(branch(key, TURNOUT), 0))
+        guess = self.game.forecast.turnout
+        level = triangular(guess.low, guess.likely, guess.high, uniform(branch(key, TURNOUT), 0))
         solo = with_terms(self._solo, terms := self._terms.of_run(key))
         turnout = Turnout(earners.turn_out(level, rng[_CROWD]), rng[_RARE].integers(2**63, dtype=np.uint64))
         counted = turnout._replace(players=turnout.players * ~commons.is_heavy)

@@ -31,7 +31,8 @@ def copies_issued(game: PromotionSpec, pieces: float) -> np.ndarray:
 
 
 def issued_by_day(wanted: np.ndarray, released: np.ndarray) -> np.ndarray:
-    refused = np.maximum.accumulate(np.maximum(wanted.cumsum() - released, 0)).astype(wanted.dtype)
+    """The days are on the last axis."""
+    refused = np.maximum.accumulate(np.maximum(wanted.cumsum(axis=-1) - released, 0), axis=-1).astype(wanted.dtype)
     return wanted - np.diff(refused, prepend=0)
 
 

@@ -12,6 +12,7 @@ from scipy import special
 
 from des.core.streams import generator
 from des.games.promotion.engines.bulk.counts import in_whole_numbers, square_root
+from des.games.promotion.engines.bulk.supply import issued_by_day
 from des.games.promotion.game import Promotion
 from des.games.promotion.planning.totals.ranges import at_quantile, share_below
 from des.games.promotion.planning.totals.reading import Totals
@@ -183,9 +184,7 @@ class Pace:
             if row < len(totals.days):
                 in_all = np.maximum(in_all * (row >= self.whole_rows), totals.tickets[row])
             wanted[:, span] = in_whole_numbers(means[:, span] + 1e-200, in_all, rounding)
-        in_pool = np.ceil(self.pool / self._game.tickets.pieces)
-        refused = np.maximum.accumulate(np.maximum(wanted.cumsum(axis=1) - in_pool, 0), axis=1)
-        return Tickets(wanted, wanted - np.diff(refused, prepend=0).astype(np.int64))
+        return Tickets(wanted, issued_by_day(wanted, np.ceil(self.pool / self._game.tickets.pieces)))
 
     def _given_empty_pool(self, runs: int, rng: np.random.Generator) -> np.ndarray:
         """As `_paces`. If the pool ran out, it keeps only the paces that are fast enough for that."""
